@@ -1,0 +1,42 @@
+//! The six CRCs that the formats use. Each has a table of its own, linked only if it is used.
+
+use super::portable::portable_crc;
+use super::{Algorithm, Distances, Parameters};
+
+/// SAE J1850's polynomial, with the start and final values that profiles 1 and 11 come out at.
+const CRC_8_PROFILE_1: crc::Algorithm<u8> =
+    crc::Algorithm { init: 0, xorout: 0, check: 0x37, residue: 0, ..crc::CRC_8_SAE_J1850 };
+
+macro_rules! algorithm {
+    ($name:ident, $register:ty, $catalogue:expr, $distances:expr) => {
+        pub(crate) struct $name;
+
+        impl Algorithm for $name {
+            const PARAMETERS: Parameters = Parameters {
+                width: $catalogue.width as u32,
+                polynomial: $catalogue.poly as u64,
+                init: $catalogue.init as u64,
+                reflected: $catalogue.refin,
+                xor_out: $catalogue.xorout as u64,
+            };
+            const DISTANCES: Distances = &$distances;
+
+            #[inline(always)]
+            fn portable(parts: &[&[u8]]) -> u64 {
+                portable_crc!($register, $catalogue, parts)
+            }
+        }
+    };
+}
+
+algorithm!(Crc8, u8, CRC_8_PROFILE_1, [(5, 6), (4, 13), (3, 247)]);
+algorithm!(Crc8H2f, u8, crc::CRC_8_AUTOSAR, [(6, 3), (4, 119)]);
+algorithm!(Crc16, u16, crc::CRC_16_IBM_3740, [(4, 32_751)]);
+algorithm!(
+    Crc32,
+    u32,
+    crc::CRC_32_ISO_HDLC,
+    [(6, 268), (5, 2_974), (4, 91_607), (3, 4_294_967_263)]
+);
+algorithm!(Crc32P4, u32, crc::CRC_32_AUTOSAR, [(6, 32_736), (4, 65_502)]);
+algorithm!(Crc64, u64, crc::CRC_64_XZ, [(6, 126_701), (4, 8_589_606_850)]);

@@ -1,0 +1,75 @@
+//! CRCs by carry-less multiplication: one kernel, on whichever vectors the processor has.
+
+mod constants;
+mod kernel;
+mod lanes;
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+mod processor;
+
+use super::{Algorithm, Coverage, Covered, portable};
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use kernel::Words;
+
+const UNKNOWN: u8 = 0;
+const NONE: u8 = 1;
+/// One 128-bit lane: PCLMULQDQ or PMULL.
+const NARROW: u8 = 2;
+/// Four lanes: AVX-512 with VPCLMULQDQ.
+#[cfg(target_arch = "x86_64")]
+const WIDE: u8 = 3;
+
+static VECTORS: AtomicU8 = AtomicU8::new(UNKNOWN);
+
+/// Up to here, the byte-wide tables of a CAN frame's CRC beat a kernel's fixed cost.
+const SHORT_LEN: usize = 8;
+
+#[inline(always)]
+pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
+    let Covered { prefix, payload, .. } = *covered;
+    if C::Crc::PARAMETERS.width == 8 && prefix.len() + payload.len() <= SHORT_LEN {
+        return portable::with_parts::<C>(covered, C::Crc::portable);
+    }
+    let Words { header, ends } = Words::of(covered);
+    match VECTORS.load(Relaxed) {
+        // SAFETY: `detect` found the instructions.
+        #[cfg(target_arch = "x86_64")]
+        WIDE => unsafe { processor::wide::<C>(header, payload, prefix, ends) },
+        // SAFETY: as above.
+        NARROW => unsafe { processor::narrow::<C>(header, payload, prefix, ends) },
+        _ => without_vectors::<C>(header, payload, prefix, ends),
+    }
+}
+
+/// The first call, and every call on a processor that has no carry-less multiply.
+#[cold]
+#[inline(never)]
+fn without_vectors<C: Coverage>(header: u128, payload: &[u8], prefix: &[u8], ends: u32) -> u64 {
+    let covered = Words { header, ends }.to_covered(prefix, payload);
+    if VECTORS.load(Relaxed) == NONE {
+        return portable::checksum::<C>(&covered);
+    }
+    VECTORS.store(processor::detect(), Relaxed);
+    checksum::<C>(&covered)
+}
+
+/// Every kernel that this processor can run.
+#[cfg(test)]
+pub(super) fn kernels<C: Coverage>() -> std::vec::Vec<super::tests::Path> {
+    type Kernel = unsafe fn(u128, &[u8], &[u8], u32) -> u64;
+    let all: &[(u8, &str, Kernel)] = &[
+        (NARROW, "one lane", processor::narrow::<C>),
+        #[cfg(target_arch = "x86_64")]
+        (WIDE, "four lanes", processor::wide::<C>),
+    ];
+    let runnable = all.iter().filter(|&&(needs, ..)| needs <= processor::detect());
+    runnable
+        .map(|&(_, name, kernel)| {
+            super::tests::Path::new(name, move |covered| {
+                let Words { header, ends } = Words::of(covered);
+                // SAFETY: `detect` found the instructions.
+                unsafe { kernel(header, covered.payload, covered.prefix, ends) }
+            })
+        })
+        .collect()
+}

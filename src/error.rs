@@ -1,0 +1,104 @@
+//! Why a call was refused. What is wrong with a received message is a verdict instead.
+
+use crate::named::named_enum;
+
+named_enum! {
+    /// Why a call was refused. The numbers are the C API's results, and never change.
+    #[derive(thiserror::Error)]
+    #[error("{}: {}", self.name(), self.meaning())]
+    #[non_exhaustive]
+    pub enum Error: u32 {
+        NullPointer = 1, "null_pointer", "A pointer that the call needs is NULL.";
+        MisalignedPointer = 2, "misaligned_pointer", "State or storage is not aligned for its type.";
+        NotInitialized = 3, "not_initialized", "The state has not been through a successful init.";
+        WrongType = 4, "wrong_type", "The state was initialized as another type.";
+        StateMoved = 5, "state_moved", "The state was copied or moved after init, which its type forbids.";
+        BufferTooSmall = 6, "buffer_too_small", "The buffer is too small for what must go into it.";
+        MessageTooLarge = 7, "message_too_large", "The message is longer than the stated limit.";
+        WrongLength = 8, "wrong_length", "The configuration does not allow a message of this length.";
+        BadArgument = 9, "bad_argument", "An argument holds a value that its type does not define.";
+        Busy = 10, "busy", "The object is in use by the call that this one interrupted or came from.";
+        Closed = 11, "closed", "The publisher is closed.";
+        InUse = 12, "in_use", "A worker owns this publisher, or another subscriber these metrics.";
+        TransportFailed = 13, "transport_failed", "The transport reported an error.";
+        NoMessage = 14, "no_message", "The transport has no message now.";
+        NoEvent = 15, "no_event", "The event log is empty.";
+        OutOfResources = 16, "out_of_resources", "The system refused memory or a thread.";
+        Stopped = 17, "stopped", "The worker is stopped and accepts no message.";
+        Abandoned = 18, "abandoned", "The worker was destroyed with this message still queued.";
+
+        QueueFull = 20, "queue_full", "The queue is full.";
+        QueueEmpty = 21, "queue_empty", "The queue is empty.";
+        NotReserved = 22, "not_reserved", "Commit was called without a reserve before it.";
+        NotPeeked = 23, "not_peeked", "Release was called without a peek before it.";
+
+        UserDataTooLarge = 30, "user_data_too_large", "User data has a size above 3.";
+        MalformedUserData = 31, "malformed_user_data", "The sub-TLV's type or length is not the expected one.";
+        UserDataCrcFailure = 32, "user_data_crc_failure", "The secured sub-TLV's CRC differs.";
+        MalformedSomeip = 33, "malformed_someip", "The SOME/IP header's length or message type does not fit the message.";
+        NotAUsableRequest = 34, "not_a_usable_request", "Only a usable request of a method profile can be answered.";
+        NotAMethodProfile = 35, "not_a_method_profile", "The profile has no method word.";
+
+        BadMaxAgeNs = 100, "bad_max_age_ns", "max_age_ns is 2^63 or more, as a negative number would be.";
+        BadMaxSkewNs = 101, "bad_max_skew_ns", "max_skew_ns is 2^63 or more, or is set without max_age_ns.";
+        BadSlotSilenceNs = 102, "bad_slot_silence_ns", "slot_silence_ns is 2^63 or more.";
+        BadRestartSilenceNs = 103, "bad_restart_silence_ns", "restart_silence_ns is 2^63 or more.";
+        BadMinPayloadLen = 104, "bad_min_payload_len", "min_payload_len is above the longest payload allowed.";
+        BadMaxPayloadLen = 105, "bad_max_payload_len", "max_payload_len is above 256 MiB.";
+        BadSources = 106, "bad_sources", "sources is NULL or misaligned, while source_capacity is not 0.";
+        BadSourceCapacity = 107, "bad_source_capacity", "source_capacity is 0 for a table, above 65535, or below the allow-list's length.";
+        BadAllowList = 108, "bad_allow_list", "allow_list is empty, NULL with a length, or set together with any_source.";
+        BadAnySource = 109, "bad_any_source", "any_source is neither 0 nor 1.";
+        BadAcceptUnprotected = 110, "bad_accept_unprotected", "accept_unprotected is neither 0 nor 1.";
+
+        BadProfile = 120, "bad_profile", "profile is not set.";
+        BadDataId = 121, "bad_data_id", "data_id is wider than the profile and mode allow, or is set where data_id_list applies.";
+        BadDataIdList = 122, "bad_data_id_list", "data_id_list is set, but the profile is neither 2 nor 22.";
+        BadDataIdMode = 123, "bad_data_id_mode", "The profile does not have this data_id_mode.";
+        BadOffsetBits = 124, "bad_offset_bits", "offset_bits is not a whole byte, or puts the header past the end or into the SOME/IP header.";
+        BadCrcOffsetBits = 125, "bad_crc_offset_bits", "crc_offset_bits is not a whole byte inside the frame, or the profile is neither 1 nor 11.";
+        BadCounterOffsetBits = 126, "bad_counter_offset_bits", "counter_offset_bits is not a free nibble inside the frame, or the profile is neither 1 nor 11.";
+        BadDataIdNibbleOffsetBits = 127, "bad_data_id_nibble_offset_bits", "data_id_nibble_offset_bits is not a free nibble inside the frame, or the profile is neither 1 nor 11.";
+        BadMinLen = 128, "bad_min_len", "min_len is above max_len, or differs from it in a profile of fixed length.";
+        BadMaxLen = 129, "bad_max_len", "max_len is below the header's length, above the profile's limit, or missing for a fixed length.";
+        BadMaxDeltaCounter = 130, "bad_max_delta_counter", "max_delta_counter is above the counter's highest value.";
+        BadSyncCounterInit = 131, "bad_sync_counter_init", "sync_counter_init is set, but the profile is neither 1 nor 2.";
+        BadMaxNoNewOrRepeatedData = 132, "bad_max_no_new_or_repeated_data", "max_no_new_or_repeated_data is above the counter's highest value, or the profile is neither 1 nor 2.";
+        BadBeforeRelease42 = 133, "bad_before_release_4_2", "before_release_4_2 is neither 0 nor 1, or the profile is neither 1 nor 2.";
+        BadInvertCrc = 134, "bad_invert_crc", "invert_crc is neither 0 nor 1, or the profile is neither 1 nor 11.";
+        BadSourceId = 135, "bad_source_id", "source_id is wider than 28 bits, or the profile has no method word.";
+        BadMessageType = 136, "bad_message_type", "message_type is not defined, or the profile has no method word.";
+        BadMessageResult = 137, "bad_message_result", "message_result is not defined, or is an error in a request.";
+        BadCounter = 138, "bad_counter", "The counter is above the profile's highest value.";
+
+        BadWindowSizeInit = 150, "bad_window_size_init", "window_size_init is above window_size_valid, or below min_ok_init + max_error_init.";
+        BadWindowSizeValid = 151, "bad_window_size_valid", "window_size_valid is above 255, or below min_ok_valid + max_error_valid.";
+        BadWindowSizeInvalid = 152, "bad_window_size_invalid", "window_size_invalid is above window_size_valid, or below min_ok_invalid + max_error_invalid.";
+        BadMinOkInit = 153, "bad_min_ok_init", "min_ok_init is below min_ok_valid.";
+        BadMinOkValid = 154, "bad_min_ok_valid", "min_ok_valid is 0.";
+        BadMinOkInvalid = 155, "bad_min_ok_invalid", "min_ok_invalid is below min_ok_init.";
+        BadMaxErrorInit = 156, "bad_max_error_init", "max_error_init is above max_error_valid.";
+        BadMaxErrorInvalid = 157, "bad_max_error_invalid", "max_error_invalid is above max_error_init.";
+        BadClearToInvalid = 158, "bad_clear_to_invalid", "clear_to_invalid is neither 0 nor 1.";
+        BadTransitToInvalidExtended = 159, "bad_transit_to_invalid_extended", "transit_to_invalid_extended is neither 0 nor 1.";
+        BadKeepWindowOnError = 160, "bad_keep_window_on_error", "keep_window_on_error is neither 0 nor 1.";
+
+        BadDepth = 170, "bad_depth", "depth is above 2^30.";
+        BadQueueMaxLen = 171, "bad_queue_max_len", "The queue's max_len is above 256 MiB.";
+        BadTopic = 172, "bad_topic", "topic is longer than 255 bytes, holds a NUL, or is not UTF-8.";
+        BadTransport = 173, "bad_transport", "The transport lacks the function that the call needs.";
+        BadClock = 174, "bad_clock", "clock lacks a function that is needed, and this target has no system clock.";
+        BadTimeoutNs = 175, "bad_timeout_ns", "timeout_ns is 0, or 2^63 or more.";
+        BadIntervalNs = 176, "bad_interval_ns", "interval_ns is 2^63 or more.";
+        BadThresholds = 177, "bad_thresholds", "A threshold is set for a status that is no violation.";
+        BadEventLog = 178, "bad_event_log", "event_log is NULL or misaligned while it has a capacity, or is set without one.";
+        BadTicksPerSecond = 179, "bad_ticks_per_second", "ticks_per_second is 0.";
+        BadWatch = 180, "bad_watch", "watch is not defined, or source_id or gid is set without being watched.";
+    }
+}
+
+/// `Ok` if `condition` holds.
+#[inline(always)]
+pub(crate) fn require(condition: bool, otherwise: Error) -> Result<(), Error> {
+    if condition { Ok(()) } else { Err(otherwise) }
+}

@@ -1,0 +1,143 @@
+//! nano-ros's zenoh attachment: 37 bytes beside an unchanged payload, with sequence, stamp, GID and a
+//! 32-bit CRC. The CRC covers the payload alone.
+
+use super::source::{self, limits, nros_safety_source};
+use crate::attachment::{self, Config, Gid, Receiver, Sender};
+use crate::ffi::nros_safety_result;
+use crate::ffi::pointers::{array_mut, call, flag, input, preset, slice};
+use crate::ffi::state::{self, state};
+use crate::{Error, Message, Validate, Verdict};
+
+/// What a receiver accepts. The fields without a comment are as in nros_safety_frame_config.
+#[repr(C)]
+pub struct nros_safety_attachment_config {
+    /// 1 lets a message without a CRC, as any ROS 2 node sends it, go through the other checks.
+    pub accept_unprotected: u8,
+    pub max_age_ns: u64,
+    pub max_skew_ns: u64,
+    pub min_payload_len: usize,
+    pub max_payload_len: usize,
+    pub slot_silence_ns: u64,
+    pub restart_silence_ns: u64,
+    /// The GIDs to accept, 16 bytes each, one after another. NULL accepts whoever finds a slot.
+    pub allow_list: *const u8,
+    /// How many GIDs there are.
+    pub allow_list_len: usize,
+    pub sources: *mut nros_safety_source,
+    pub source_capacity: usize,
+}
+
+/// An attachment sender's state.
+#[repr(C)]
+pub struct nros_safety_attachment_sender {
+    opaque: [u64; 6],
+}
+
+/// An attachment receiver's state.
+#[repr(C)]
+pub struct nros_safety_attachment_receiver {
+    opaque: [u64; 16],
+}
+
+state!(nros_safety_attachment_sender, AttachmentSender, Sender);
+state!(nros_safety_attachment_receiver, AttachmentReceiver, Receiver<'static>);
+
+/// Makes a sender whose first sequence number is 1. `gid` has 16 bytes that no other sender uses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_attachment_sender_init(
+    sender: *mut nros_safety_attachment_sender,
+    gid: *const u8,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        state::init(sender, || input(gid.cast::<Gid>()).map(|&gid| Sender::new(gid)))
+    })
+}
+
+/// Sets the sequence number of the next attachment.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_attachment_sender_set_counter(
+    sender: *mut nros_safety_attachment_sender,
+    sequence: i64,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(sender) }.map(|sender| sender.set_counter(sequence)))
+}
+
+/// Fills the 37 bytes at `attachment`. Send exactly those: nano-ros discards a longer attachment.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_attachment_protect(
+    sender: *mut nros_safety_attachment_sender,
+    payload: *const u8,
+    payload_len: usize,
+    now_ns: i64,
+    attachment: *mut u8,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        state::exclusive(sender)?.protect_into(
+            slice(payload, payload_len)?,
+            now_ns,
+            array_mut(attachment)?,
+        )
+    })
+}
+
+/// Makes a receiver that has heard nobody yet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_attachment_receiver_init(
+    receiver: *mut nros_safety_attachment_receiver,
+    config: *const nros_safety_attachment_config,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let config = input(config)?;
+        let table = source::table(config.sources, config.source_capacity)?;
+        let config = Config {
+            accept_unprotected: flag(config.accept_unprotected, Error::BadAcceptUnprotected)?,
+            allow_list: source::allow_list(config.allow_list.cast::<Gid>(), config.allow_list_len)?,
+            limits: limits!(config),
+        };
+        state::init(receiver, || Receiver::with_table(&config, table))
+    })
+}
+
+/// Forgets every sender's sequence. The next message of each counts as its first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_attachment_receiver_reset(
+    receiver: *mut nros_safety_attachment_receiver,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(receiver) }.map(Receiver::reset))
+}
+
+/// Checks a payload against its attachment, as nros_safety_frame_validate does a frame. A missing
+/// attachment is NULL with length 0. Bytes past the 37th are ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_attachment_validate(
+    receiver: *mut nros_safety_attachment_receiver,
+    payload: *const u8,
+    payload_len: usize,
+    attachment: *const u8,
+    attachment_len: usize,
+    now_ns: i64,
+    verdict: *mut Verdict,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let (verdict, receiver) =
+            (preset(verdict, Verdict::default())?, state::exclusive(receiver)?);
+        let message = Message {
+            data: slice(payload, payload_len)?,
+            attachment: slice(attachment, attachment_len)?,
+        };
+        receiver.validate_message(message, now_ns, None, verdict);
+        Ok(())
+    })
+}
+
+/// The fewest flipped bits in this payload and its CRC that can pass, or 0 if it is too long.
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_attachment_hamming_distance(payload_len: usize) -> u32 {
+    attachment::hamming_distance(payload_len).unwrap_or(0)
+}

@@ -1,0 +1,303 @@
+//! The buffer already has room for the header, and its length counts all of it. Protecting changes
+//! header bits only. A receiver follows one sender, and starts as the standard says: a first frame
+//! whose counter is not within max_delta_counter of the start is a wrong_sequence.
+
+use super::autosar_profiles::nros_safety_profile;
+use super::verdict;
+use crate::autosar::{
+    Config, DataIdMode, MessageResult, MessageType, Method, Receiver, Sender, SomeipCoverage,
+};
+use crate::ffi::nros_safety_result;
+use crate::ffi::pointers::{call, flag, input, preset, slice, slice_mut};
+use crate::ffi::state::{self, state};
+use crate::{Error, Validate, Verdict};
+
+pub type nros_safety_data_id_mode = u8;
+pub type nros_safety_message_type = u8;
+pub type nros_safety_message_result = u8;
+pub type nros_safety_someip_coverage = u8;
+
+/// One channel. Sender and receiver take the same one. A field that the profile does not have must
+/// stay zero.
+#[repr(C)]
+pub struct nros_safety_autosar_config {
+    /// One of NROS_SAFETY_PROFILE_*.
+    pub profile: *const nros_safety_profile,
+    /// 32 bits in profiles 4, 7, 8, 44 and their method forms; 12 in mode NIBBLE; otherwise 16.
+    pub data_id: u32,
+    /// Profiles 2 and 22: the data ID for each counter value.
+    pub data_id_list: [u8; 16],
+    /// Profiles 1 and 11.
+    pub data_id_mode: nros_safety_data_id_mode,
+    /// Where the header starts, a multiple of 8.
+    pub offset_bits: u32,
+    /// Profiles 1 and 11, counted from offset_bits. Bit 0 is the lowest bit of byte 0. If all three
+    /// are zero, they are 0, 8 and 12; otherwise each is taken as it is.
+    pub crc_offset_bits: u32,
+    pub counter_offset_bits: u32,
+    pub data_id_nibble_offset_bits: u32,
+    /// The shortest and the longest frame in bytes, header included. Profiles 1, 2, 5, 11 and 22
+    /// have one length: set either field, or both alike. In the others the default is any length
+    /// up to the profile's limit.
+    pub min_len: usize,
+    pub max_len: usize,
+    /// The largest counter jump that is still usable. The default is 1. In profiles 1 and 2 it is
+    /// MaxDeltaCounterInit.
+    pub max_delta_counter: u32,
+    /// Profiles 1 and 2: how many frames are on probation after a break.
+    pub sync_counter_init: u8,
+    /// Profiles 1 and 2: the most cycles without new data that are no break. The default is the
+    /// counter's highest value.
+    pub max_no_new_or_repeated_data: u8,
+    /// Profiles 1 and 2: 1 makes INITIAL usable and SYNC not, as before AUTOSAR 4.2.
+    pub before_release_4_2: u8,
+    /// Profiles 1 and 11: 1 inverts every bit of the CRC, as some deployed stacks send it.
+    pub invert_crc: u8,
+    /// The method profiles: the client, in 28 bits, and what these messages are.
+    pub source_id: u32,
+    pub message_type: nros_safety_message_type,
+    pub message_result: nros_safety_message_result,
+}
+
+/// An AUTOSAR sender's state.
+#[repr(C)]
+pub struct nros_safety_autosar_sender {
+    opaque: [u64; 8],
+}
+
+/// An AUTOSAR receiver's state.
+#[repr(C)]
+pub struct nros_safety_autosar_receiver {
+    opaque: [u64; 12],
+}
+
+state!(nros_safety_autosar_sender, AutosarSender, Sender);
+state!(nros_safety_autosar_receiver, AutosarReceiver, Receiver);
+
+fn method(source_id: u32, message_type: u8, result: u8) -> Result<Method, Error> {
+    Ok(Method {
+        source_id,
+        message_type: MessageType::from_number(message_type).ok_or(Error::BadMessageType)?,
+        result: MessageResult::from_number(result).ok_or(Error::BadMessageResult)?,
+    })
+}
+
+fn coverage_from(number: nros_safety_someip_coverage) -> Result<SomeipCoverage, Error> {
+    SomeipCoverage::from_number(number).ok_or(Error::BadArgument)
+}
+
+unsafe fn load(config: *const nros_safety_autosar_config) -> Result<Config, Error> {
+    // SAFETY: passed on to the caller.
+    let config = unsafe { input(config) }?;
+    Ok(Config {
+        // SAFETY: as above.
+        profile: unsafe { input(config.profile) }.map_err(|_| Error::BadProfile)?.0,
+        data_id: config.data_id,
+        data_id_list: config.data_id_list,
+        data_id_mode: DataIdMode::from_number(config.data_id_mode).ok_or(Error::BadDataIdMode)?,
+        offset_bits: config.offset_bits,
+        crc_offset_bits: config.crc_offset_bits,
+        counter_offset_bits: config.counter_offset_bits,
+        data_id_nibble_offset_bits: config.data_id_nibble_offset_bits,
+        min_len: config.min_len,
+        max_len: config.max_len,
+        max_delta_counter: config.max_delta_counter,
+        sync_counter_init: config.sync_counter_init,
+        max_no_new_or_repeated_data: config.max_no_new_or_repeated_data,
+        before_release_4_2: flag(config.before_release_4_2, Error::BadBeforeRelease42)?,
+        invert_crc: flag(config.invert_crc, Error::BadInvertCrc)?,
+        method: method(config.source_id, config.message_type, config.message_result)?,
+    })
+}
+
+/// Makes a sender at the profile's first counter: 1 in profiles 2 and 22, otherwise 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_sender_init(
+    sender: *mut nros_safety_autosar_sender,
+    config: *const nros_safety_autosar_config,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::init(sender, || Sender::new(&load(config)?)) })
+}
+
+/// Sets the counter of the next frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_sender_set_counter(
+    sender: *mut nros_safety_autosar_sender,
+    counter: u32,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(sender) }?.set_counter(counter))
+}
+
+/// Sets the method word of the frames to come.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_sender_set_method(
+    sender: *mut nros_safety_autosar_sender,
+    source_id: u32,
+    message_type: nros_safety_message_type,
+    message_result: nros_safety_message_result,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| {
+        unsafe { state::exclusive(sender) }?.set_method(method(
+            source_id,
+            message_type,
+            message_result,
+        )?)
+    })
+}
+
+/// Makes the next frame the response to a usable request, with its counter and source ID.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_sender_respond_to(
+    sender: *mut nros_safety_autosar_sender,
+    request: *const Verdict,
+    message_result: nros_safety_message_result,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let result = MessageResult::from_number(message_result).ok_or(Error::BadMessageResult)?;
+        state::exclusive(sender)?.respond_to(verdict::checked(request)?, result)
+    })
+}
+
+/// Fills in the header. A length that is not allowed is NROS_SAFETY_WRONG_LENGTH, and one without
+/// room for the header NROS_SAFETY_BUFFER_TOO_SMALL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_protect(
+    sender: *mut nros_safety_autosar_sender,
+    frame: *mut u8,
+    frame_len: usize,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(sender)?.protect(slice_mut(frame, frame_len)?) })
+}
+
+/// Protects a whole SOME/IP message, whose own header is complete. The configured lengths count
+/// the covered part. A method profile takes the result from SOME/IP's header.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_protect_someip(
+    sender: *mut nros_safety_autosar_sender,
+    message: *mut u8,
+    message_len: usize,
+    coverage: nros_safety_someip_coverage,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        state::exclusive(sender)?
+            .protect_someip(slice_mut(message, message_len)?, coverage_from(coverage)?)
+    })
+}
+
+/// Makes a receiver in the profile's initial state.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_receiver_init(
+    receiver: *mut nros_safety_autosar_receiver,
+    config: *const nros_safety_autosar_config,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::init(receiver, || Receiver::new(&load(config)?)) })
+}
+
+/// Goes back to the profile's initial state.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_receiver_reset(
+    receiver: *mut nros_safety_autosar_receiver,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(receiver) }.map(Receiver::reset))
+}
+
+/// Sets the counter that the next frame should carry.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_receiver_set_counter(
+    receiver: *mut nros_safety_autosar_receiver,
+    counter: u32,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(receiver) }?.set_counter(counter))
+}
+
+/// Sets the method word to expect.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_receiver_set_method(
+    receiver: *mut nros_safety_autosar_receiver,
+    source_id: u32,
+    message_type: nros_safety_message_type,
+    message_result: nros_safety_message_result,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| {
+        unsafe { state::exclusive(receiver) }?.set_method(method(
+            source_id,
+            message_type,
+            message_result,
+        )?)
+    })
+}
+
+/// Checks a frame. The payload is what follows the header; in profiles 1, 2, 11 and 22, whose
+/// header shares bytes with the signals, it is the whole frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_validate(
+    receiver: *mut nros_safety_autosar_receiver,
+    frame: *const u8,
+    frame_len: usize,
+    verdict: *mut Verdict,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let verdict = preset(verdict, Verdict::default())?;
+        state::exclusive(receiver)?.validate_message(
+            slice(frame, frame_len)?.into(),
+            0,
+            None,
+            verdict,
+        );
+        Ok(())
+    })
+}
+
+/// Checks a whole SOME/IP message. The payload's offset counts from its first byte.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_validate_someip(
+    receiver: *mut nros_safety_autosar_receiver,
+    message: *const u8,
+    message_len: usize,
+    coverage: nros_safety_someip_coverage,
+    verdict: *mut Verdict,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let verdict = preset(verdict, Verdict::default())?;
+        *verdict = state::exclusive(receiver)?
+            .validate_someip(slice(message, message_len)?, coverage_from(coverage)?)?;
+        Ok(())
+    })
+}
+
+/// Notes a cycle in which nothing arrived. Profiles 1 and 2 then allow a larger jump.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_no_new_data(
+    receiver: *mut nros_safety_autosar_receiver,
+    verdict: *mut Verdict,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let verdict = preset(verdict, Verdict::default())?;
+        state::exclusive(receiver).map(|receiver| receiver.note_no_new_data(verdict))
+    })
+}
+
+/// The fewest flipped bits that can pass the CRC of a frame of this length, header included, or 0
+/// if the profile has no such frame. Where the counter picks the data ID (profiles 2 and 22, and
+/// mode ALT), the figure holds for damage that spares the counter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_autosar_hamming_distance(
+    profile: *const nros_safety_profile,
+    frame_len: usize,
+) -> u32 {
+    // SAFETY: the header's contract.
+    unsafe { input(profile) }.and_then(|profile| profile.0.hamming_distance(frame_len)).unwrap_or(0)
+}

@@ -1,0 +1,200 @@
+//! go-DDS's frame: an 18-byte header before the payload, with data ID, source ID, counter, stamp and
+//! a 16-bit CRC. It has no length field, so a transport that pads the frame breaks the CRC.
+
+use super::source::{self, limits, nros_safety_source};
+use crate::ffi::nros_safety_result;
+use crate::ffi::pointers::{array_mut, call, flag, input, preset, slice, slice_mut};
+use crate::ffi::state::{self, state};
+use crate::frame::{self, Config, HEADER_LEN, Receiver, Sender, Senders};
+use crate::{Error, Validate, Verdict};
+
+/// One channel. A sender reads only the two IDs.
+#[repr(C)]
+pub struct nros_safety_frame_config {
+    /// What the messages are. 0 is an ordinary ID.
+    pub data_id: u16,
+    /// Who sends them. 0 is an ordinary ID. A receiver accepts only this sender, unless
+    /// any_source or allow_list is set.
+    pub source_id: u16,
+    /// 1 accepts whoever finds a free slot.
+    pub any_source: u8,
+    /// A message older than this is stale. 0 turns both age checks off.
+    pub max_age_ns: u64,
+    /// How far in the future a stamp may lie. The default is max_age_ns.
+    pub max_skew_ns: u64,
+    /// The shortest payload.
+    pub min_payload_len: usize,
+    /// The longest payload. The default is no limit but that of a message.
+    pub max_payload_len: usize,
+    /// How long a sender must be silent before a newcomer may take its slot. The default is 1 s.
+    /// The silence must also be longer than maximum age plus skew.
+    pub slot_silence_ns: u64,
+    /// After this long without a usable message, a sender whose counter and clock both went back
+    /// starts anew. The default is never, because a replay looks exactly the same.
+    pub restart_silence_ns: u64,
+    /// The source IDs to accept, in the place of source_id. Each needs a slot, and keeps it.
+    pub allow_list: *const u16,
+    pub allow_list_len: usize,
+    /// A table of up to 65535 slots, which is this receiver's alone from init on.
+    pub sources: *mut nros_safety_source,
+    pub source_capacity: usize,
+}
+
+/// A frame sender's state.
+#[repr(C)]
+pub struct nros_safety_frame_sender {
+    opaque: [u64; 4],
+}
+
+/// A frame receiver's state.
+#[repr(C)]
+pub struct nros_safety_frame_receiver {
+    opaque: [u64; 16],
+}
+
+state!(nros_safety_frame_sender, FrameSender, Sender);
+state!(nros_safety_frame_receiver, FrameReceiver, Receiver<'static>);
+
+/// Makes a sender whose first counter is 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_frame_sender_init(
+    sender: *mut nros_safety_frame_sender,
+    config: *const nros_safety_frame_config,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let nros_safety_frame_config { data_id, source_id, .. } = *input(config)?;
+        state::init(sender, || Ok(Sender::new(&Config { data_id, source_id, ..Config::default() })))
+    })
+}
+
+/// Sets the counter of the next frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_frame_sender_set_counter(
+    sender: *mut nros_safety_frame_sender,
+    counter: u32,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(sender) }.map(|sender| sender.set_counter(counter)))
+}
+
+/// Fills the first 18 bytes of `frame`, whose payload follows them. A refused call uses no counter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_frame_protect(
+    sender: *mut nros_safety_frame_sender,
+    frame: *mut u8,
+    frame_len: usize,
+    now_ns: i64,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(sender)?.protect(slice_mut(frame, frame_len)?, now_ns) })
+}
+
+/// Fills the 18 bytes at `header` for a payload that lies elsewhere, as in a loaned sample or DMA.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_frame_protect_parts(
+    sender: *mut nros_safety_frame_sender,
+    header: *mut u8,
+    payload: *const u8,
+    payload_len: usize,
+    now_ns: i64,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        state::exclusive(sender)?.protect_parts(
+            array_mut(header)?,
+            slice(payload, payload_len)?,
+            now_ns,
+        )
+    })
+}
+
+/// Makes a receiver that has heard nobody yet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_frame_receiver_init(
+    receiver: *mut nros_safety_frame_receiver,
+    config: *const nros_safety_frame_config,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let config = input(config)?;
+        let allow_list = source::allow_list(config.allow_list, config.allow_list_len)?;
+        let senders = match (flag(config.any_source, Error::BadAnySource)?, allow_list) {
+            (false, None) => Senders::Configured,
+            (false, Some(ids)) => Senders::AllowList(ids),
+            (true, None) => Senders::Any,
+            (true, Some(_)) => return Err(Error::BadAllowList),
+        };
+        let table = source::table(config.sources, config.source_capacity)?;
+        let config = Config {
+            data_id: config.data_id,
+            source_id: config.source_id,
+            senders,
+            limits: limits!(config),
+        };
+        state::init(receiver, || Receiver::with_table(&config, table))
+    })
+}
+
+/// Forgets every sender's sequence. The next message of each counts as its first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_frame_receiver_reset(
+    receiver: *mut nros_safety_frame_receiver,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::exclusive(receiver) }.map(Receiver::reset))
+}
+
+/// Checks a frame. `now_ns` is on the clock that the sender stamps with; it also times the slots,
+/// so pass it even without max_age_ns. A refused message changes nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_frame_validate(
+    receiver: *mut nros_safety_frame_receiver,
+    frame: *const u8,
+    frame_len: usize,
+    now_ns: i64,
+    verdict: *mut Verdict,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let verdict = preset(verdict, Verdict::default())?;
+        state::exclusive(receiver)?.validate_message(
+            slice(frame, frame_len)?.into(),
+            now_ns,
+            None,
+            verdict,
+        );
+        Ok(())
+    })
+}
+
+/// Checks the 18 bytes at `header` with a payload that lies elsewhere. The payload's offset is 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_frame_validate_parts(
+    receiver: *mut nros_safety_frame_receiver,
+    header: *const u8,
+    payload: *const u8,
+    payload_len: usize,
+    now_ns: i64,
+    verdict: *mut Verdict,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let (verdict, receiver) =
+            (preset(verdict, Verdict::default())?, state::exclusive(receiver)?);
+        receiver.check(
+            input(header.cast::<[u8; HEADER_LEN]>())?,
+            slice(payload, payload_len)?,
+            now_ns,
+            None,
+            verdict,
+        );
+        Ok(())
+    })
+}
+
+/// The fewest flipped bits that can pass the CRC of a frame with this payload, or 0 if too long.
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_frame_hamming_distance(payload_len: usize) -> u32 {
+    frame::hamming_distance(payload_len).unwrap_or(0)
+}

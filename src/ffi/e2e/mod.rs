@@ -1,0 +1,24 @@
+//! The part of the C API that needs the feature `safety-e2e`.
+
+pub mod attachment;
+pub mod autosar;
+pub mod autosar_profiles;
+pub mod frame;
+mod lock;
+pub mod metrics;
+#[cfg(feature = "std")]
+pub mod monitor_thread;
+pub mod publisher;
+pub mod rate_monitor;
+pub mod source;
+pub mod state_machine;
+pub mod subscriber;
+pub mod subscriber_config;
+#[cfg(feature = "std")]
+pub mod system_clock;
+pub mod time;
+pub mod transport;
+pub mod verdict;
+pub mod watchdog;
+#[cfg(feature = "std")]
+pub mod worker;

@@ -1,0 +1,89 @@
+//! Time is a signed count of nanoseconds. Only the publisher, the subscriber and the hosted threads
+//! read a clock; everywhere else the time is an argument.
+
+use crate::ffi::nros_safety_result;
+use crate::ffi::pointers::{call, check, put};
+use crate::ffi::state::{self, state};
+use crate::time::{Clock, TickClock};
+use crate::{Error, error::require};
+use core::ffi::c_void;
+
+/// The clocks of a publisher or a subscriber. On a hosted system a NULL function is the system's
+/// clock. On firmware, set each one that is needed.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct nros_safety_clock {
+    /// The time that stamps are made from and compared with. Peers use Unix time. The AUTOSAR
+    /// profiles need none.
+    pub now_ns: Option<unsafe extern "C" fn(context: *mut c_void) -> i64>,
+    /// A local time that never steps, for the watchdog.
+    pub monotonic_ns: Option<unsafe extern "C" fn(context: *mut c_void) -> i64>,
+    pub context: *mut c_void,
+}
+
+// SAFETY: the header's contract says from which threads the functions are called.
+unsafe impl Send for nros_safety_clock {}
+
+#[cfg(feature = "std")]
+use crate::time::SystemClock as Fallback;
+
+/// Never read: `require_clocks` refuses a missing function.
+#[cfg(not(feature = "std"))]
+const Fallback: fn() -> i64 = || 0;
+
+impl nros_safety_clock {
+    pub(crate) fn require_clocks(self, now: bool, monotonic: bool) -> Result<Self, Error> {
+        let is_complete =
+            (!now || self.now_ns.is_some()) && (!monotonic || self.monotonic_ns.is_some());
+        require(cfg!(feature = "std") || is_complete, Error::BadClock).map(|()| self)
+    }
+}
+
+impl Clock for nros_safety_clock {
+    #[inline(always)]
+    fn now_ns(&self) -> i64 {
+        // SAFETY: the header's contract.
+        self.now_ns.map_or_else(|| Fallback.now_ns(), |read| unsafe { read(self.context) })
+    }
+
+    #[inline(always)]
+    fn monotonic_ns(&self) -> i64 {
+        // SAFETY: the header's contract.
+        self.monotonic_ns
+            .map_or_else(|| Fallback.monotonic_ns(), |read| unsafe { read(self.context) })
+    }
+}
+
+/// Extends a 32-bit tick that counts up and wraps to nanoseconds, without drift or division.
+#[repr(C)]
+pub struct nros_safety_tick_clock {
+    opaque: [u64; 6],
+}
+
+state!(nros_safety_tick_clock, TickClock, TickClock);
+
+/// Makes a clock that reads 0 at `tick`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_tick_clock_init(
+    clock: *mut nros_safety_tick_clock,
+    ticks_per_second: u32,
+    tick: u32,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { state::init(clock, || TickClock::new(ticks_per_second, tick)) })
+}
+
+/// The time at `tick`, which must be within 2^31 ticks of the latest one given. An earlier tick,
+/// such as an arrival time that waited in a queue, gives an earlier time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_tick_clock_time(
+    clock: *mut nros_safety_tick_clock,
+    tick: u32,
+    time_ns: *mut i64,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        check(time_ns)?;
+        put(time_ns, state::exclusive(clock)?.time_ns(tick))
+    })
+}

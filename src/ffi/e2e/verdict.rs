@@ -1,0 +1,75 @@
+//! What a check finds. A message is usable if it is intact, new, fresh and from the right sender,
+//! and valid if, besides, nothing was lost before it. Act on nothing that is not usable.
+
+use crate::ffi::pointers::{self, call, check};
+use crate::ffi::{names::name_of, nros_safety_result};
+use crate::{AutosarStatus, CheckStatus, Error, Status, Verdict, error::require, explain::explain};
+use core::ffi::c_char;
+
+/// A verdict that has been in C's hands, so that its enums and bools may hold anything.
+#[inline(always)]
+pub(crate) unsafe fn checked<'a>(verdict: *const Verdict) -> Result<&'a Verdict, Error> {
+    check(verdict)?;
+    // SAFETY: the caller vouches for the pointer. Each field that has invalid values is read as a
+    // byte and checked before the reference exists.
+    unsafe {
+        macro_rules! byte {
+            ($field:ident) => {
+                (&raw const (*verdict).$field).cast::<u8>().read()
+            };
+        }
+        let is_defined = Status::from_number(byte!(status)).is_some()
+            && CheckStatus::from_number(byte!(check_status)).is_some()
+            && AutosarStatus::from_number(byte!(autosar_status)).is_some()
+            && byte!(duplicate) | byte!(has_method) <= 1;
+        require(is_defined, Error::BadArgument).map(|()| &*verdict)
+    }
+}
+
+/// Whether the payload may be used. False for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_verdict_is_usable(verdict: *const Verdict) -> bool {
+    // SAFETY: the header's contract.
+    unsafe { checked(verdict) }.is_ok_and(Verdict::is_usable)
+}
+
+/// Whether the payload may be used and nothing was lost before it. False for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_verdict_is_valid(verdict: *const Verdict) -> bool {
+    // SAFETY: the header's contract.
+    unsafe { checked(verdict) }.is_ok_and(Verdict::is_valid)
+}
+
+/// Writes the verdict as a sentence, with what was expected and what came.
+/// NROS_SAFETY_SENTENCE_CAPACITY bytes hold any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_verdict_explain(
+    verdict: *const Verdict,
+    buffer: *mut c_char,
+    capacity: usize,
+    len: *mut usize,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let verdict = checked(verdict)?;
+        pointers::text(buffer, capacity, len, &|text| explain(verdict, text))
+    })
+}
+
+/// The name of a nros_safety_status, such as "crc_failure".
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_status_name(status: u32) -> *const c_char {
+    name_of(status, Status::from_number)
+}
+
+/// The name of a nros_safety_check_status.
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_check_status_name(check_status: u32) -> *const c_char {
+    name_of(check_status, CheckStatus::from_number)
+}
+
+/// The name of a nros_safety_autosar_status.
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_autosar_status_name(autosar_status: u32) -> *const c_char {
+    name_of(autosar_status, AutosarStatus::from_number)
+}

@@ -1,0 +1,101 @@
+//! Notices a sender that has gone silent or never spoke. Only usable messages feed it, and all its
+//! times come from one local monotonic clock.
+
+use super::verdict;
+use crate::ffi::pointers::{call, input, preset};
+use crate::ffi::state::{self, state};
+use crate::ffi::{names::name_of, nros_safety_result};
+use crate::named::named_enum;
+use crate::supervision::{Liveness, Watchdog, Watched};
+use crate::{Error, Verdict};
+use core::ffi::c_char;
+
+named_enum! {
+    pub enum Watch: u8 {
+        AnySender = 0, "any_sender", "Everyone's messages feed the watchdog.";
+        SourceId = 1, "source_id", "Those of frames, or method words, with the config's source_id.";
+        Gid = 2, "gid", "Those of attachments with the config's gid.";
+    }
+}
+
+pub type nros_safety_watch = u8;
+
+/// What a watchdog waits for.
+#[repr(C)]
+pub struct nros_safety_watchdog_config {
+    /// The longest silence that is allowed.
+    pub timeout_ns: u64,
+    /// Where several senders share a topic, one watchdog for each keeps a live sender from hiding
+    /// a dead one.
+    pub watch: nros_safety_watch,
+    pub source_id: u32,
+    pub gid: [u8; 16],
+}
+
+impl nros_safety_watchdog_config {
+    pub(crate) fn watched(&self) -> Result<Watched, Error> {
+        match (Watch::from_number(self.watch), self.source_id, u128::from_ne_bytes(self.gid)) {
+            (Some(Watch::AnySender), 0, 0) => Ok(Watched::AnySender),
+            (Some(Watch::SourceId), source_id, 0) => Ok(Watched::SourceId(source_id)),
+            (Some(Watch::Gid), 0, _) => Ok(Watched::Gid(self.gid)),
+            _ => Err(Error::BadWatch),
+        }
+    }
+}
+
+/// A watchdog's state.
+#[repr(C)]
+pub struct nros_safety_watchdog {
+    opaque: [u64; 8],
+}
+
+state!(nros_safety_watchdog, Watchdog, Watchdog);
+
+/// Makes a watchdog that starts waiting at `now_ns`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_watchdog_init(
+    watchdog: *mut nros_safety_watchdog,
+    config: *const nros_safety_watchdog_config,
+    now_ns: i64,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let config = input(config)?;
+        state::init(watchdog, || Watchdog::new(config.timeout_ns, config.watched()?, now_ns))
+    })
+}
+
+/// Restarts the timeout if the verdict is usable and from the watched sender. Check before you
+/// feed, or a late message hides the silence before it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_watchdog_feed(
+    watchdog: *mut nros_safety_watchdog,
+    verdict: *const Verdict,
+    now_ns: i64,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        state::exclusive(watchdog)?.feed(verdict::checked(verdict)?, now_ns);
+        Ok(())
+    })
+}
+
+/// `liveness` gets how the sender is doing, or never_spoke if the call fails.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_watchdog_check(
+    watchdog: *const nros_safety_watchdog,
+    now_ns: i64,
+    liveness: *mut Liveness,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let liveness = preset(liveness, Liveness::NeverSpoke)?;
+        state::shared(watchdog).map(|watchdog| *liveness = watchdog.check(now_ns))
+    })
+}
+
+/// The name of a nros_safety_liveness.
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_liveness_name(liveness: u32) -> *const c_char {
+    name_of(liveness, Liveness::from_number)
+}

@@ -1,0 +1,21 @@
+//! The C API: a file for each object, and no protocol logic.
+//!
+//! The doc comments here become `include/nros_safety.h`. Every function is `unsafe` for the one
+//! reason that the header's preamble states: each pointer is NULL or is what its type says, and
+//! the thread rules are kept. The comments below call that "the header's contract".
+#![allow(unsafe_code, non_camel_case_types, non_upper_case_globals)]
+#![allow(missing_docs, clippy::missing_safety_doc)]
+
+mod names;
+mod pointers;
+mod state;
+
+pub mod queue;
+pub mod user_data;
+
+#[cfg(feature = "safety-e2e")]
+mod e2e;
+
+#[cfg(feature = "safety-e2e")]
+pub use e2e::*;
+pub use names::*;

@@ -1,0 +1,41 @@
+//! Results, and their names.
+
+use crate::Error;
+use crate::named::CNamed;
+use core::ffi::c_char;
+
+pub type nros_safety_result = u32;
+
+/// The name of a one-byte constant, or "unknown".
+#[cfg(feature = "safety-e2e")]
+pub(super) fn name_of<T: CNamed>(number: u32, from_number: fn(u8) -> Option<T>) -> *const c_char {
+    u8::try_from(number).ok().and_then(from_number).map_or(UNKNOWN, T::c_name)
+}
+
+const UNKNOWN: *const c_char = c"unknown".as_ptr();
+
+/// The result's name, such as "bad_max_age_ns", or "unknown". Like every name, it is a static
+/// string and never NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_result_name(result: nros_safety_result) -> *const c_char {
+    if result == 0 {
+        c"ok".as_ptr()
+    } else {
+        Error::from_number(result).map_or(UNKNOWN, Error::c_name)
+    }
+}
+
+/// What the result means, as a sentence.
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_result_meaning(result: nros_safety_result) -> *const c_char {
+    if result == 0 {
+        return c"The call did its work.".as_ptr();
+    }
+    Error::from_number(result).map_or(UNKNOWN, Error::c_meaning)
+}
+
+/// The version of the library that is linked, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn nros_safety_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

@@ -1,0 +1,141 @@
+//! Rust values in the caller's opaque storage, behind a tag. Each function here asks that the
+//! pointer is NULL or points to storage of its type, and that the thread rules are kept.
+
+use super::pointers::check;
+use crate::Error;
+use crate::error::require;
+
+/// The upper bytes of every tag. The lowest is the type's number.
+const FAMILY: u32 = 0xe2e5_af00;
+
+/// Every type of state, numbered so that no two share a tag.
+#[cfg_attr(not(all(feature = "std", feature = "safety-e2e")), allow(dead_code))]
+pub(crate) enum Kind {
+    Queue = 1,
+    FrameSender,
+    FrameReceiver,
+    AttachmentSender,
+    AttachmentReceiver,
+    AutosarSender,
+    AutosarReceiver,
+    TickClock,
+    StateMachine,
+    Watchdog,
+    RateMonitor,
+    Publisher,
+    Subscriber,
+    Worker,
+    MonitorThread,
+}
+
+pub(crate) trait State {
+    type Value;
+    const TAG: u32;
+    /// Whether something points into the value, so that a copy of it must be refused.
+    const PINNED: bool;
+}
+
+macro_rules! state {
+    ($storage:ty, $kind:ident, $value:ty $(, $pinned:ident)?) => {
+        impl $crate::ffi::state::State for $storage {
+            type Value = $value;
+            const TAG: u32 = $crate::ffi::state::tag($crate::ffi::state::Kind::$kind);
+            const PINNED: bool = !stringify!($($pinned)?).is_empty();
+        }
+        const _: () = {
+            type WithTag = $crate::ffi::state::Tagged<$value>;
+            assert!(size_of::<WithTag>() <= size_of::<$storage>() && align_of::<WithTag>() <= align_of::<$storage>());
+        };
+    };
+}
+
+pub(super) use state;
+
+pub(super) const fn tag(kind: Kind) -> u32 {
+    FAMILY | kind as u32
+}
+
+#[repr(C)]
+pub(super) struct Tagged<T> {
+    tag: u32,
+    /// The low half of the address at which a pinned value was made.
+    home: u32,
+    value: T,
+}
+
+/// Where the value of `storage` goes, initialized or not.
+#[inline(always)]
+pub(super) unsafe fn place<S: State>(storage: *mut S) -> Result<*mut S::Value, Error> {
+    // SAFETY: `state!` asserts that the tagged value fits the storage.
+    check(storage).map(|()| unsafe { &raw mut (*storage.cast::<Tagged<S::Value>>()).value })
+}
+
+/// Marks the value at `place` as initialized.
+#[inline(always)]
+pub(super) unsafe fn seal<S: State>(storage: *mut S) {
+    let tagged = storage.cast::<Tagged<S::Value>>();
+    // SAFETY: `place` has checked the pointer.
+    unsafe {
+        (*tagged).tag = S::TAG;
+        if S::PINNED {
+            (*tagged).home = storage.addr() as u32;
+        }
+    }
+}
+
+/// Stores what `make` gives. If it fails, the storage stays as it was.
+#[inline(always)]
+pub(super) unsafe fn init<S: State>(
+    storage: *mut S,
+    make: impl FnOnce() -> Result<S::Value, Error>,
+) -> Result<(), Error> {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        place(storage)?.write(make()?);
+        seal(storage);
+    }
+    Ok(())
+}
+
+#[inline(always)]
+unsafe fn initialized<S: State>(storage: *const S) -> Result<*mut S::Value, Error> {
+    // SAFETY: `place` checks the pointer before the tag is read through it.
+    unsafe {
+        let value = place(storage.cast_mut())?;
+        let tagged = storage.cast::<Tagged<S::Value>>();
+        if (*tagged).tag != S::TAG {
+            return Err(wrong_tag((*tagged).tag));
+        }
+        require(!S::PINNED || (*tagged).home == storage.addr() as u32, Error::StateMoved)?;
+        Ok(value)
+    }
+}
+
+#[cold]
+fn wrong_tag(tag: u32) -> Error {
+    if tag & !0xff == FAMILY { Error::WrongType } else { Error::NotInitialized }
+}
+
+#[inline(always)]
+pub(super) unsafe fn shared<'a, S: State>(storage: *const S) -> Result<&'a S::Value, Error> {
+    // SAFETY: the tag says that `init` has put a value there.
+    unsafe { initialized(storage).map(|value| &*value) }
+}
+
+#[cfg(feature = "safety-e2e")]
+#[inline(always)]
+pub(super) unsafe fn exclusive<'a, S: State>(storage: *mut S) -> Result<&'a mut S::Value, Error> {
+    // SAFETY: as in `shared`; the thread rules give the caller sole access.
+    unsafe { initialized(storage).map(|value| &mut *value) }
+}
+
+/// Takes the value out, and leaves the storage uninitialized.
+#[cfg(all(feature = "std", feature = "safety-e2e"))]
+pub(super) unsafe fn take<S: State>(storage: *mut S) -> Result<S::Value, Error> {
+    // SAFETY: as in `exclusive`; without its tag the value is never read again.
+    unsafe {
+        let value = initialized(storage)?.read();
+        (*storage.cast::<Tagged<S::Value>>()).tag = 0;
+        Ok(value)
+    }
+}

@@ -1,0 +1,233 @@
+//! nano-ros's zenoh attachment: 37 little-endian bytes beside an unchanged payload.
+//!
+//! The CRC covers the payload alone, so any value can turn up in sequence, timestamp and GID.
+
+use super::{Message, Outgoing, Protect, Protected, TypeCheck, Validate, field, set_field};
+use crate::crc::{self, Algorithm, Coverage, Covered, Crc32};
+use crate::error::require;
+use crate::rules::{Numbering, Rules};
+use crate::{Error, Limits, MAX_MESSAGE_LEN, Source, Status, Verdict};
+
+const SEQUENCE: usize = 0;
+const TIMESTAMP: usize = 8;
+const GID_LENGTH: usize = 16;
+const GID: usize = 17;
+const CRC: usize = 33;
+
+/// The length of an attachment with a CRC.
+pub const LEN: usize = 37;
+/// The length of one without, as any ROS 2 node sends it.
+pub const UNPROTECTED_LEN: usize = CRC;
+/// The length of a GID.
+pub const GID_LEN: usize = 16;
+
+/// A publisher's identity.
+pub type Gid = [u8; GID_LEN];
+
+struct Attachment;
+
+impl Coverage for Attachment {
+    type Crc = Crc32;
+}
+
+impl Numbering for Attachment {
+    const STAMP_IS_PROTECTED: bool = false;
+
+    /// On 32-bit parts nano-ros counts in 32 bits and extends the sign.
+    #[inline(always)]
+    fn distance(from: u64, to: u64) -> i64 {
+        let fits_32_bits = |counter: u64| i32::try_from(counter as i64).is_ok();
+        let distance = to.wrapping_sub(from) as i64;
+        if distance != 1 && fits_32_bits(from) && fits_32_bits(to) {
+            (distance as i32).into()
+        } else {
+            distance
+        }
+    }
+
+    #[inline(always)]
+    fn successor(counter: u64) -> u64 {
+        counter.wrapping_add(1)
+    }
+}
+
+#[inline(always)]
+fn checksum(payload: &[u8]) -> u32 {
+    crc::checksum::<Attachment>(&Covered { payload, ..Covered::default() }) as u32
+}
+
+/// The fewest flipped bits in this payload and its CRC that can pass. The attachment's other
+/// fields have no protection.
+pub fn hamming_distance(payload_len: usize) -> Result<u32, Error> {
+    require(payload_len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
+    Ok(crc::hamming_distance(Crc32::DISTANCES, payload_len))
+}
+
+/// What a receiver accepts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Config<'a> {
+    /// Lets a message without a CRC go through the other checks.
+    pub accept_unprotected: bool,
+    /// Only these senders, each of which needs a slot. `None` admits whoever finds a free slot.
+    pub allow_list: Option<&'a [Gid]>,
+    /// Age, length and silence limits.
+    pub limits: Limits,
+}
+
+/// Makes attachments. It is not `Clone`, because two copies would send the same counters.
+#[derive(Debug)]
+pub struct Sender {
+    gid: Gid,
+    sequence: i64,
+}
+
+impl Sender {
+    /// A sender whose first sequence number is 1.
+    pub fn new(gid: Gid) -> Self {
+        Self { gid, sequence: 1 }
+    }
+
+    /// Sets the sequence number of the next attachment.
+    pub fn set_counter(&mut self, sequence: i64) {
+        self.sequence = sequence;
+    }
+
+    /// The attachment to send with `payload`.
+    #[inline]
+    pub fn protect(&mut self, payload: &[u8], now_ns: i64) -> Result<[u8; LEN], Error> {
+        let mut attachment = [0; LEN];
+        self.protect_into(payload, now_ns, &mut attachment).map(|()| attachment)
+    }
+
+    #[inline(always)]
+    pub(crate) fn protect_into(
+        &mut self,
+        payload: &[u8],
+        now_ns: i64,
+        attachment: &mut [u8; LEN],
+    ) -> Result<(), Error> {
+        require(payload.len() <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
+        set_field::<CRC, _, _>(attachment, checksum(payload).to_le_bytes());
+        set_field::<SEQUENCE, _, _>(attachment, self.sequence.to_le_bytes());
+        set_field::<TIMESTAMP, _, _>(attachment, now_ns.to_le_bytes());
+        attachment[GID_LENGTH] = GID_LEN as u8;
+        set_field::<GID, _, _>(attachment, self.gid);
+        self.sequence = self.sequence.wrapping_add(1);
+        Ok(())
+    }
+}
+
+impl Protect for Sender {
+    fn uses_time(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn protect_outgoing<'a>(
+        &mut self,
+        outgoing: Outgoing<'a>,
+        attachment: &'a mut [u8; LEN],
+        now_ns: i64,
+    ) -> Result<Protected<'a>, Error> {
+        let data = match outgoing {
+            Outgoing::Payload { payload, .. } => payload,
+            Outgoing::InPlace(payload) => payload,
+        };
+        let counter = self.sequence as u64;
+        self.protect_into(data, now_ns, attachment)?;
+        Ok(Protected { message: Message { data, attachment }, counter })
+    }
+}
+
+/// Checks payloads against their attachments, and follows each sender's sequence.
+#[derive(Debug)]
+pub struct Receiver<'a> {
+    rules: Rules<'a>,
+    accept_unprotected: bool,
+}
+
+impl<'a> Receiver<'a> {
+    /// A receiver with one slot, which follows one sender at a time.
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        Self::with_table(config, None)
+    }
+
+    /// A receiver that follows as many senders as `sources` has slots.
+    pub fn with_sources(config: &Config, sources: &'a mut [Source]) -> Result<Self, Error> {
+        Self::with_table(config, Some(sources))
+    }
+
+    #[inline]
+    pub(crate) fn with_table(
+        config: &Config,
+        table: Option<&'a mut [Source]>,
+    ) -> Result<Self, Error> {
+        require(config.allow_list.is_none_or(|gids| !gids.is_empty()), Error::BadAllowList)?;
+        Ok(Self {
+            rules: Rules::new(&config.limits, config.allow_list.unwrap_or_default(), table)?,
+            accept_unprotected: config.accept_unprotected,
+        })
+    }
+
+    /// Checks a message at `now_ns`, on the clock that the sender stamps with. A missing
+    /// attachment is an empty one, and bytes past the 37th are ignored.
+    #[inline]
+    pub fn validate(&mut self, payload: &[u8], attachment: &[u8], now_ns: i64) -> Verdict {
+        let message = Message { data: payload, attachment };
+        Verdict::from_check(|verdict| self.validate_message(message, now_ns, None, verdict))
+    }
+}
+
+impl Validate for Receiver<'_> {
+    fn uses_time(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn validate_message(
+        &mut self,
+        message: Message,
+        now_ns: i64,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        let Message { data: payload, attachment } = message;
+        if payload.len() > MAX_MESSAGE_LEN {
+            return verdict.refuse_unread(Status::TooLarge, MAX_MESSAGE_LEN, payload.len());
+        }
+        verdict.payload_len = payload.len() as u32;
+        let Some((header, rest)) = attachment.split_first_chunk::<CRC>() else {
+            return verdict.refuse_unread(
+                Status::HeaderTooShort,
+                UNPROTECTED_LEN,
+                attachment.len(),
+            );
+        };
+        if usize::from(header[GID_LENGTH]) != GID_LEN {
+            return verdict.refuse_unread(
+                Status::MalformedHeader,
+                GID_LEN,
+                header[GID_LENGTH].into(),
+            );
+        }
+        verdict.counter = u64::from_le_bytes(field::<SEQUENCE, _, _>(header));
+        verdict.timestamp_ns = i64::from_le_bytes(field::<TIMESTAMP, _, _>(header));
+        verdict.gid = field::<GID, _, _>(header);
+
+        if let Some(&carried) = rest.first_chunk() {
+            if !verdict.crc_matches(checksum(payload).into(), u32::from_le_bytes(carried).into()) {
+                return;
+            }
+        } else if self.accept_unprotected {
+            verdict.crc_valid = -1;
+        } else {
+            return verdict.refuse_unread(Status::Unprotected, LEN, attachment.len());
+        }
+        let gid: Gid = field::<GID, _, _>(header);
+        self.rules.judge::<Attachment>(gid.into(), payload, now_ns, type_check, verdict);
+    }
+
+    fn reset(&mut self) {
+        self.rules.reset();
+    }
+}

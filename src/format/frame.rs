@@ -1,0 +1,262 @@
+//! go-DDS's frame: an 18-byte little-endian header before the payload.
+//!
+//! The header has no length field, so a transport that pads the frame breaks its CRC.
+
+use super::{Message, Outgoing, Protect, Protected, TypeCheck, Validate, field, set_field};
+use crate::crc::{self, Algorithm, Coverage, Covered, Crc16};
+use crate::error::require;
+use crate::rules::{Numbering, Rules};
+use crate::{Error, Limits, MAX_MESSAGE_LEN, Source, Status, Verdict};
+
+const DATA_ID: usize = 0;
+const SOURCE_ID: usize = 2;
+const COUNTER: usize = 4;
+const TIMESTAMP: usize = 8;
+/// The CRC covers the fields before it and then the payload. Its own bytes are skipped.
+const CRC: usize = 16;
+
+/// The length of the header.
+pub const HEADER_LEN: usize = 18;
+/// The longest payload.
+pub const MAX_PAYLOAD_LEN: usize = MAX_MESSAGE_LEN - HEADER_LEN;
+
+struct Frame;
+
+impl Coverage for Frame {
+    type Crc = Crc16;
+    const HEADER_LEN: usize = CRC;
+}
+
+impl Numbering for Frame {
+    const STAMP_IS_PROTECTED: bool = true;
+
+    #[inline(always)]
+    fn distance(from: u64, to: u64) -> i64 {
+        (to.wrapping_sub(from) as i32).into()
+    }
+
+    #[inline(always)]
+    fn successor(counter: u64) -> u64 {
+        (counter as u32).wrapping_add(1).into()
+    }
+}
+
+#[inline(always)]
+fn checksum(header: [u8; CRC], payload: &[u8]) -> u16 {
+    crc::checksum::<Frame>(&Covered { header, payload, ..Covered::default() }) as u16
+}
+
+/// The fewest flipped bits that can pass the CRC of a frame with this payload.
+pub fn hamming_distance(payload_len: usize) -> Result<u32, Error> {
+    require(payload_len <= MAX_PAYLOAD_LEN, Error::MessageTooLarge)?;
+    Ok(crc::hamming_distance(Crc16::DISTANCES, CRC + payload_len))
+}
+
+/// Whose frames a receiver accepts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Senders<'a> {
+    /// Only the configuration's `source_id`.
+    #[default]
+    Configured,
+    /// These source IDs. The receiver needs a slot for each.
+    AllowList(&'a [u16]),
+    /// Whoever finds a free slot.
+    Any,
+}
+
+/// One channel. A sender reads only the two IDs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Config<'a> {
+    /// What the messages are. 0 is an ordinary ID.
+    pub data_id: u16,
+    /// Who sends them. 0 is an ordinary ID.
+    pub source_id: u16,
+    /// Whose frames a receiver accepts.
+    pub senders: Senders<'a>,
+    /// Age, length and silence limits.
+    pub limits: Limits,
+}
+
+/// Fills in headers. It is not `Clone`, because two copies would send the same counters.
+#[derive(Debug)]
+pub struct Sender {
+    data_id: u16,
+    source_id: u16,
+    counter: u32,
+}
+
+impl Sender {
+    /// A sender whose first counter is 1.
+    pub fn new(config: &Config) -> Self {
+        Self { data_id: config.data_id, source_id: config.source_id, counter: 1 }
+    }
+
+    /// Sets the counter of the next frame.
+    pub fn set_counter(&mut self, counter: u32) {
+        self.counter = counter;
+    }
+
+    /// Fills the first 18 bytes of `frame`, whose payload follows them.
+    #[inline]
+    pub fn protect(&mut self, frame: &mut [u8], now_ns: i64) -> Result<(), Error> {
+        let (header, payload) = frame.split_first_chunk_mut().ok_or(Error::BufferTooSmall)?;
+        self.protect_parts(header, payload, now_ns)
+    }
+
+    /// Fills `header` for a payload that lies elsewhere.
+    #[inline]
+    pub fn protect_parts(
+        &mut self,
+        header: &mut [u8; HEADER_LEN],
+        payload: &[u8],
+        now_ns: i64,
+    ) -> Result<(), Error> {
+        require(payload.len() <= MAX_PAYLOAD_LEN, Error::MessageTooLarge)?;
+        let mut fields = [0; CRC];
+        set_field::<DATA_ID, _, _>(&mut fields, self.data_id.to_le_bytes());
+        set_field::<SOURCE_ID, _, _>(&mut fields, self.source_id.to_le_bytes());
+        set_field::<COUNTER, _, _>(&mut fields, self.counter.to_le_bytes());
+        set_field::<TIMESTAMP, _, _>(&mut fields, now_ns.to_le_bytes());
+        self.counter = self.counter.wrapping_add(1);
+        set_field::<0, _, _>(header, fields);
+        set_field::<CRC, _, _>(header, checksum(fields, payload).to_le_bytes());
+        Ok(())
+    }
+}
+
+impl Protect for Sender {
+    fn uses_time(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn protect_outgoing<'a>(
+        &mut self,
+        outgoing: Outgoing<'a>,
+        _: &'a mut [u8; super::attachment::LEN],
+        now_ns: i64,
+    ) -> Result<Protected<'a>, Error> {
+        let (frame, counter) = (outgoing.with_headroom(HEADER_LEN)?, self.counter.into());
+        self.protect(frame, now_ns)?;
+        Ok(Protected { message: Message::from(&*frame), counter })
+    }
+}
+
+/// Checks frames, and follows each sender's sequence.
+#[derive(Debug)]
+pub struct Receiver<'a> {
+    rules: Rules<'a>,
+    data_id: u16,
+    first_allowed: u16,
+}
+
+impl<'a> Receiver<'a> {
+    /// A receiver with one slot, which follows one sender at a time.
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        Self::with_table(config, None)
+    }
+
+    /// A receiver that follows as many senders as `sources` has slots.
+    pub fn with_sources(config: &Config, sources: &'a mut [Source]) -> Result<Self, Error> {
+        Self::with_table(config, Some(sources))
+    }
+
+    #[inline]
+    pub(crate) fn with_table(
+        config: &Config,
+        table: Option<&'a mut [Source]>,
+    ) -> Result<Self, Error> {
+        let allowed = match config.senders {
+            Senders::Configured => core::slice::from_ref(&config.source_id),
+            Senders::AllowList([]) => return Err(Error::BadAllowList),
+            Senders::AllowList(ids) => ids,
+            Senders::Any => &[],
+        };
+        Ok(Self {
+            rules: Rules::new(&config.limits, allowed, table)?,
+            data_id: config.data_id,
+            first_allowed: allowed.first().copied().unwrap_or(0),
+        })
+    }
+
+    /// Checks a whole frame at `now_ns`, on the clock that the sender stamps with.
+    #[inline]
+    pub fn validate(&mut self, frame: &[u8], now_ns: i64) -> Verdict {
+        Verdict::from_check(|verdict| self.validate_message(frame.into(), now_ns, None, verdict))
+    }
+
+    /// Checks a frame whose header and payload lie apart. The verdict's payload offset is 0.
+    #[inline]
+    pub fn validate_parts(
+        &mut self,
+        header: &[u8; HEADER_LEN],
+        payload: &[u8],
+        now_ns: i64,
+    ) -> Verdict {
+        Verdict::from_check(|verdict| self.check(header, payload, now_ns, None, verdict))
+    }
+
+    #[inline(always)]
+    pub(crate) fn check(
+        &mut self,
+        header: &[u8; HEADER_LEN],
+        payload: &[u8],
+        now_ns: i64,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        if payload.len() > MAX_PAYLOAD_LEN {
+            return verdict.refuse_unread(
+                Status::TooLarge,
+                MAX_MESSAGE_LEN,
+                HEADER_LEN + payload.len(),
+            );
+        }
+        let computed = checksum(field::<0, _, _>(header), payload);
+        let data_id = u16::from_le_bytes(field::<DATA_ID, _, _>(header));
+        let source_id = u16::from_le_bytes(field::<SOURCE_ID, _, _>(header));
+        verdict.data_id = data_id.into();
+        verdict.source_id = source_id.into();
+        verdict.counter = u32::from_le_bytes(field::<COUNTER, _, _>(header)).into();
+        verdict.timestamp_ns = i64::from_le_bytes(field::<TIMESTAMP, _, _>(header));
+        verdict.payload_len = payload.len() as u32;
+
+        if !verdict
+            .crc_matches(computed.into(), u16::from_le_bytes(field::<CRC, _, _>(header)).into())
+        {
+            return;
+        }
+        if data_id != self.data_id {
+            return verdict.refuse(Status::WrongDataId, self.data_id.into(), data_id.into());
+        }
+        self.rules.judge::<Frame>(source_id.into(), payload, now_ns, type_check, verdict);
+        if verdict.status == Status::WrongSource {
+            verdict.expected = self.first_allowed.into();
+        }
+    }
+}
+
+impl Validate for Receiver<'_> {
+    fn uses_time(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn validate_message(
+        &mut self,
+        message: Message,
+        now_ns: i64,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        let Some((header, payload)) = message.data.split_first_chunk() else {
+            return verdict.refuse_unread(Status::HeaderTooShort, HEADER_LEN, message.data.len());
+        };
+        verdict.payload_offset = HEADER_LEN as u32;
+        self.check(header, payload, now_ns, type_check, verdict);
+    }
+
+    fn reset(&mut self) {
+        self.rules.reset();
+    }
+}

@@ -1,0 +1,81 @@
+//! End-to-end protection for messages that cross an untrusted channel.
+//!
+//! A sender adds a counter, an identity and a CRC to each message. A receiver checks them and
+//! gives a [`Verdict`]. The formats are go-DDS's [`frame`], nano-ros's zenoh [`attachment`] and the
+//! [`autosar`] E2E profiles.
+//!
+//! ```
+//! use nros_safety::frame::{Config, HEADER_LEN, Receiver, Sender};
+//!
+//! let config = Config { data_id: 1, source_id: 2, ..Config::default() };
+//! let (mut sender, mut receiver) = (Sender::new(&config), Receiver::new(&config)?);
+//!
+//! let mut frame = [0; HEADER_LEN + 5];
+//! frame[HEADER_LEN..].copy_from_slice(b"brake");
+//! sender.protect(&mut frame, 1_000)?;
+//!
+//! let verdict = receiver.validate(&frame, 1_200);
+//! assert_eq!(verdict.payload(&frame), Some(&b"brake"[..]));
+//! assert!(!receiver.validate(&frame, 1_300).is_usable(), "a repeat is refused");
+//! # Ok::<(), nros_safety::Error>(())
+//! ```
+//!
+//! [`runtime`] runs a format over a transport, [`supervision`] watches the verdicts, and [`queue`]
+//! hands messages from one context to another. Without the `std` feature nothing here allocates,
+//! blocks or reads a clock.
+#![no_std]
+#![deny(unsafe_code)]
+
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod crc;
+mod error;
+#[cfg(feature = "ffi")]
+#[doc(hidden)]
+pub mod ffi;
+mod named;
+pub mod queue;
+pub mod user_data;
+
+pub use error::Error;
+
+/// The longest message that any call takes: 256 MiB, a header inside the message included.
+pub const MAX_MESSAGE_LEN: usize = 256 << 20;
+
+#[cfg(feature = "safety-e2e")]
+mod explain;
+#[cfg(feature = "safety-e2e")]
+mod format;
+#[cfg(feature = "safety-e2e")]
+mod rules;
+#[cfg(feature = "safety-e2e")]
+pub mod runtime;
+#[cfg(feature = "safety-e2e")]
+mod status;
+#[cfg(feature = "safety-e2e")]
+pub mod supervision;
+#[cfg(feature = "safety-e2e")]
+mod text;
+#[cfg(feature = "safety-e2e")]
+pub mod time;
+#[cfg(feature = "safety-e2e")]
+mod verdict;
+
+#[cfg(feature = "safety-e2e")]
+pub use {
+    explain::SENTENCE_CAPACITY,
+    format::{
+        Message, Outgoing, Protect, Protected, TypeCheck, Validate, attachment, autosar, frame,
+    },
+    rules::{Limits, MAX_SOURCES, Source},
+    status::{AutosarStatus, CheckStatus, Status},
+    verdict::Verdict,
+};
+
+/// Copies as much as both slices hold. `copy_from_slice` would leave a panic in firmware.
+#[inline(always)]
+fn copy_prefix(to: &mut [u8], from: &[u8]) {
+    let len = to.len().min(from.len());
+    to[..len].copy_from_slice(&from[..len]);
+}

@@ -1,0 +1,127 @@
+//! The end that messages come out of.
+
+use super::{AtomicU32, Queue, QueueStats};
+use crate::{Error, copy_prefix};
+use core::ops::ControlFlow;
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+#[derive(Default)]
+pub(super) struct Private {
+    /// A copy of the head, on a line that the producer never takes away.
+    head: AtomicU32,
+    /// The tail as last seen, so that most pops leave the producer's line alone.
+    tail: AtomicU32,
+    #[cfg(feature = "ffi")]
+    pub loan: AtomicU32,
+}
+
+/// The end that messages come out of.
+#[derive(Debug)]
+pub struct Consumer<'q> {
+    queue: &'q Queue<'q>,
+}
+
+/// The oldest message, still in the queue. Dropping this leaves it there.
+#[derive(Debug)]
+pub struct Peeked<'c> {
+    consumer: Consumer<'c>,
+    message: &'c [u8],
+}
+
+impl<'q> Consumer<'q> {
+    /// # Safety
+    /// No other consumer of this queue may be in use at the same time.
+    #[inline(always)]
+    pub(crate) unsafe fn new(queue: &'q Queue<'q>) -> Self {
+        Self { queue }
+    }
+
+    /// Moves the oldest message into `buffer`. If that is too small, the message stays queued.
+    #[inline]
+    pub fn pop<'b>(&mut self, buffer: &'b mut [u8]) -> Result<&'b [u8], Error> {
+        let message = self.peek()?;
+        let buffer = buffer.get_mut(..message.len()).ok_or(Error::BufferTooSmall)?;
+        copy_prefix(buffer, &message);
+        message.release();
+        Ok(buffer)
+    }
+
+    /// Shows up to `most` messages to `take`, oldest first, and then frees their slots together.
+    /// A message at which `take` breaks stays queued. Gives how many were taken.
+    #[inline]
+    pub fn pop_batch(
+        &mut self,
+        most: usize,
+        mut take: impl FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> usize {
+        let mut head = self.queue.consumer.head.load(Relaxed);
+        let mut count = 0;
+        while count < most && self.message(head).is_some_and(|message| take(message).is_continue())
+        {
+            head = self.queue.after(head);
+            count += 1;
+        }
+        if count > 0 {
+            self.hand_back(head);
+        }
+        count
+    }
+
+    /// Lends the oldest message, to be read in place.
+    #[inline]
+    pub fn peek(&mut self) -> Result<Peeked<'_>, Error> {
+        let mut consumer = Consumer { queue: self.queue };
+        let message =
+            consumer.message(self.queue.consumer.head.load(Relaxed)).ok_or(Error::QueueEmpty)?;
+        Ok(Peeked { consumer, message })
+    }
+
+    /// The queue's counts.
+    pub fn stats(&self) -> QueueStats {
+        self.queue.stats()
+    }
+
+    /// The message at `head`, which the caller must stop using at `hand_back`.
+    #[inline(always)]
+    fn message(&mut self, head: u32) -> Option<&'q [u8]> {
+        let queue = self.queue;
+        if head == queue.consumer.tail.load(Relaxed) {
+            // Pairs with the release in `Producer::hand_over`.
+            let tail = queue.tail.load(Acquire);
+            if head == tail {
+                return None;
+            }
+            queue.consumer.tail.store(tail, Relaxed);
+        }
+        let (len, bytes) = queue.slot(head);
+        // SAFETY: the producer has handed this slot over. The length is clamped, so that even a
+        // stray write into the storage cannot lead outside the slot.
+        Some(unsafe {
+            core::slice::from_raw_parts(bytes.as_ptr(), len.read().min(queue.max_len) as usize)
+        })
+    }
+
+    #[inline(always)]
+    fn hand_back(&mut self, head: u32) {
+        self.queue.consumer.head.store(head, Relaxed);
+        // Pairs with the acquire in `Producer::fetch_head`.
+        self.queue.head.store(head, Release);
+    }
+}
+
+impl Peeked<'_> {
+    /// Removes the message from the queue.
+    #[inline]
+    pub fn release(mut self) {
+        let queue = self.consumer.queue;
+        self.consumer.hand_back(queue.after(queue.consumer.head.load(Relaxed)));
+    }
+}
+
+impl core::ops::Deref for Peeked<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.message
+    }
+}

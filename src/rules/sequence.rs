@@ -1,0 +1,105 @@
+//! One sender's sequence: is this message the next, a later one, a restart, or an old one?
+
+use crate::time::SECOND_NS;
+
+/// How a format counts.
+pub(crate) trait Numbering {
+    /// Whether the CRC covers the stamp.
+    const STAMP_IS_PROTECTED: bool;
+
+    /// How far `to` is ahead of `from`. Half the counter's range and more counts as behind.
+    fn distance(from: u64, to: u64) -> i64;
+    fn successor(counter: u64) -> u64;
+}
+
+pub(super) struct Arrival {
+    pub counter: u64,
+    pub stamp_ns: i64,
+    pub now_ns: i64,
+}
+
+pub(super) enum Step {
+    Next,
+    Gap(u64),
+    Restart,
+    Same,
+    Earlier,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sequence {
+    counter: u64,
+    stamp_ns: i64,
+    /// Whatever is stamped before this belongs to a run that has ended.
+    restart_ns: i64,
+    /// The latest stamp that an earlier one followed. A late message of a sender's former run can
+    /// have just the next counter; without this, a replay after it would pass as a restart.
+    peak_ns: i64,
+}
+
+/// Whether an unprotected stamp may bar other messages: it is at most a second past the stamp
+/// that was expected, or it fits the receiver's own clock.
+fn is_believable(stamp_ns: i64, expected_ns: i64, now_ns: i64) -> bool {
+    const SECOND: i64 = SECOND_NS as i64;
+    stamp_ns.saturating_sub(expected_ns) <= SECOND
+        || (-SECOND..=60 * SECOND).contains(&now_ns.saturating_sub(stamp_ns))
+}
+
+impl Sequence {
+    pub const UNUSED: Self = Self { counter: 0, stamp_ns: 0, restart_ns: 0, peak_ns: 0 };
+
+    pub fn begin(&mut self, first: &Arrival) {
+        let Arrival { counter, stamp_ns, .. } = *first;
+        *self = Self { counter, stamp_ns, restart_ns: i64::MIN, peak_ns: i64::MIN };
+    }
+
+    pub fn counter(&self) -> u64 {
+        self.counter
+    }
+
+    pub fn is_last(&self, arrival: &Arrival) -> bool {
+        (arrival.counter, arrival.stamp_ns) == (self.counter, self.stamp_ns)
+    }
+
+    /// Moves on to `arrival`, unless the step is `Same` or `Earlier`.
+    #[inline(always)]
+    pub fn advance<N: Numbering>(
+        &mut self,
+        arrival: &Arrival,
+        silence_ns: impl FnOnce() -> u64,
+    ) -> Step {
+        let Arrival { counter, stamp_ns, now_ns } = *arrival;
+        let ahead = N::distance(self.counter, counter);
+        let stamp_fell = stamp_ns < self.stamp_ns;
+
+        let step = if stamp_ns < self.restart_ns {
+            return Step::Earlier;
+        } else if ahead == 1 {
+            Step::Next
+        } else if N::STAMP_IS_PROTECTED && ahead != 0 && stamp_fell {
+            return Step::Earlier;
+        } else if ahead > 0 {
+            Step::Gap(ahead as u64 - 1)
+        } else if stamp_ns > self.stamp_ns && stamp_ns > self.peak_ns {
+            self.restart_ns = stamp_ns;
+            if !N::STAMP_IS_PROTECTED {
+                let expected_ns = self.stamp_ns.saturating_add_unsigned(silence_ns());
+                if !is_believable(stamp_ns, expected_ns, now_ns) {
+                    self.restart_ns = expected_ns;
+                }
+            }
+            Step::Restart
+        } else if ahead == 0 {
+            return Step::Same;
+        } else {
+            return Step::Earlier;
+        };
+
+        if stamp_fell && (N::STAMP_IS_PROTECTED || is_believable(self.stamp_ns, stamp_ns, now_ns)) {
+            self.peak_ns = self.peak_ns.max(self.stamp_ns);
+        }
+        self.counter = counter;
+        self.stamp_ns = stamp_ns;
+        step
+    }
+}

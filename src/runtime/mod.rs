@@ -1,0 +1,47 @@
+//! A publisher and a subscriber that run any format over the caller's transport.
+//!
+//! ```
+//! use nros_safety::runtime::{Publisher, Subscriber};
+//! use nros_safety::supervision::Metrics;
+//! use nros_safety::{Message, frame};
+//!
+//! let config = frame::Config { data_id: 1, source_id: 2, ..Default::default() };
+//! let metrics = Metrics::new("brake")?;
+//! let mut subscriber = Subscriber::new(frame::Receiver::new(&config)?, (), &metrics)?;
+//!
+//! let wire = |message: Message| {
+//!     assert_eq!(subscriber.deliver(message).payload(), Some(&b"stop"[..]));
+//!     Ok::<(), std::io::Error>(())
+//! };
+//! Publisher::new(frame::Sender::new(&config), wire, [0; 64]).publish(b"stop")?;
+//! assert_eq!(metrics.snapshot().usable, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(feature = "std")]
+mod monitor_thread;
+mod publisher;
+#[cfg(feature = "std")]
+mod shared_publisher;
+mod subscriber;
+mod supervisor;
+mod transport;
+#[cfg(feature = "std")]
+mod worker;
+
+pub use publisher::{PublishError, Publisher, Receipt};
+pub use subscriber::{Sample, Subscriber};
+pub use supervisor::Health;
+pub use transport::{Reader, Writer};
+#[cfg(feature = "std")]
+pub use {
+    monitor_thread::MonitorThread,
+    shared_publisher::SharedPublisher,
+    worker::{Failure, Worker, WorkerStats},
+};
+
+/// A panic in a callback leaves our own state whole, so a poisoned lock is as good as any.
+#[cfg(feature = "std")]
+pub(crate) fn unpoisoned<T>(result: std::sync::LockResult<T>) -> T {
+    result.unwrap_or_else(std::sync::PoisonError::into_inner)
+}

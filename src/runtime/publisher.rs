@@ -1,0 +1,131 @@
+//! Stamps, protects and writes.
+
+use super::Writer;
+use crate::time::Clock;
+use crate::{Error, Outgoing, Protect, attachment};
+
+/// What a published message carried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Receipt {
+    /// Its counter.
+    pub counter: u64,
+    /// Its stamp, or 0 in a format without one.
+    pub timestamp_ns: i64,
+}
+
+/// Why a message was not published.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PublishError<E> {
+    /// The message was refused, and used no counter.
+    #[error(transparent)]
+    Refused(#[from] Error),
+    /// The write failed. Its counter is spent, so receivers see the loss as a gap.
+    #[error("the transport failed to write counter {}: {error}", receipt.counter)]
+    Transport {
+        /// What the transport said.
+        error: E,
+        /// What the message carried.
+        receipt: Receipt,
+    },
+}
+
+/// Sends protected messages of any format over a transport.
+///
+/// A format with a header builds each message in `buffer`, which bounds its length. Attachments
+/// and [`publish_in_place`](Self::publish_in_place) need none.
+#[derive(Debug)]
+pub struct Publisher<S, W, B, C> {
+    sender: S,
+    writer: W,
+    buffer: B,
+    clock: C,
+    last_stamp_ns: i64,
+    closed: bool,
+}
+
+#[cfg(feature = "std")]
+impl<S: Protect, W: Writer, B: AsMut<[u8]>> Publisher<S, W, B, crate::time::SystemClock> {
+    /// A publisher that stamps with the system's time.
+    pub fn new(sender: S, writer: W, buffer: B) -> Self {
+        Self::with_clock(sender, writer, buffer, crate::time::SystemClock)
+    }
+}
+
+impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
+    /// A publisher that stamps with `clock`. If that steps back, stamps stand still until it has
+    /// caught up: they never fall as the counter rises.
+    pub fn with_clock(sender: S, writer: W, buffer: B, clock: C) -> Self {
+        Self { sender, writer, buffer, clock, last_stamp_ns: i64::MIN, closed: false }
+    }
+
+    /// Protects `payload` and writes it. Bytes before an AUTOSAR header are sent as zeros. In
+    /// profiles 1, 2, 11 and 22 the payload is the whole frame, whose header bits are replaced.
+    #[inline]
+    pub fn publish(&mut self, payload: &[u8]) -> Result<Receipt, PublishError<W::Error>> {
+        self.publish_at(payload, self.now_ns())
+    }
+
+    /// Like [`publish`](Self::publish), for a payload that was made at `timestamp_ns`.
+    #[inline]
+    pub fn publish_at(
+        &mut self,
+        payload: &[u8],
+        timestamp_ns: i64,
+    ) -> Result<Receipt, PublishError<W::Error>> {
+        self.send(timestamp_ns, |buffer| Outgoing::Payload { payload, buffer })
+    }
+
+    /// Protects and writes a message that has room for its header, without copying it.
+    #[inline]
+    pub fn publish_in_place(
+        &mut self,
+        message: &mut [u8],
+    ) -> Result<Receipt, PublishError<W::Error>> {
+        self.send(self.now_ns(), |_| Outgoing::InPlace(message))
+    }
+
+    /// Closes the transport, and refuses every later message. Closing again does nothing.
+    pub fn close(&mut self) -> Result<(), W::Error> {
+        if core::mem::replace(&mut self.closed, true) { Ok(()) } else { self.writer.close() }
+    }
+
+    /// The sender, to set a counter or a method word.
+    pub fn sender_mut(&mut self) -> &mut S {
+        &mut self.sender
+    }
+
+    /// The clock.
+    pub fn clock(&self) -> &C {
+        &self.clock
+    }
+
+    #[inline(always)]
+    fn now_ns(&self) -> i64 {
+        if self.sender.uses_time() { self.clock.now_ns() } else { 0 }
+    }
+
+    #[inline(always)]
+    fn send<'a>(
+        &'a mut self,
+        timestamp_ns: i64,
+        outgoing: impl FnOnce(&'a mut [u8]) -> Outgoing<'a>,
+    ) -> Result<Receipt, PublishError<W::Error>> {
+        if self.closed {
+            return Err(Error::Closed.into());
+        }
+        let timestamp_ns =
+            if self.sender.uses_time() { timestamp_ns.max(self.last_stamp_ns) } else { 0 };
+        let mut attachment = [0; attachment::LEN];
+        let protected = self.sender.protect_outgoing(
+            outgoing(self.buffer.as_mut()),
+            &mut attachment,
+            timestamp_ns,
+        )?;
+        self.last_stamp_ns = timestamp_ns;
+        let receipt = Receipt { counter: protected.counter, timestamp_ns };
+        match self.writer.write(protected.message) {
+            Ok(()) => Ok(receipt),
+            Err(error) => Err(PublishError::Transport { error, receipt }),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The outcome of checking one message.
+
+use crate::{AutosarStatus, CheckStatus, Status};
+
+/// The outcome of checking one message. All zeros means "not checked".
+///
+/// Unless the message is usable, the fields that come from its header may hold anything.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[must_use = "a message may be used only if its verdict says so"]
+#[repr(C)]
+pub struct Verdict {
+    /// What was found: the first rule that applied.
+    pub status: Status,
+    /// The same, as the state machine takes it.
+    pub check_status: CheckStatus,
+    /// The same, in the AUTOSAR profile's own terms.
+    pub autosar_status: AutosarStatus,
+    /// 1 if the CRC matched, 0 if it differed, -1 if there was none to check.
+    pub crc_valid: i8,
+    /// Whether the message was refused as a repeat, or as earlier than one already accepted.
+    pub duplicate: bool,
+    /// A method profile's message type: 0 for a request, 1 for a response.
+    pub message_type: u8,
+    /// A method profile's result: 0 for ok, 1 for an error.
+    pub message_result: u8,
+    /// Whether the message carried a method word.
+    pub has_method: bool,
+    /// Where the payload starts in the buffer that holds it.
+    pub payload_offset: u32,
+    /// The payload's length.
+    pub payload_len: u32,
+    /// How many messages are missing just before this one.
+    pub gap: u64,
+    /// The message's counter. An attachment's signed sequence is given in two's complement.
+    pub counter: u64,
+    /// When the sender stamped the message. AUTOSAR profiles have no stamp.
+    pub timestamp_ns: i64,
+    /// What the failed check wanted. Each status says what kind of value this is.
+    pub expected: u64,
+    /// What the failed check got.
+    pub received: u64,
+    /// The sender of an attachment.
+    pub gid: [u8; 16],
+    /// The sender of a frame, or the source ID in a method word.
+    pub source_id: u32,
+    /// The data ID in the header, where the format sends one.
+    pub data_id: u32,
+}
+
+impl Verdict {
+    /// Whether the payload is intact, new, fresh and from the right sender.
+    #[inline]
+    pub fn is_usable(&self) -> bool {
+        use Status::{Initial, Ok, Restarted, SequenceGap, Synchronizing};
+        self.check_status == CheckStatus::Ok
+            && matches!(self.status, Ok | SequenceGap | Restarted | Initial | Synchronizing)
+    }
+
+    /// Whether the payload is usable and nothing was lost before it.
+    #[inline]
+    pub fn is_valid(&self) -> bool {
+        self.status == Status::Ok && self.check_status == CheckStatus::Ok
+    }
+
+    /// The payload inside `data`, the buffer that was checked, if it is usable.
+    #[inline]
+    pub fn payload<'a>(&self, data: &'a [u8]) -> Option<&'a [u8]> {
+        let payload = data.get(self.payload_offset as usize..)?.get(..self.payload_len as usize)?;
+        self.is_usable().then_some(payload)
+    }
+
+    /// Checks fill a verdict in place, so that the C API can hand them the caller's.
+    #[inline(always)]
+    pub(crate) fn from_check(check: impl FnOnce(&mut Self)) -> Self {
+        let mut verdict = Self::default();
+        check(&mut verdict);
+        verdict
+    }
+
+    #[inline(always)]
+    pub(crate) fn conclude(&mut self, status: Status, check_status: CheckStatus) {
+        self.status = status;
+        self.check_status = check_status;
+    }
+
+    pub(crate) fn note_no_new_data(&mut self) {
+        self.crc_valid = -1;
+        self.conclude(Status::NoNewData, CheckStatus::NoNewData);
+    }
+
+    /// Refuses the message for anything but its place in the sequence.
+    #[cold]
+    pub(crate) fn refuse(&mut self, status: Status, expected: u64, received: u64) {
+        self.conclude(status, CheckStatus::Error);
+        self.expected = expected;
+        self.received = received;
+    }
+
+    /// Refuses the message before its CRC is looked at.
+    #[cold]
+    pub(crate) fn refuse_unread(&mut self, status: Status, expected: usize, received: usize) {
+        self.crc_valid = -1;
+        self.refuse(status, expected as u64, received as u64);
+    }
+
+    /// Records how the CRCs compare, and refuses the message if they differ.
+    #[inline(always)]
+    pub(crate) fn crc_matches(&mut self, computed: u64, carried: u64) -> bool {
+        if computed == carried {
+            self.crc_valid = 1;
+        } else {
+            self.refuse(Status::CrcFailure, computed, carried);
+        }
+        computed == carried
+    }
+
+    /// Records a counter that is not the one that was due.
+    #[inline(always)]
+    pub(crate) fn off_sequence(&mut self, status: Status, check_status: CheckStatus, due: u64) {
+        self.conclude(status, check_status);
+        self.duplicate = matches!(status, Status::Duplicate | Status::OutOfOrder);
+        self.expected = due;
+        self.received = self.counter;
+    }
+}

@@ -1,0 +1,129 @@
+//! What the header holds, in the order in which it reads.
+
+use crate::writer::Header;
+use nros_safety::autosar::{DataIdMode, MessageResult, MessageType, SomeipCoverage};
+use nros_safety::ffi::{autosar_profiles, watchdog::Watch};
+use nros_safety::supervision::{ChannelState, Liveness, Topic};
+use nros_safety::{AutosarStatus, CheckStatus, Error, Status, attachment, frame, user_data};
+
+/// An enum as an integer type and named constants: bare-metal compilers shorten C's own enums.
+macro_rules! constants {
+    ($header:expr, $enum:ty, $name:literal, $prefix:literal) => {{
+        $header.typedef("uint8_t", $name);
+        constants!($header, $enum, $prefix)
+    }};
+    ($header:expr, $enum:ty, $prefix:literal) => {{
+        for &value in <$enum>::ALL {
+            let name = format!("{}{}", $prefix, value.name().to_uppercase());
+            $header.define(&name, value as u32, value.meaning());
+        }
+        $header.line("")
+    }};
+}
+
+pub fn header() -> String {
+    let mut h = Header::default();
+    h.text += include_str!("preamble.h.in");
+    basics(&mut h);
+    h.line("\n#ifdef NROS_SAFETY_E2E");
+    formats(&mut h);
+    supervision(&mut h);
+    runtime(&mut h);
+    h.line("\n#ifdef NROS_SAFETY_HOSTED");
+    hosted(&mut h);
+    h.line("\n#endif /* NROS_SAFETY_HOSTED */\n#endif /* NROS_SAFETY_E2E */");
+    h.line("\n#ifdef __cplusplus\n} /* extern \"C\" */\n#endif\n\n#endif /* NROS_SAFETY_H */");
+    h.text.replace("\n\n\n", "\n\n")
+}
+
+fn basics(h: &mut Header) {
+    h.line("");
+    h.define("VERSION", concat!('"', env!("CARGO_PKG_VERSION"), '"'), "This header's version.");
+    h.define("MAX_MESSAGE_LEN", nros_safety::MAX_MESSAGE_LEN, "The longest message: 256 MiB, a header inside it included.");
+    h.define(
+        "ASSERT_SIZE(type, bytes)",
+        "\\\n    typedef char type##_size_check[sizeof(type) == (bytes) ? 1 : -1]",
+        "Fails to compile if the compiler gives a state another size than the library does.",
+    );
+
+    h.section("Results", "ffi/names.rs").typedef("uint32_t", "result");
+    h.define("OK", 0, "The call did its work.");
+    constants!(h, Error, "").items(&["ffi/names.rs"]);
+
+    h.section("User data", "ffi/user_data.rs");
+    h.define("USER_DATA_MAX_SIZE", user_data::MAX_SIZE, "The most bytes that user data holds.");
+    h.define("USER_DATA_WIRE_LEN", user_data::WIRE_LEN, "The length of the wire form.");
+    h.define("USER_DATA_TLV_LEN", user_data::TLV_LEN, "The length of the time-sync sub-TLV.");
+    h.items(&["ffi/user_data.rs"]);
+
+    h.section("Queue", "ffi/queue.rs");
+    h.define(
+        "QUEUE_WORDS(depth, max_len)",
+        format!("\\\n    (((depth) == 0 ? {} : (depth)) * (1 + ((max_len) + 7) / 8))", nros_safety::queue::DEFAULT_DEPTH),
+        "How many uint64_t a queue needs.",
+    );
+    h.items(&["queue/mod.rs", "ffi/queue.rs"]);
+}
+
+fn formats(h: &mut Header) {
+    h.section("Verdicts", "ffi/e2e/verdict.rs");
+    constants!(h, Status, "status", "STATUS_");
+    constants!(h, CheckStatus, "check_status", "CHECK_STATUS_");
+    constants!(h, AutosarStatus, "autosar_status", "AUTOSAR_STATUS_");
+    h.define("STATUS_SLOTS", Status::SLOTS, "The length of an array that a status indexes.");
+    h.define("SENTENCE_CAPACITY", nros_safety::SENTENCE_CAPACITY, "Room for the longest sentence and its NUL.");
+    h.items(&["verdict.rs", "ffi/e2e/verdict.rs"]);
+
+    h.section("Several senders", "ffi/e2e/source.rs").items(&["ffi/e2e/source.rs"]);
+
+    h.section("The frame", "ffi/e2e/frame.rs");
+    h.define("FRAME_HEADER_LEN", frame::HEADER_LEN, "The length of the header.");
+    h.items(&["ffi/e2e/frame.rs"]);
+
+    h.section("The attachment", "ffi/e2e/attachment.rs");
+    h.define("ATTACHMENT_LEN", attachment::LEN, "The length of an attachment with a CRC.");
+    h.define("GID_LEN", attachment::GID_LEN, "The length of a GID.");
+    h.items(&["ffi/e2e/attachment.rs"]);
+
+    h.section("AUTOSAR: profiles", "ffi/e2e/autosar_profiles.rs");
+    h.line("typedef struct nros_safety_profile nros_safety_profile;");
+    for (symbol, constant) in autosar_profiles::EXPORTED {
+        h.line(format!("extern const nros_safety_profile {symbol};"));
+        h.line(format!("#define NROS_SAFETY_{constant} (&{symbol})"));
+    }
+    h.section("AUTOSAR: protect and validate", "ffi/e2e/autosar.rs");
+    constants!(h, DataIdMode, "data_id_mode", "DATA_ID_");
+    constants!(h, MessageType, "message_type", "MESSAGE_TYPE_");
+    constants!(h, MessageResult, "message_result", "MESSAGE_RESULT_");
+    constants!(h, SomeipCoverage, "someip_coverage", "SOMEIP_").items(&["ffi/e2e/autosar.rs"]);
+}
+
+fn supervision(h: &mut Header) {
+    h.section("State machine", "ffi/e2e/state_machine.rs");
+    constants!(h, ChannelState, "channel_state", "CHANNEL_").items(&["ffi/e2e/state_machine.rs"]);
+
+    h.section("Watchdog", "ffi/e2e/watchdog.rs");
+    constants!(h, Liveness, "liveness", "LIVENESS_");
+    constants!(h, Watch, "watch", "WATCH_").items(&["ffi/e2e/watchdog.rs"]);
+
+    h.section("Metrics and events", "ffi/e2e/metrics.rs");
+    h.define("MAX_TOPIC_LEN", Topic::MAX_LEN, "The most bytes in a topic.");
+    h.items(&["supervision/metrics.rs", "supervision/events.rs", "ffi/e2e/metrics.rs"]);
+
+    h.section("Rate monitor", "ffi/e2e/rate_monitor.rs");
+    h.items(&["supervision/rate.rs", "ffi/e2e/rate_monitor.rs"]);
+}
+
+fn runtime(h: &mut Header) {
+    h.section("Clocks", "ffi/e2e/time.rs").items(&["ffi/e2e/time.rs"]);
+    h.section("Transports", "ffi/e2e/transport.rs").items(&["ffi/e2e/transport.rs"]);
+    h.section("Publisher", "ffi/e2e/publisher.rs").items(&["ffi/e2e/publisher.rs"]);
+    h.section("Subscriber", "ffi/e2e/subscriber.rs");
+    h.items(&["ffi/e2e/subscriber_config.rs", "runtime/supervisor.rs", "ffi/e2e/subscriber.rs"]);
+}
+
+fn hosted(h: &mut Header) {
+    h.section("Hosted: system clocks", "ffi/e2e/system_clock.rs").items(&["ffi/e2e/system_clock.rs"]);
+    h.section("Hosted: worker", "ffi/e2e/worker.rs").items(&["runtime/worker.rs", "ffi/e2e/worker.rs"]);
+    h.section("Hosted: monitor thread", "ffi/e2e/monitor_thread.rs").items(&["ffi/e2e/monitor_thread.rs"]);
+}
