@@ -39,7 +39,11 @@ pub fn header() -> String {
 fn basics(h: &mut Header) {
     h.line("");
     h.define("VERSION", concat!('"', env!("CARGO_PKG_VERSION"), '"'), "This header's version.");
-    h.define("MAX_MESSAGE_LEN", nros_safety::MAX_MESSAGE_LEN, "The longest message: 256 MiB, a header inside it included.");
+    h.define(
+        "MAX_MESSAGE_LEN",
+        nros_safety::MAX_MESSAGE_LEN,
+        "The longest message: 256 MiB, a header inside it included.",
+    );
     h.define(
         "ASSERT_SIZE(type, bytes)",
         "\\\n    typedef char type##_size_check[sizeof(type) == (bytes) ? 1 : -1]",
@@ -59,7 +63,10 @@ fn basics(h: &mut Header) {
     h.section("Queue", "ffi/queue.rs");
     h.define(
         "QUEUE_WORDS(depth, max_len)",
-        format!("\\\n    (((depth) == 0 ? {} : (depth)) * (1 + ((max_len) + 7) / 8))", nros_safety::queue::DEFAULT_DEPTH),
+        format!(
+            "\\\n    (((depth) == 0 ? {} : (depth)) * (1 + ((max_len) + 7) / 8))",
+            nros_safety::queue::DEFAULT_DEPTH
+        ),
         "How many uint64_t a queue needs.",
     );
     h.items(&["queue/mod.rs", "ffi/queue.rs"]);
@@ -71,7 +78,11 @@ fn formats(h: &mut Header) {
     constants!(h, CheckStatus, "check_status", "CHECK_STATUS_");
     constants!(h, AutosarStatus, "autosar_status", "AUTOSAR_STATUS_");
     h.define("STATUS_SLOTS", Status::SLOTS, "The length of an array that a status indexes.");
-    h.define("SENTENCE_CAPACITY", nros_safety::SENTENCE_CAPACITY, "Room for the longest sentence and its NUL.");
+    h.define(
+        "SENTENCE_CAPACITY",
+        nros_safety::SENTENCE_CAPACITY,
+        "Room for the longest sentence and its NUL.",
+    );
     h.items(&["verdict.rs", "ffi/e2e/verdict.rs"]);
 
     h.section("Several senders", "ffi/e2e/source.rs").items(&["ffi/e2e/source.rs"]);
@@ -123,7 +134,10 @@ fn runtime(h: &mut Header) {
 }
 
 fn hosted(h: &mut Header) {
-    h.section("Hosted: system clocks", "ffi/e2e/system_clock.rs").items(&["ffi/e2e/system_clock.rs"]);
-    h.section("Hosted: worker", "ffi/e2e/worker.rs").items(&["runtime/worker.rs", "ffi/e2e/worker.rs"]);
-    h.section("Hosted: monitor thread", "ffi/e2e/monitor_thread.rs").items(&["ffi/e2e/monitor_thread.rs"]);
+    h.section("Hosted: system clocks", "ffi/e2e/system_clock.rs")
+        .items(&["ffi/e2e/system_clock.rs"]);
+    h.section("Hosted: worker", "ffi/e2e/worker.rs")
+        .items(&["runtime/worker.rs", "ffi/e2e/worker.rs"]);
+    h.section("Hosted: monitor thread", "ffi/e2e/monitor_thread.rs")
+        .items(&["ffi/e2e/monitor_thread.rs"]);
 }

@@ -68,7 +68,8 @@ impl Header {
     /// A heading, with the module comment of `file` as its introduction.
     pub fn section(&mut self, title: &str, file: &str) -> &mut Self {
         let source = read(file);
-        let introduction: String = source.lines().map_while(|line| line.strip_prefix("//!")).collect();
+        let introduction: String =
+            source.lines().map_while(|line| line.strip_prefix("//!")).collect();
         self.line(format!("\n/* {:=<1$}", format!("{title} "), WIDTH - 3));
         for line in wrapped(&introduction) {
             self.line(format!(" *{line}"));
@@ -113,7 +114,9 @@ impl Header {
         let builder = files.iter().fold(builder, |builder, file| builder.with_src(root.join(file)));
         let mut bytes = Vec::new();
         builder.generate().unwrap().write(&mut bytes);
-        let text = AS_TEXT.iter().fold(String::from_utf8(bytes).unwrap(), |text, (rust, c)| text.replace(rust, c));
+        let text = AS_TEXT
+            .iter()
+            .fold(String::from_utf8(bytes).unwrap(), |text, (rust, c)| text.replace(rust, c));
 
         self.line("");
         let mut opaque_words = None;
@@ -124,7 +127,8 @@ impl Header {
                 self.line(format!("NROS_SAFETY_ASSERT_SIZE({name}, {});", 8 * words));
             }
             let words = line.trim().strip_prefix("uint64_t opaque[");
-            opaque_words = words.map(|words| words.trim_end_matches("];").parse::<usize>().unwrap());
+            opaque_words =
+                words.map(|words| words.trim_end_matches("];").parse::<usize>().unwrap());
         }
         self
     }
