@@ -121,6 +121,8 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_STOPPED 17
 // The worker was destroyed with this message still queued.
 #define NROS_SAFETY_ABANDONED 18
+// C++ only: the wrapper caught an exception from a callback or a clock.
+#define NROS_SAFETY_CALLBACK_THREW 19
 // The queue is full.
 #define NROS_SAFETY_QUEUE_FULL 20
 // The queue is empty.
@@ -141,6 +143,8 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_NOT_A_USABLE_REQUEST 34
 // The profile has no method word.
 #define NROS_SAFETY_NOT_A_METHOD_PROFILE 35
+// C++ only: the payload of a sample that is not usable was asked for.
+#define NROS_SAFETY_NOT_USABLE 36
 // max_age_ns is 2^63 or more, as a negative number would be.
 #define NROS_SAFETY_BAD_MAX_AGE_NS 100
 // max_skew_ns is 2^63 or more, or is set without max_age_ns.

@@ -1,13 +1,15 @@
-//! CRCs on the `crc` crate, in the table setting that the build chose.
+//! CRCs without vector instructions, in the table setting that the build chose.
+//!
+//! The `crc` crate computes the tables, and is the whole algorithm where there are none. Its table
+//! loops load single bytes, which on a 32-bit core costs a third more instructions than words do.
 
 use super::{Algorithm, Coverage, Covered};
 
-#[cfg(any(feature = "crc-no-table", not(feature = "crc-fast-tables")))]
+#[cfg(feature = "crc-no-table")]
 macro_rules! portable_crc {
     ($register:ty, $catalogue:expr, $parts:expr) => {{
-        type Tables = crc::Table<{ if cfg!(feature = "crc-no-table") { 0 } else { 1 } }>;
-        static CRC: crc::Crc<$register, Tables> = crc::Crc::<$register, Tables>::new(&$catalogue);
-        let mut digest = CRC.digest();
+        let crc = const { &crc::Crc::<$register, crc::NoTable>::new(&$catalogue) };
+        let mut digest = crc.digest();
         for part in $parts {
             digest.update(part);
         }
@@ -15,57 +17,57 @@ macro_rules! portable_crc {
     }};
 }
 
-/// Slicing by four on the crate's tables. The crate's own slicing reads single bytes, which on a
-/// 32-bit core is slower than its one table.
-#[cfg(all(feature = "crc-fast-tables", not(feature = "crc-no-table")))]
+#[cfg(not(feature = "crc-no-table"))]
 macro_rules! portable_crc {
     ($register:ty, $catalogue:expr, $parts:expr) => {{
-        static TABLES: [[$register; 256]; 4] = {
-            let all = *crc::Crc::<$register, crc::Table<16>>::new(&$catalogue).table();
-            [all[0], all[1], all[2], all[3]]
+        const COUNT: usize = if cfg!(feature = "crc-fast-tables") { 4 } else { 1 };
+        static TABLES: [[$register; 256]; COUNT] = {
+            let crc = crc::Crc::<$register, crc::Table<16>>::new(&$catalogue);
+            let mut tables = *crc.table().first_chunk::<COUNT>().unwrap();
+            let mut index = 0;
+            while !$catalogue.refin && index < 256 * COUNT {
+                tables[index / 256][index % 256] = tables[index / 256][index % 256].swap_bytes();
+                index += 1;
+            }
+            tables
         };
-        super::portable::sliced::<Self, $register>(&TABLES, $parts)
+        super::portable::by_words::<Self, $register>(&TABLES, |wide| wide as $register, $parts)
     }};
 }
 
 pub(super) use portable_crc;
 
-#[cfg(all(feature = "crc-fast-tables", not(feature = "crc-no-table")))]
+/// Takes four bytes at a time: through one table in turn, or through four at once. In either bit
+/// order, register and tables hold lowest the byte that leaves next.
+#[cfg(not(feature = "crc-no-table"))]
 #[inline(always)]
-pub(super) fn sliced<A: Algorithm, R: Copy + Into<u64>>(
-    tables: &[[R; 256]; 4],
+pub(super) fn by_words<A: Algorithm, R: Copy + Into<u64>>(
+    tables: &[[R; 256]],
+    narrow: impl Fn(u64) -> R,
     parts: &[&[u8]],
 ) -> u64 {
     let super::Parameters { width, init, reflected, xor_out, .. } = A::PARAMETERS;
-    let mask = u64::MAX >> (64 - width);
-    let entry = |table: usize, index: u32| tables[table][(index & 0xff) as usize].into();
-    let word = #[inline(always)]
-    |register: u64, word: [u8; 4]| {
-        let (x, rest) = if reflected {
-            (register as u32 ^ u32::from_le_bytes(word), register >> 32)
-        } else {
-            let top = (register << (64 - width) >> 32) as u32;
-            (top.swap_bytes() ^ u32::from_le_bytes(word), register << 32 & mask)
-        };
-        rest ^ entry(3, x) ^ entry(2, x >> 8) ^ entry(1, x >> 16) ^ entry(0, x >> 24)
-    };
+    let entry = |table: usize, index: u64| tables[table][index as usize & 0xff].into();
+    let step = |register: u64| entry(0, register) ^ register >> 8;
 
-    // All of our start values are all zeros or all ones, so they need no reflecting.
-    let mut register = init;
+    // All of our start values are all zeros or all ones, so they need no reordering.
+    let mut register = narrow(init);
     for part in parts {
-        let (blocks, rest) = part.as_chunks::<8>();
-        for &[a, b, c, d, e, f, g, h] in blocks {
-            register = word(word(register, [a, b, c, d]), [e, f, g, h]);
+        let (words, rest) = part.as_chunks::<4>();
+        for &word in words {
+            let x = register.into() ^ u64::from(u32::from_le_bytes(word));
+            register = narrow(if tables.len() == 1 {
+                step(step(step(step(x))))
+            } else {
+                entry(3, x) ^ entry(2, x >> 8) ^ entry(1, x >> 16) ^ entry(0, x >> 24) ^ x >> 32
+            });
         }
         for &byte in rest {
-            register = if reflected {
-                entry(0, register as u32 ^ u32::from(byte)) ^ register >> 8
-            } else {
-                entry(0, (register >> (width - 8)) as u32 ^ u32::from(byte)) ^ register << 8 & mask
-            };
+            register = narrow(step(register.into() ^ u64::from(byte)));
         }
     }
-    register ^ xor_out
+    let register = register.into();
+    xor_out ^ if reflected { register } else { register.swap_bytes() >> (64 - width) }
 }
 
 /// One copy of the loop serves every format that shares an algorithm.
@@ -76,19 +78,14 @@ fn shared<A: Algorithm>(parts: &[&[u8]]) -> u64 {
 
 #[inline(always)]
 pub(super) fn with_parts<C: Coverage>(covered: &Covered, crc: impl FnOnce(&[&[u8]]) -> u64) -> u64 {
-    let Covered { lead, prefix, header, payload, trailer } = covered;
-    if C::LEAD_LEN > 0 {
-        crc(&[
-            &lead[..C::LEAD_LEN],
-            prefix,
-            &header[..C::HEADER_LEN],
-            payload,
-            &trailer[..C::TRAILER_LEN],
-        ])
-    } else if C::TRAILER_LEN > 0 {
-        crc(&[prefix, &header[..C::HEADER_LEN], payload, &trailer[..C::TRAILER_LEN]])
-    } else {
-        crc(&[prefix, &header[..C::HEADER_LEN], payload])
+    // Copies, so that only the parts that a format has are ever put into memory.
+    let Covered { lead, prefix, header, payload, trailer } = *covered;
+    let header = if C::HEADER_LEN > 0 { &header[..C::HEADER_LEN] } else { &[] };
+    match (C::LEAD_LEN, C::HEADER_LEN, C::TRAILER_LEN) {
+        (0, 0, 0) => crc(&[prefix, payload]),
+        (0, _, 0) => crc(&[prefix, header, payload]),
+        (0, ..) => crc(&[prefix, header, payload, &trailer[..C::TRAILER_LEN]]),
+        _ => crc(&[&lead[..C::LEAD_LEN], prefix, header, payload, &trailer[..C::TRAILER_LEN]]),
     }
 }
 

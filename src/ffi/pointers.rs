@@ -49,7 +49,7 @@ pub(super) unsafe fn optional<T: Copy>(pointer: *mut T, spare: &mut T) -> Result
 /// that is cut to one that is still above every limit.
 #[inline(always)]
 fn slice_pointer<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
-    let start = if pointer.is_null() && len == 0 { core::ptr::dangling() } else { pointer };
+    let start = if len == 0 && pointer.is_null() { core::ptr::dangling() } else { pointer };
     check(start)?;
     Ok(core::ptr::slice_from_raw_parts_mut(
         start.cast_mut(),

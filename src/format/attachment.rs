@@ -223,8 +223,7 @@ impl Validate for Receiver<'_> {
         } else {
             return verdict.refuse_unread(Status::Unprotected, LEN, attachment.len());
         }
-        let gid: Gid = field::<GID, _, _>(header);
-        self.rules.judge::<Attachment>(gid.into(), payload, now_ns, type_check, verdict);
+        self.rules.judge::<Attachment>(verdict.gid.into(), payload, now_ns, type_check, verdict);
     }
 
     fn reset(&mut self) {

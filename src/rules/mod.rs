@@ -92,8 +92,8 @@ impl<'a> Rules<'a> {
     ) {
         let arrival = Arrival { counter: verdict.counter, stamp_ns: verdict.timestamp_ns, now_ns };
         let (slots, admits_newcomers) = self.sources.slots();
-        let known = sources::find(slots, sender);
-        if known.is_none() && !admits_newcomers {
+        let known = sources::find(slots, &sender);
+        if known.is_err() && !admits_newcomers {
             return verdict.refuse(Status::WrongSource, 0, verdict.source_id.into());
         }
 
@@ -124,43 +124,54 @@ impl<'a> Rules<'a> {
 
         let capacity = slots.len() as u64;
         let slot = match known {
-            Some(index) => slots.get_mut(index),
-            None => sources::claim(slots, sender, now_ns, self.slot_silence_ns),
+            Ok(index) => slots.get_mut(index),
+            Err(index) => sources::claim(slots, index, &sender, now_ns, self.slot_silence_ns),
         };
         let Some(slot) = slot else {
             return verdict.refuse(Status::TooManySources, capacity, capacity + 1);
         };
-        let Some(heard_ns) = slot.heard_ns() else {
-            slot.sequence.begin(&arrival);
-            slot.hear(now_ns);
-            return verdict.conclude(Status::Ok, CheckStatus::Ok);
-        };
+        follow::<N>(slot, &arrival, self.restart_silence_ns, verdict);
+    }
+}
 
-        let due = N::successor(slot.sequence.counter());
-        let silence_ns = || elapsed_ns(heard_ns, now_ns);
-        let (status, check_status) = match slot.sequence.advance::<N>(&arrival, silence_ns) {
-            Step::Next => {
-                slot.hear(now_ns);
-                return verdict.conclude(Status::Ok, CheckStatus::Ok);
-            }
-            Step::Gap(missing) => {
-                verdict.gap = missing;
-                (Status::SequenceGap, CheckStatus::Ok)
-            }
-            Step::Restart => (Status::Restarted, CheckStatus::Ok),
-            _ if self.restart_silence_ns != 0
-                && silence_ns() >= self.restart_silence_ns
-                && !slot.sequence.is_last(&arrival) =>
+/// Places a message that passed every other check in its sender's sequence.
+#[inline(always)]
+fn follow<N: Numbering>(
+    slot: &mut Source,
+    arrival: &Arrival,
+    restart_silence_ns: u64,
+    verdict: &mut Verdict,
+) {
+    let due = N::successor(slot.sequence.counter());
+    let status = 'accepted: {
+        let mut status = Status::Ok;
+        if let Some(heard_ns) = slot.heard_ns() {
+            let silence_ns = elapsed_ns(heard_ns, arrival.now_ns);
+            let (refusal, check_status) = match slot.sequence.advance::<N>(arrival, silence_ns) {
+                Step::Next => break 'accepted Status::Ok,
+                Step::Gap(missing) => {
+                    verdict.gap = missing;
+                    break 'accepted Status::SequenceGap;
+                }
+                Step::Restart => break 'accepted Status::Restarted,
+                Step::Same => (Status::Duplicate, CheckStatus::Repeated),
+                Step::Earlier => (Status::OutOfOrder, CheckStatus::WrongSequence),
+            };
+            if restart_silence_ns == 0
+                || silence_ns < restart_silence_ns
+                || slot.sequence.is_last(arrival)
             {
-                slot.sequence.begin(&arrival);
-                (Status::Restarted, CheckStatus::Ok)
+                return verdict.off_sequence(refusal, check_status, due);
             }
-            Step::Same => (Status::Duplicate, CheckStatus::Repeated),
-            Step::Earlier => (Status::OutOfOrder, CheckStatus::WrongSequence),
-        };
-        if check_status == CheckStatus::Ok {
-            slot.hear(now_ns);
+            status = Status::Restarted;
         }
-        verdict.off_sequence(status, check_status, due);
+        slot.sequence.begin(arrival);
+        status
+    };
+    slot.hear(arrival.now_ns);
+    if status == Status::Ok {
+        verdict.conclude(status, CheckStatus::Ok);
+    } else {
+        verdict.off_sequence(status, CheckStatus::Ok, due);
     }
 }

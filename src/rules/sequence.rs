@@ -38,11 +38,11 @@ pub(super) struct Sequence {
 }
 
 /// Whether an unprotected stamp may bar other messages: it is at most a second past the stamp
-/// that was expected, or it fits the receiver's own clock.
-fn is_believable(stamp_ns: i64, expected_ns: i64, now_ns: i64) -> bool {
+/// that was expected, or it lies between a minute before and a second after the receiver's time.
+#[inline(never)]
+fn is_believable(past_expected_ns: u64, age_ns: i64) -> bool {
     const SECOND: i64 = SECOND_NS as i64;
-    stamp_ns.saturating_sub(expected_ns) <= SECOND
-        || (-SECOND..=60 * SECOND).contains(&now_ns.saturating_sub(stamp_ns))
+    past_expected_ns <= SECOND_NS || (-SECOND..=60 * SECOND).contains(&age_ns)
 }
 
 impl Sequence {
@@ -63,11 +63,7 @@ impl Sequence {
 
     /// Moves on to `arrival`, unless the step is `Same` or `Earlier`.
     #[inline(always)]
-    pub fn advance<N: Numbering>(
-        &mut self,
-        arrival: &Arrival,
-        silence_ns: impl FnOnce() -> u64,
-    ) -> Step {
+    pub fn advance<N: Numbering>(&mut self, arrival: &Arrival, silence_ns: u64) -> Step {
         let Arrival { counter, stamp_ns, now_ns } = *arrival;
         let ahead = N::distance(self.counter, counter);
         let stamp_fell = stamp_ns < self.stamp_ns;
@@ -83,9 +79,10 @@ impl Sequence {
         } else if stamp_ns > self.stamp_ns && stamp_ns > self.peak_ns {
             self.restart_ns = stamp_ns;
             if !N::STAMP_IS_PROTECTED {
-                let expected_ns = self.stamp_ns.saturating_add_unsigned(silence_ns());
-                if !is_believable(stamp_ns, expected_ns, now_ns) {
-                    self.restart_ns = expected_ns;
+                let lead_ns = stamp_ns.wrapping_sub(self.stamp_ns) as u64;
+                if !is_believable(lead_ns.saturating_sub(silence_ns), now_ns.wrapping_sub(stamp_ns))
+                {
+                    self.restart_ns = self.stamp_ns.wrapping_add_unsigned(silence_ns);
                 }
             }
             Step::Restart
@@ -95,7 +92,10 @@ impl Sequence {
             return Step::Earlier;
         };
 
-        if stamp_fell && (N::STAMP_IS_PROTECTED || is_believable(self.stamp_ns, stamp_ns, now_ns)) {
+        let fall_ns = self.stamp_ns.wrapping_sub(stamp_ns) as u64;
+        if stamp_fell
+            && (N::STAMP_IS_PROTECTED || is_believable(fall_ns, now_ns.wrapping_sub(self.stamp_ns)))
+        {
             self.peak_ns = self.peak_ns.max(self.stamp_ns);
         }
         self.counter = counter;

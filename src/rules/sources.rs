@@ -10,32 +10,38 @@ use crate::time::elapsed_ns;
 pub const MAX_SOURCES: usize = 65_535;
 
 /// A source ID or a GID.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct SenderId([u64; 2]);
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SenderId([usize; Self::WORDS]);
 
 impl From<u16> for SenderId {
     #[inline(always)]
     fn from(source_id: u16) -> Self {
-        Self([source_id.into(), 0])
+        Self(core::array::from_fn(|word| if word == 0 { source_id.into() } else { 0 }))
     }
 }
 
 impl From<[u8; 16]> for SenderId {
     #[inline(always)]
     fn from(gid: [u8; 16]) -> Self {
-        let gid = u128::from_ne_bytes(gid);
-        Self([gid as u64, (gid >> 64) as u64])
+        Self(core::array::from_fn(|word| usize::from_ne_bytes(gid.as_chunks().0[word])))
     }
 }
 
 impl SenderId {
+    const WORDS: usize = 16 / size_of::<usize>();
+
+    /// `==` on arrays would call `memcmp`.
+    #[inline(always)]
+    fn is(&self, other: &Self) -> bool {
+        (0..Self::WORDS).all(|word| self.0[word] == other.0[word])
+    }
+
     /// Where a search among `len` slots starts.
     #[inline(always)]
-    fn home(self, len: usize) -> usize {
-        const GOLDEN_RATIO: u32 = 0x9e37_79b1;
-        let mixed = self.0[0] ^ self.0[1].rotate_left(8);
-        let hash = (mixed as u32 ^ ((mixed >> 32) as u32).swap_bytes()).wrapping_mul(GOLDEN_RATIO);
-        ((hash >> 16) as usize * len) >> 16
+    fn home(&self, len: usize) -> usize {
+        const GOLDEN_RATIO: usize = (0x9e37_79b9_7f4a_7c15_u64 >> (64 - usize::BITS)) as usize;
+        let hash = self.0.iter().fold(0, |hash, word| (hash ^ word).wrapping_mul(GOLDEN_RATIO));
+        ((hash >> (usize::BITS - 16)) * len) >> 16
     }
 }
 
@@ -55,12 +61,17 @@ pub struct Source {
 impl Source {
     /// A slot without a sender.
     pub const VACANT: Self =
-        Self { id: SenderId([0; 2]), sequence: Sequence::UNUSED, heard_ns: VACANT };
+        Self { id: SenderId([0; _]), sequence: Sequence::UNUSED, heard_ns: VACANT };
 
     /// When the last usable message came, on the receiver's clock.
     #[inline(always)]
     pub(super) fn heard_ns(&self) -> Option<i64> {
         (self.heard_ns > RESERVED).then_some(self.heard_ns)
+    }
+
+    #[inline(always)]
+    fn reserve(&mut self, id: &SenderId) {
+        (self.id, self.heard_ns) = (*id, RESERVED);
     }
 
     #[inline(always)]
@@ -103,8 +114,12 @@ impl<'a> Sources<'a> {
         };
         let (slots, _) = sources.slots();
         for &id in allowed {
-            // A sender that is listed twice gets a second slot, which no search reaches.
-            claim(slots, id.into(), RESERVED, u64::MAX);
+            let id = id.into();
+            if let Err(index) = find(slots, &id)
+                && let Some(slot) = slots.get_mut(index)
+            {
+                slot.reserve(&id);
+            }
         }
         Ok(sources)
     }
@@ -128,46 +143,46 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// Every index of `len` slots, in the order in which `id` searches them.
+/// Goes once round the slots from `index`, to the first for which `decide` has an answer.
 #[inline(always)]
-fn search_order(id: SenderId, len: usize) -> impl Iterator<Item = usize> {
-    let home = id.home(len);
-    (home..home + len).map(move |index| if index < len { index } else { index - len })
-}
-
-#[inline(always)]
-pub(super) fn find(slots: &[Source], id: SenderId) -> Option<usize> {
-    for index in search_order(id, slots.len()) {
-        let slot = slots.get(index).filter(|slot| slot.heard_ns != VACANT)?;
-        if slot.id == id {
-            return Some(index);
+fn search<T>(
+    slots: &[Source],
+    mut index: usize,
+    decide: impl Fn(usize, &Source) -> Option<T>,
+) -> Option<T> {
+    for _ in 0..slots.len() {
+        if let Some(answer) = decide(index, slots.get(index)?) {
+            return Some(answer);
         }
+        index = if index + 1 == slots.len() { 0 } else { index + 1 };
     }
     None
 }
 
-/// Gives `id` a vacant slot, or else one whose sender has been silent for `silence_ns`.
-#[cold]
-#[inline(never)]
-pub(super) fn claim(
-    slots: &mut [Source],
-    id: SenderId,
+/// The slot of `id`. If it has none: the vacant slot that it would get, or else its home.
+#[inline(always)]
+pub(super) fn find(slots: &[Source], id: &SenderId) -> Result<usize, usize> {
+    let home = id.home(slots.len());
+    let decide = |index, slot: &Source| match slot.heard_ns {
+        VACANT => Some(Err(index)),
+        _ => slot.id.is(id).then_some(Ok(index)),
+    };
+    search(slots, home, decide).unwrap_or(Err(home))
+}
+
+/// Gives `id` the first slot from `index` on that is vacant or has been silent for `silence_ns`.
+#[inline(always)]
+pub(super) fn claim<'s>(
+    slots: &'s mut [Source],
+    index: usize,
+    id: &SenderId,
     now_ns: i64,
     silence_ns: u64,
-) -> Option<&mut Source> {
-    let mut chosen = None;
-    for index in search_order(id, slots.len()) {
-        let heard_ns = slots.get(index)?.heard_ns;
-        if heard_ns == VACANT {
-            chosen = Some(index);
-            break;
-        }
-        if chosen.is_none() && elapsed_ns(heard_ns, now_ns) >= silence_ns {
-            chosen = Some(index);
-        }
-    }
-    let slot = slots.get_mut(chosen?)?;
-    slot.id = id;
-    slot.heard_ns = RESERVED;
+) -> Option<&'s mut Source> {
+    let is_free =
+        |slot: &Source| slot.heard_ns == VACANT || elapsed_ns(slot.heard_ns, now_ns) >= silence_ns;
+    let slot =
+        slots.get_mut(search(slots, index, |index, slot| is_free(slot).then_some(index))?)?;
+    slot.reserve(id);
     Some(slot)
 }

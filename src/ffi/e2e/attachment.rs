@@ -2,9 +2,10 @@
 //! 32-bit CRC. The CRC covers the payload alone.
 
 use super::source::{self, limits, nros_safety_source};
+use super::verdict;
 use crate::attachment::{self, Config, Gid, Receiver, Sender};
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{array_mut, call, flag, input, preset, slice};
+use crate::ffi::pointers::{array_mut, call, flag, input, slice};
 use crate::ffi::state::{self, state};
 use crate::{Error, Message, Validate, Verdict};
 
@@ -125,8 +126,7 @@ pub unsafe extern "C" fn nros_safety_attachment_validate(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let (verdict, receiver) =
-            (preset(verdict, Verdict::default())?, state::exclusive(receiver)?);
+        let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
         let message = Message {
             data: slice(payload, payload_len)?,
             attachment: slice(attachment, attachment_len)?,

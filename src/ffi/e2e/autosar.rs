@@ -8,7 +8,7 @@ use crate::autosar::{
     Config, DataIdMode, MessageResult, MessageType, Method, Receiver, Sender, SomeipCoverage,
 };
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, flag, input, preset, slice, slice_mut};
+use crate::ffi::pointers::{call, flag, input, slice, slice_mut};
 use crate::ffi::state::{self, state};
 use crate::{Error, Validate, Verdict};
 
@@ -248,7 +248,7 @@ pub unsafe extern "C" fn nros_safety_autosar_validate(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let verdict = preset(verdict, Verdict::default())?;
+        let verdict = verdict::cleared(verdict)?;
         state::exclusive(receiver)?.validate_message(
             slice(frame, frame_len)?.into(),
             0,
@@ -270,7 +270,7 @@ pub unsafe extern "C" fn nros_safety_autosar_validate_someip(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let verdict = preset(verdict, Verdict::default())?;
+        let verdict = verdict::cleared(verdict)?;
         *verdict = state::exclusive(receiver)?
             .validate_someip(slice(message, message_len)?, coverage_from(coverage)?)?;
         Ok(())
@@ -285,7 +285,7 @@ pub unsafe extern "C" fn nros_safety_autosar_no_new_data(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let verdict = preset(verdict, Verdict::default())?;
+        let verdict = verdict::cleared(verdict)?;
         state::exclusive(receiver).map(|receiver| receiver.note_no_new_data(verdict))
     })
 }

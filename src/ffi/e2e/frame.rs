@@ -2,8 +2,9 @@
 //! a 16-bit CRC. It has no length field, so a transport that pads the frame breaks the CRC.
 
 use super::source::{self, limits, nros_safety_source};
+use super::verdict;
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{array_mut, call, flag, input, preset, slice, slice_mut};
+use crate::ffi::pointers::{array_mut, call, flag, input, slice, slice_mut};
 use crate::ffi::state::{self, state};
 use crate::frame::{self, Config, HEADER_LEN, Receiver, Sender, Senders};
 use crate::{Error, Validate, Verdict};
@@ -157,7 +158,7 @@ pub unsafe extern "C" fn nros_safety_frame_validate(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let verdict = preset(verdict, Verdict::default())?;
+        let verdict = verdict::cleared(verdict)?;
         state::exclusive(receiver)?.validate_message(
             slice(frame, frame_len)?.into(),
             now_ns,
@@ -180,8 +181,7 @@ pub unsafe extern "C" fn nros_safety_frame_validate_parts(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let (verdict, receiver) =
-            (preset(verdict, Verdict::default())?, state::exclusive(receiver)?);
+        let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
         receiver.check(
             input(header.cast::<[u8; HEADER_LEN]>())?,
             slice(payload, payload_len)?,

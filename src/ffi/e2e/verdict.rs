@@ -26,6 +26,24 @@ pub(crate) unsafe fn checked<'a>(verdict: *const Verdict) -> Result<&'a Verdict,
     }
 }
 
+/// The caller's verdict, set to "not checked".
+#[inline(always)]
+pub(crate) unsafe fn cleared<'a>(verdict: *mut Verdict) -> Result<&'a mut Verdict, Error> {
+    check(verdict)?;
+    // SAFETY: the caller vouches for the pointer. A verdict is a whole number of aligned words, and
+    // all zeros is its default.
+    unsafe {
+        if cfg!(feature = "std") {
+            verdict.write(Verdict::default());
+        } else {
+            // Plain stores become a call to memset, which small C libraries do byte by byte.
+            (0..size_of::<Verdict>() / 8)
+                .for_each(|word| verdict.cast::<u64>().add(word).write_volatile(0));
+        }
+        Ok(&mut *verdict)
+    }
+}
+
 /// Whether the payload may be used. False for NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_verdict_is_usable(verdict: *const Verdict) -> bool {

@@ -170,7 +170,7 @@ fn check_header<S: Spec>(channel: &Channel, frame: &[u8], verdict: &mut Verdict)
         return None;
     };
 
-    let (fields, carried) = Fields::read::<S>(header);
+    let (mut fields, carried) = Fields::read::<S>(header);
     let counter = if layout.has_nibbles() {
         nibble(frame, channel.counter_nibble)
     } else {
@@ -206,9 +206,10 @@ fn check_header<S: Spec>(channel: &Channel, frame: &[u8], verdict: &mut Verdict)
         verdict.crc_matches(checksum::<S>(channel, counter, prefix, fields, payload), carried);
     let length_field = fields.get(0, layout.length_len);
     if !layout.has_fixed_length() && length_field != len as u32 {
-        if intact
-            || !only_the_length_field_is_damaged::<S>(channel, prefix, fields, payload, carried)
-        {
+        // A frame that was cut or padded fails the CRC too. If the right length would mend the
+        // CRC, the field itself was damaged, and the CRC failure stands.
+        fields.set(0, layout.length_len, len as u32);
+        if intact || checksum::<S>(channel, counter, prefix, fields, payload) != carried {
             verdict.refuse(Status::WrongLengthField, len as u64, length_field.into());
         }
     } else if !intact {
@@ -237,19 +238,4 @@ fn refuse_length(channel: &Channel, header_end: usize, len: usize, verdict: &mut
         (Status::SchemaViolation, len.max(channel.min_len as usize).min(channel.max_len as usize))
     };
     verdict.refuse_unread(status, limit, len);
-}
-
-/// Tells a damaged length field from a frame that was cut or padded. Both fail the CRC.
-#[cold]
-#[inline(never)]
-fn only_the_length_field_is_damaged<S: Spec>(
-    channel: &Channel,
-    prefix: &[u8],
-    mut fields: Fields,
-    payload: &[u8],
-    carried: u64,
-) -> bool {
-    let len = prefix.len() + S::LAYOUT.header_len() + payload.len();
-    fields.set(0, S::LAYOUT.length_len, len as u32);
-    checksum::<S>(channel, 0, prefix, fields, payload) == carried
 }

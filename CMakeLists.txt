@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(
+  nros_safety
+  VERSION ${version}
+  DESCRIPTION "End-to-end protection for messages that cross an untrusted channel"
+  LANGUAGES C)
+
+option(NROS_SAFETY_E2E "Everything beyond the queue and user data" ON)
+option(NROS_SAFETY_ADAPTERS "The adapters for the middlewares that are installed" ON)
+option(NROS_SAFETY_EXAMPLES "The examples" ${PROJECT_IS_TOP_LEVEL})
+option(NROS_SAFETY_INSTALL "Install rules and CPack" ${PROJECT_IS_TOP_LEVEL})
+option(NROS_SAFETY_TESTS "The C and C++ tests" OFF)
+set(NROS_SAFETY_CRC table CACHE STRING "The portable CRC's tables: none, table or fast")
+set_property(CACHE NROS_SAFETY_CRC PROPERTY STRINGS none table fast)
+set(NROS_SAFETY_RUST_TARGET "" CACHE STRING "The Rust target, if not the one that the C flags imply")
+
+include(GNUInstallDirs)
+include(cmake/rust_target.cmake)
+include(cmake/libraries.cmake)
+if(NROS_SAFETY_ADAPTERS AND NROS_SAFETY_E2E AND hosted)
+  include(cmake/adapters.cmake)
+endif()
+if(NROS_SAFETY_INSTALL)
+  include(cmake/package.cmake)
+endif()
+
+if(NROS_SAFETY_EXAMPLES OR NROS_SAFETY_TESTS)
+  include(CheckLanguage)
+  if(hosted)
+    check_language(CXX)
+  endif()
+  if(CMAKE_CXX_COMPILER AND hosted)
+    enable_language(CXX)
+  endif()
+  enable_testing()
+  add_subdirectory(c_examples)
+  if(CMAKE_CXX_COMPILER_LOADED AND hosted)
+    add_subdirectory(cpp_examples)
+  endif()
+endif()
+if(NROS_SAFETY_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+# A relocatable prefix, and a tarball of it.
+
+include(CMakePackageConfigHelpers)
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/nros_safety)
+
+list(TRANSFORM kinds PREPEND nros_safety_ OUTPUT_VARIABLE libraries)
+install(TARGETS ${libraries} nros_safety_ara EXPORT core)
+install(EXPORT core NAMESPACE nros_safety:: DESTINATION ${config_dir})
+foreach(adapter zenoh cyclonedds)
+  if(TARGET nros_safety_${adapter})
+    install(TARGETS nros_safety_${adapter} EXPORT ${adapter})
+    install(EXPORT ${adapter} NAMESPACE nros_safety:: DESTINATION ${config_dir})
+  endif()
+endforeach()
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES LICENSE-APACHE LICENSE-MIT README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/nros_safety)
+
+write_basic_package_version_file(nros_safetyConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/nros_safetyConfig.cmake "${PROJECT_BINARY_DIR}/nros_safetyConfigVersion.cmake"
+        DESTINATION ${config_dir})
+
+file(RELATIVE_PATH pc_includedir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+list(TRANSFORM definitions PREPEND -D OUTPUT_VARIABLE pc_definitions)
+list(JOIN pc_definitions " " pc_definitions)
+if(hosted)
+  set(pc_private_libraries "-lpthread -ldl")
+endif()
+configure_file(cmake/nros_safety.pc.in nros_safety.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/nros_safety.pc" DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME nros_safety-${PROJECT_VERSION}-${rust_target})
+  include(CPack)
+endif()

@@ -1,0 +1,16 @@
+set(c_tests c/main.c c/user_data.c c/queue.c)
+if(NROS_SAFETY_E2E)
+  list(APPEND c_tests c/frame.c c/attachment.c c/autosar.c c/misuse.c c/supervision.c c/runtime.c)
+  if(hosted)
+    list(APPEND c_tests c/threads.c)
+  endif()
+endif()
+nros_safety_checked_program(c_tests c/check.c ${c_tests})
+
+if(NOT NROS_SAFETY_E2E)
+  return()
+endif()
+
+if(rust_target STREQUAL "thumbv7em-none-eabihf")
+  nros_safety_program(measure firmware/measure.c)
+endif()
