@@ -10,7 +10,7 @@ endfunction()
 
 find_package(zenohc QUIET)
 if(zenohc_FOUND AND zenohc_VERSION VERSION_GREATER_EQUAL 1)
-  nros_safety_adapter(zenoh zenohc::lib)
+  nros_safety_adapter(zenoh zenohc::lib src/adapters/zenoh_ros2_key.c)
 endif()
 
 find_package(CycloneDDS QUIET)

@@ -6,7 +6,8 @@ use crate::error::require;
 pub(crate) const SECOND_NS: u64 = 1_000_000_000;
 
 /// The time from `earlier_ns` to `later_ns`, or 0 if the clock went back.
-#[inline(always)]
+#[cfg_attr(feature = "std", inline(always))]
+#[cfg_attr(not(feature = "std"), inline(never))]
 pub(crate) fn elapsed_ns(earlier_ns: i64, later_ns: i64) -> u64 {
     if later_ns > earlier_ns { later_ns.wrapping_sub(earlier_ns) as u64 } else { 0 }
 }

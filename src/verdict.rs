@@ -90,6 +90,7 @@ impl Verdict {
 
     /// Refuses the message for anything but its place in the sequence.
     #[cold]
+    #[cfg_attr(not(feature = "std"), inline(never))]
     pub(crate) fn refuse(&mut self, status: Status, expected: u64, received: u64) {
         self.conclude(status, CheckStatus::Error);
         self.expected = expected;

@@ -34,7 +34,8 @@ impl Numbering for Attachment {
     const STAMP_IS_PROTECTED: bool = false;
 
     /// On 32-bit parts nano-ros counts in 32 bits and extends the sign.
-    #[inline(always)]
+    #[cfg_attr(feature = "std", inline(always))]
+    #[cfg_attr(not(feature = "std"), inline(never))]
     fn distance(from: u64, to: u64) -> i64 {
         let fits_32_bits = |counter: u64| i32::try_from(counter as i64).is_ok();
         let distance = to.wrapping_sub(from) as i64;

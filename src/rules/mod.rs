@@ -90,7 +90,6 @@ impl<'a> Rules<'a> {
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
-        let arrival = Arrival { counter: verdict.counter, stamp_ns: verdict.timestamp_ns, now_ns };
         let (slots, admits_newcomers) = self.sources.slots();
         let known = sources::find(slots, &sender);
         if known.is_err() && !admits_newcomers {
@@ -111,14 +110,13 @@ impl<'a> Rules<'a> {
         }
 
         if self.max_age_ns != 0 {
-            let (status, limit) = if arrival.stamp_ns <= now_ns {
-                (Status::StaleSample, self.max_age_ns)
-            } else {
-                (Status::FutureSample, self.max_skew_ns)
-            };
-            let distance = now_ns.abs_diff(arrival.stamp_ns);
-            if distance > limit {
-                return verdict.refuse(status, limit, distance);
+            let age_ns = elapsed_ns(verdict.timestamp_ns, now_ns);
+            if age_ns > self.max_age_ns {
+                return verdict.refuse(Status::StaleSample, self.max_age_ns, age_ns);
+            }
+            let lead_ns = elapsed_ns(now_ns, verdict.timestamp_ns);
+            if lead_ns > self.max_skew_ns {
+                return verdict.refuse(Status::FutureSample, self.max_skew_ns, lead_ns);
             }
         }
 
@@ -128,8 +126,9 @@ impl<'a> Rules<'a> {
             Err(index) => sources::claim(slots, index, &sender, now_ns, self.slot_silence_ns),
         };
         let Some(slot) = slot else {
-            return verdict.refuse(Status::TooManySources, capacity, capacity + 1);
+            return verdict.refuse(Status::TooManySources, capacity, 0);
         };
+        let arrival = Arrival { counter: verdict.counter, stamp_ns: verdict.timestamp_ns, now_ns };
         follow::<N>(slot, &arrival, self.restart_silence_ns, verdict);
     }
 }
@@ -165,9 +164,10 @@ fn follow<N: Numbering>(
             }
             status = Status::Restarted;
         }
-        slot.sequence.begin(arrival);
+        slot.sequence.begin();
         status
     };
+    slot.sequence.accept(arrival);
     slot.hear(arrival.now_ns);
     if status == Status::Ok {
         verdict.conclude(status, CheckStatus::Ok);

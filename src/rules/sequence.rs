@@ -48,9 +48,13 @@ fn is_believable(past_expected_ns: u64, age_ns: i64) -> bool {
 impl Sequence {
     pub const UNUSED: Self = Self { counter: 0, stamp_ns: 0, restart_ns: 0, peak_ns: 0 };
 
-    pub fn begin(&mut self, first: &Arrival) {
-        let Arrival { counter, stamp_ns, .. } = *first;
-        *self = Self { counter, stamp_ns, restart_ns: i64::MIN, peak_ns: i64::MIN };
+    /// Forgets every earlier run.
+    pub fn begin(&mut self) {
+        (self.restart_ns, self.peak_ns) = (i64::MIN, i64::MIN);
+    }
+
+    pub fn accept(&mut self, arrival: &Arrival) {
+        (self.counter, self.stamp_ns) = (arrival.counter, arrival.stamp_ns);
     }
 
     pub fn counter(&self) -> u64 {
@@ -61,7 +65,7 @@ impl Sequence {
         (arrival.counter, arrival.stamp_ns) == (self.counter, self.stamp_ns)
     }
 
-    /// Moves on to `arrival`, unless the step is `Same` or `Earlier`.
+    /// Any step but `Same` and `Earlier` is taken, and must be followed by `accept`.
     #[inline(always)]
     pub fn advance<N: Numbering>(&mut self, arrival: &Arrival, silence_ns: u64) -> Step {
         let Arrival { counter, stamp_ns, now_ns } = *arrival;
@@ -98,8 +102,6 @@ impl Sequence {
         {
             self.peak_ns = self.peak_ns.max(self.stamp_ns);
         }
-        self.counter = counter;
-        self.stamp_ns = stamp_ns;
         step
     }
 }

@@ -25,7 +25,7 @@ fn a_slot_changes_hands_only_after_its_silence() {
                 TooManySources,
                 "a clock that went back"
             );
-            assert_eq!(finding(send(2, 9, T0 + silence - 1)), (TooManySources, 1, 2));
+            assert_eq!(finding(send(2, 9, T0 + silence - 1)), (TooManySources, 1, 0));
             assert_eq!(link.send(1, 3, T0, T0 + 1).status, Duplicate, "which is no sign of life");
             assert!(link.send(2, 9, T0 + silence, T0 + silence).is_valid());
             assert_eq!(link.send(1, 4, T0 + silence, T0 + silence).status, TooManySources);

@@ -1,0 +1,19 @@
+/* One middleware, as the talker and the listener use it. Each call ends the program if it fails. */
+#ifndef LINK_H
+#define LINK_H
+
+#include <nros_safety.h>
+
+/* A channel is a zenoh endpoint, or a DDS topic. */
+extern const char link_default_channel[];
+extern const char link_default_format[];
+
+/* Waits until somebody listens. */
+nros_safety_transport link_open_writer(const char *channel);
+nros_safety_transport link_open_reader(const char *channel);
+/* The other way to read: the middleware's threads call back. */
+void link_listen(const char *channel, nros_safety_subscriber *subscriber, nros_safety_sample_callback on_sample);
+void link_make_gid(uint8_t *gid);
+void link_close(void);
+
+#endif

@@ -1,0 +1,118 @@
+// A message together with its verdict.
+#ifndef NROS_SAFETY_SAMPLE_HPP
+#define NROS_SAFETY_SAMPLE_HPP
+
+#include <array>
+#include <nros_safety/result.hpp>
+#include <nros_safety/span.hpp>
+
+namespace nros {
+namespace safety {
+
+using Verdict = nros_safety_verdict;
+
+// A message as a transport carries it.
+struct Message {
+    Bytes data;
+    Bytes attachment;
+};
+
+inline const char *Name(Status value) noexcept { return nros_safety_status_name(static_cast<std::uint32_t>(value)); }
+inline const char *Name(AutosarStatus value) noexcept { return nros_safety_autosar_status_name(static_cast<std::uint32_t>(value)); }
+inline const char *Name(ProfileCheckStatus value) noexcept { return nros_safety_check_status_name(static_cast<std::uint32_t>(value)); }
+inline const char *Name(SMState value) noexcept { return nros_safety_channel_state_name(static_cast<std::uint32_t>(value)); }
+inline const char *Name(Liveness value) noexcept { return nros_safety_liveness_name(static_cast<std::uint32_t>(value)); }
+
+namespace detail {
+
+inline nros_safety_message ToNative(const Message &message) noexcept {
+    return {message.data.data(), message.data.size(), message.attachment.data(), message.attachment.size()};
+}
+
+inline Message FromNative(const nros_safety_message &message) noexcept {
+    return {{message.data, message.len}, {message.attachment, message.attachment_len}};
+}
+
+struct SampleAccess;
+
+} // namespace detail
+
+// It points into the bytes that were checked, and lasts no longer than they do. It has no
+// conversion to bool, so that "the call worked" cannot be mistaken for "the message is good".
+class NROS_SAFETY_NODISCARD Sample {
+  public:
+    using Sentence = std::array<char, NROS_SAFETY_SENTENCE_CAPACITY>;
+
+    Sample() noexcept : raw_{} {}
+    explicit Sample(const nros_safety_sample &raw) noexcept : raw_(raw) {}
+
+    // Whether the verdict is usable and the state machine, if any, is valid.
+    bool IsUsable() const noexcept { return raw_.payload != nullptr; }
+    // Whether, besides, nothing was lost before this message.
+    bool IsValid() const noexcept { return IsUsable() && nros_safety_verdict_is_valid(&raw_.verdict); }
+
+    // The payload, if the sample is usable. Otherwise Errc::kNotUsable, or why the call was refused.
+    Result<Bytes> Payload() const noexcept {
+        return Result<Bytes>::From([&](Bytes &payload) -> ErrorCode {
+            payload = {raw_.payload, raw_.payload_len};
+            return IsUsable() ? Errc::kOk : error_ == Errc::kOk ? Errc::kNotUsable : error_;
+        });
+    }
+
+    Status GetStatus() const noexcept { return static_cast<Status>(raw_.verdict.status); }
+    AutosarStatus GetAutosarStatus() const noexcept { return static_cast<AutosarStatus>(raw_.verdict.autosar_status); }
+    ProfileCheckStatus GetProfileCheckStatus() const noexcept { return static_cast<ProfileCheckStatus>(raw_.verdict.check_status); }
+    SMState GetSMState() const noexcept { return static_cast<SMState>(raw_.state); }
+    const Verdict &GetVerdict() const noexcept { return raw_.verdict; }
+
+    // The bytes as they came, whatever the verdict. For logging, never for acting on.
+    Message UncheckedMessage() const noexcept { return detail::FromNative(raw_.message); }
+
+    // The verdict as a sentence that ends in a NUL.
+    Sentence Explain() const noexcept {
+        Sentence sentence{};
+        nros_safety_verdict_explain(&raw_.verdict, sentence.data(), sentence.size(), nullptr);
+        return sentence;
+    }
+
+  private:
+    friend detail::SampleAccess;
+
+    // `validate` writes the verdict on every path.
+    template <typename Validate> Sample(const Message &message, Validate &&validate) noexcept {
+        error_ = static_cast<Errc>(validate(&raw_.verdict));
+        const bool usable = nros_safety_verdict_is_usable(&raw_.verdict);
+        // An empty span may be NULL, which would read as "not usable".
+        const auto *data = message.data.empty() ? reinterpret_cast<const std::uint8_t *>("") : message.data.data();
+        raw_.payload = usable ? data + raw_.verdict.payload_offset : nullptr;
+        raw_.payload_len = usable ? raw_.verdict.payload_len : 0;
+        raw_.message = detail::ToNative(message);
+        raw_.transport_error = 0;
+        raw_.state = NROS_SAFETY_CHANNEL_DISABLED;
+    }
+
+    nros_safety_sample raw_;
+    Errc error_ = Errc::kOk;
+};
+
+namespace detail {
+
+struct SampleAccess {
+    template <typename Validate> static Sample Checked(const Message &message, Validate &&validate) noexcept {
+        return {message, validate};
+    }
+
+    static nros_safety_sample &Raw(Sample &sample) noexcept { return sample.raw_; }
+
+    static void Refuse(Sample &sample, Errc error) noexcept {
+        sample = Sample();
+        sample.error_ = error;
+    }
+};
+
+} // namespace detail
+
+} // namespace safety
+} // namespace nros
+
+#endif

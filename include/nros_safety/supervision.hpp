@@ -1,0 +1,84 @@
+// The state machine and the watchdog.
+#ifndef NROS_SAFETY_SUPERVISION_HPP
+#define NROS_SAFETY_SUPERVISION_HPP
+
+#include <cstring>
+#include <nros_safety/attachment.hpp>
+
+namespace nros {
+namespace safety {
+
+// All zeros is the default configuration.
+using StateMachineConfig = nros_safety_state_machine_config;
+
+class StateMachine : public detail::Object<nros_safety_state_machine> {
+  public:
+    explicit StateMachine(const StateMachineConfig &config = {}) noexcept {
+        Initialized(nros_safety_state_machine_init(Native(), &config));
+    }
+
+    // Takes the sample's verdict and gives it the new state, so that it keeps its payload only
+    // while the channel is valid.
+    SMState Step(Sample &sample) noexcept {
+        nros_safety_sample &raw = detail::SampleAccess::Raw(sample);
+        nros_safety_state_machine_step(Native(), &raw.verdict, &raw.state);
+        if (raw.state != NROS_SAFETY_CHANNEL_VALID) {
+            raw.payload = nullptr;
+            raw.payload_len = 0;
+        }
+        return sample.GetSMState();
+    }
+
+    SMState GetSMState() const noexcept {
+        return detail::Output<SMState, nros_safety_channel_state>(nros_safety_state_machine_get_state, Native()).ValueOr(SMState::kInvalid);
+    }
+
+    Result<void> Invalidate() noexcept { return detail::Code(nros_safety_state_machine_invalidate(Native())); }
+    Result<void> Reset() noexcept { return detail::Code(nros_safety_state_machine_reset(Native())); }
+};
+
+// A timeout, for any sender or for one. The default is no watchdog.
+class WatchdogConfig {
+  public:
+    WatchdogConfig() = default;
+
+    template <typename Rep, typename Period> WatchdogConfig(std::chrono::duration<Rep, Period> timeout) noexcept {
+        raw_.timeout_ns = detail::Nanoseconds(timeout);
+    }
+
+    WatchdogConfig(Duration timeout, std::uint32_t source_id) noexcept : WatchdogConfig(timeout) {
+        raw_.watch = NROS_SAFETY_WATCH_SOURCE_ID;
+        raw_.source_id = source_id;
+    }
+
+    WatchdogConfig(Duration timeout, const Gid &gid) noexcept : WatchdogConfig(timeout) {
+        raw_.watch = NROS_SAFETY_WATCH_GID;
+        std::memcpy(raw_.gid, gid.data(), gid.size());
+    }
+
+    const nros_safety_watchdog_config &Native() const noexcept { return raw_; }
+
+  private:
+    nros_safety_watchdog_config raw_{};
+};
+
+// All its times come from one monotonic clock.
+class Watchdog : public detail::Object<nros_safety_watchdog> {
+  public:
+    Watchdog(const WatchdogConfig &config, Time now) noexcept {
+        Initialized(nros_safety_watchdog_init(Native(), &config.Native(), now.Nanoseconds()));
+    }
+
+    Result<void> Feed(const Sample &sample, Time now) noexcept {
+        return detail::Code(nros_safety_watchdog_feed(Native(), &sample.GetVerdict(), now.Nanoseconds()));
+    }
+
+    Liveness Check(Time now) const noexcept {
+        return detail::Output<Liveness, nros_safety_liveness>(nros_safety_watchdog_check, Native(), now.Nanoseconds()).ValueOr(Liveness::kNeverSpoke);
+    }
+};
+
+} // namespace safety
+} // namespace nros
+
+#endif

@@ -1,0 +1,100 @@
+// The zenoh adapter from C++, in one session that opens no socket.
+#include "../cpp/tests.hpp"
+#include <nros_safety/zenoh.h>
+#include <string>
+
+using namespace nros::safety;
+
+namespace {
+
+std::string Key(const char *topic, const char *type, const char *hash, std::size_t capacity = 128) {
+    char key[128] = "";
+    const nros_safety_result result = nros_safety_zenoh_ros2_key(7, topic, type, hash, key, capacity);
+    return result == NROS_SAFETY_OK ? key : nros_safety_result_name(result) + std::string(key);
+}
+
+void Keys() {
+    const std::string key = "7/car/brake/std_msgs::msg::dds_::String_/*";
+    CHECK(Key("/car/brake", "std_msgs/msg/String", nullptr, key.size() + 1) == key);
+    CHECK(Key("/car/brake", "std_msgs/msg/String", nullptr, key.size()) == "buffer_too_small");
+    CHECK(Key("brake", "a::msg::dds_::B_", "RIHS01_ab") == "7/brake/a::msg::dds_::B_/RIHS01_ab");
+    for (const char *topic : {"", "/", "a//b", "a/", "**", "a$*", "a b"}) {
+        CHECK(Key(topic, "a/msg/B", nullptr) == "bad_argument");
+    }
+    CHECK(Key("a", "a/B", nullptr) == "bad_argument" && Key("a", "a/msg/B", "x/y") == "bad_argument");
+}
+
+z_owned_bytes_t InTwoSlices(Bytes bytes) {
+    z_owned_bytes_writer_t writer;
+    z_bytes_writer_empty(&writer);
+    for (const Bytes part : {bytes.first(2), bytes.subspan(2)}) {
+        z_owned_bytes_t slice;
+        z_bytes_copy_from_buf(&slice, part.data(), part.size());
+        z_bytes_writer_append(z_loan_mut(writer), z_move(slice));
+    }
+    z_owned_bytes_t whole;
+    z_bytes_writer_finish(z_move(writer), &whole);
+    z_bytes_slice_iterator_t slices = z_bytes_get_slice_iterator(z_loan(whole));
+    z_view_slice_t first;
+    CHECK(z_bytes_slice_iterator_next(&slices, &first) && z_slice_len(z_loan(first)) == 2);
+    return whole;
+}
+
+void CountValid(void *count, const nros_safety_sample *sample) { *static_cast<int *>(count) += Sample(*sample).IsValid() ? 1 : 100; }
+
+} // namespace
+
+int main() {
+    Keys();
+    z_owned_config_t config;
+    z_owned_session_t session;
+    zc_config_from_str(&config, "{listen: {endpoints: []}, scouting: {multicast: {enabled: false}, gossip: {enabled: false}}}");
+    if (!z_internal_check(config) || z_open(&session, z_move(config), nullptr) != Z_OK) {
+        return 1;
+    }
+
+    Gid gid{};
+    Gid other{};
+    nros_safety_zenoh_random_gid(gid.data());
+    nros_safety_zenoh_random_gid(other.data());
+    CHECK(gid != other);
+    AttachmentSender sender(gid);
+    AttachmentReceiver polled_receiver;
+    AttachmentReceiver called_receiver;
+    nros_safety_zenoh_writer writer;
+    nros_safety_zenoh_reader reader;
+    nros_safety_zenoh_listener listener;
+    Subscriber called(called_receiver);
+    int valid = 0;
+    CHECK(nros_safety_zenoh_writer_open(&writer, z_loan(session), "a//b", nullptr) < 0);
+    CHECK(nros_safety_zenoh_writer_open(&writer, z_loan(session), "a", nullptr) == Z_OK);
+    CHECK(nros_safety_zenoh_reader_open(&reader, z_loan(session), "a", 0) == Z_OK);
+    CHECK(nros_safety_zenoh_listener_open(&listener, z_loan(session), "a", called.Native(), CountValid, &valid) == Z_OK);
+    SubscriberConfig polling;
+    polling.transport = nros_safety_zenoh_reader_transport(&reader);
+    Subscriber polled(polled_receiver, polling);
+    Publisher<> publisher(sender, nros_safety_zenoh_writer_transport(&writer));
+
+    const std::string text = "brake";
+    z_owned_bytes_t payload = InTwoSlices(text);
+    z_owned_bytes_t attachment = InTwoSlices(*sender.Protect(text, Now()));
+    z_publisher_put_options_t options;
+    z_publisher_put_options_default(&options);
+    options.attachment = z_move(attachment);
+    CHECK(z_publisher_put(z_loan(writer.publisher), z_move(payload), &options) == Z_OK);
+    CHECK(z_publisher_delete(z_loan(writer.publisher), nullptr) == Z_OK);
+    WORKS(publisher.Publish({}));
+
+    const Bytes joined = *polled.TakeValidated()->Payload();
+    CHECK(std::string(joined.begin(), joined.end()) == text && polled.TakeValidated()->IsValid() && valid == 2);
+    FAILS(polled.TakeValidated(), kNoMessage);
+    CHECK(nros_safety_zenoh_listener_close(&listener) == Z_OK && nros_safety_zenoh_listener_close(&listener) == Z_OK);
+
+    z_close(z_loan_mut(session), nullptr);
+    CHECK(publisher.Publish(text).Error().SupportData() < 0);
+    CHECK(polled.TakeValidated().Error().SupportData() == Z_ESESSION_CLOSED);
+    CHECK(nros_safety_zenoh_reader_close(&reader) == Z_OK && nros_safety_zenoh_reader_close(&reader) == Z_OK);
+    WORKS(publisher.Close());
+    z_drop(z_move(session));
+    return check_summary();
+}
