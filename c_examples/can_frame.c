@@ -14,7 +14,8 @@ int main(void) {
         nros_safety_state_machine_init(&machine, NULL) != NROS_SAFETY_OK) {
         return 1;
     }
-    printf("Hamming distance: %u\n", (unsigned)nros_safety_autosar_hamming_distance(config.profile, 8));
+    printf("Hamming distance: %u\n",
+           (unsigned)nros_safety_autosar_hamming_distance(config.profile, 8));
 
     int used = 0;
     for (uint8_t cycle = 0; cycle < 12; cycle++) {

@@ -40,7 +40,8 @@ static frame from_stranger(uint16_t data_id, uint16_t source_id) {
 static void deliver(const char *treatment, frame message, nros_safety_status foreseen) {
     nros_safety_verdict verdict;
     char why[NROS_SAFETY_SENTENCE_CAPACITY];
-    must(nros_safety_frame_validate(&receiver, message.bytes, sizeof message.bytes, now_ns, &verdict));
+    must(nros_safety_frame_validate(&receiver, message.bytes, sizeof message.bytes, now_ns,
+                                    &verdict));
     must(nros_safety_verdict_explain(&verdict, why, sizeof why, NULL));
     printf("%7u  %-24s  %-6s  %s\n", (unsigned)verdict.counter, treatment,
            nros_safety_verdict_is_usable(&verdict) ? "yes" : "no", why);

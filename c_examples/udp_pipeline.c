@@ -79,12 +79,14 @@ static void *produce(void *worker) {
 
 static void print_failure(void *context, const nros_safety_failure *failure) {
     (void)context;
-    printf("not sent: %s (%d)\n", nros_safety_result_name(failure->result), (int)failure->receipt.transport_error);
+    printf("not sent: %s (%d)\n", nros_safety_result_name(failure->result),
+           (int)failure->receipt.transport_error);
 }
 
 static void print_alert(void *alerted, const nros_safety_alert *alert) {
-    printf("alert on %s: %s at %.1f/s, above %.1f/s\n", alert->topic, nros_safety_status_name(alert->kind),
-           (double)alert->rate_millihertz / 1000, (double)alert->threshold_millihertz / 1000);
+    printf("alert on %s: %s at %.1f/s, above %.1f/s\n", alert->topic,
+           nros_safety_status_name(alert->kind), (double)alert->rate_millihertz / 1000,
+           (double)alert->threshold_millihertz / 1000);
     sem_post(alerted);
 }
 
@@ -92,11 +94,13 @@ int main(void) {
     static udp_end out;
     static udp_end in;
     connect_on_loopback(&out, &in);
-    const nros_safety_frame_config channel = {.data_id = 1, .source_id = 2, .max_age_ns = 2000 * MS};
+    const nros_safety_frame_config channel = {
+        .data_id = 1, .source_id = 2, .max_age_ns = 2000 * MS};
 
     nros_safety_frame_receiver receiver;
     nros_safety_subscriber subscriber;
-    const nros_safety_subscriber_config listening = {.topic = "brake", .transport = {.read = read_or_wait, .context = &in}};
+    const nros_safety_subscriber_config listening = {
+        .topic = "brake", .transport = {.read = read_or_wait, .context = &in}};
     must(nros_safety_frame_receiver_init(&receiver, &channel));
     must(nros_safety_frame_subscriber_init(&subscriber, &receiver, &listening));
 
@@ -112,8 +116,11 @@ int main(void) {
     nros_safety_publisher publisher;
     nros_safety_worker worker;
     const nros_safety_publisher_config talking = {
-        .transport = {.write = write_with_faults, .context = &out}, .buffer = buffer, .buffer_len = sizeof buffer};
-    const nros_safety_worker_config queueing = {.depth = TOTAL, .max_len = MAX_PAYLOAD, .on_failure = print_failure};
+        .transport = {.write = write_with_faults, .context = &out},
+        .buffer = buffer,
+        .buffer_len = sizeof buffer};
+    const nros_safety_worker_config queueing = {
+        .depth = TOTAL, .max_len = MAX_PAYLOAD, .on_failure = print_failure};
     must(nros_safety_frame_sender_init(&sender, &channel));
     must(nros_safety_frame_publisher_init(&publisher, &sender, &talking));
     must(nros_safety_worker_init(&worker, &publisher, &queueing));

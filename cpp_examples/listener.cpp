@@ -14,8 +14,12 @@ int main(int argc, char **argv) {
     safety::SubscriberConfig config;
     config.topic = "brake";
     config.transport.read = [&](safety::Message &message) { return udp.Read(message); };
-    config.type_check = [](safety::Bytes payload) { return payload.size() == 1 && payload[0] <= 100; };
-    config.on_event = [](const safety::Event &event) { std::printf("%s: %s\n", event.topic, event.text); };
+    config.type_check = [](safety::Bytes payload) {
+        return payload.size() == 1 && payload[0] <= 100;
+    };
+    config.on_event = [](const safety::Event &event) {
+        std::printf("%s: %s\n", event.topic, event.text);
+    };
     config.watchdog = std::chrono::seconds(1);
     config.run_state_machine = true;
     safety::FrameReceiver receiver(BrakeChannel());
@@ -29,12 +33,14 @@ int main(int argc, char **argv) {
         if (sample && sample->IsUsable()) {
             std::printf("brake at %d%%\n", sample->Payload().Value()[0]);
         } else if (sample) {
-            std::printf("not used: %s, channel %s\n", Name(sample->GetStatus()), Name(sample->GetSMState()));
+            std::printf("not used: %s, channel %s\n", Name(sample->GetStatus()),
+                        Name(sample->GetSMState()));
         }
     }
 
     std::array<char, 4096> json{};
     safety::ToJson(subscriber.GetSnapshot().Value(), json).Value();
-    std::printf("the talker is silent, channel %s\n%s\n", Name(subscriber.GetSMState()), json.data());
+    std::printf("the talker is silent, channel %s\n%s\n", Name(subscriber.GetSMState()),
+                json.data());
     return 0;
 }

@@ -25,7 +25,8 @@ class Loopback {
     Loopback(int argc, char **argv) : socket_(socket(AF_INET, SOCK_DGRAM, 0)) {
         address_.sin_family = AF_INET;
         address_.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-        address_.sin_port = htons(static_cast<std::uint16_t>(argc > 1 ? std::strtoul(argv[1], nullptr, 10) : 7500));
+        address_.sin_port =
+            htons(static_cast<std::uint16_t>(argc > 1 ? std::strtoul(argv[1], nullptr, 10) : 7500));
     }
     Loopback(const Loopback &) = delete;
     Loopback &operator=(const Loopback &) = delete;
@@ -34,11 +35,16 @@ class Loopback {
     // Gives the port, which the system picks if 0 was asked for, or 0 on an error.
     unsigned Listen() {
         socklen_t size = sizeof address_;
-        return bind(socket_, Address(), size) == 0 && getsockname(socket_, Address(), &size) == 0 ? ntohs(address_.sin_port) : 0U;
+        return bind(socket_, Address(), size) == 0 && getsockname(socket_, Address(), &size) == 0
+                   ? ntohs(address_.sin_port)
+                   : 0U;
     }
 
     std::int32_t Write(const nros::safety::Message &message) {
-        return sendto(socket_, message.data.data(), message.data.size(), 0, Address(), sizeof address_) < 0 ? -errno : 0;
+        return sendto(socket_, message.data.data(), message.data.size(), 0, Address(),
+                      sizeof address_) < 0
+                   ? -errno
+                   : 0;
     }
 
     std::int32_t Read(nros::safety::Message &message) {

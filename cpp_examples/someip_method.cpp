@@ -15,7 +15,8 @@ constexpr std::uint8_t kResponse = 0x80;
 using Message = std::array<std::uint8_t, 33>;
 
 Message Build(std::uint8_t type, std::uint8_t payload) {
-    Message message = {{0x12, 0x34, 0x00, 0x01, 0, 0, 0, sizeof message - 8, 0, kClient, 0, 1, 1, 1, type, 0}};
+    Message message = {
+        {0x12, 0x34, 0x00, 0x01, 0, 0, 0, sizeof message - 8, 0, kClient, 0, 1, 1, 1, type, 0}};
     message.back() = payload;
     return message;
 }
@@ -45,7 +46,8 @@ int main() {
             std::printf("the server refused: %s\n", asked.Explain().data());
             continue;
         }
-        Message response = Build(kResponse, static_cast<std::uint8_t>(2 * asked.Payload().Value()[0]));
+        Message response =
+            Build(kResponse, static_cast<std::uint8_t>(2 * asked.Payload().Value()[0]));
         server_out.RespondTo(asked).Value();
         server_out.ProtectSomeip(response).Value();
 

@@ -7,7 +7,8 @@ namespace safety = nros::safety;
 int main(int argc, char **argv) {
     Loopback udp(argc, argv);
     safety::FrameSender sender(BrakeChannel());
-    safety::Publisher<kMaxFrame> publisher(sender, [&](const safety::Message &message) { return udp.Write(message); });
+    safety::Publisher<kMaxFrame> publisher(
+        sender, [&](const safety::Message &message) { return udp.Write(message); });
 
     for (std::uint8_t pressure = 0; pressure < 20; ++pressure) {
         const auto sent = publisher.Publish({&pressure, 1});

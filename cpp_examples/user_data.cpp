@@ -6,7 +6,8 @@
 using nros::safety::UserData;
 
 int main() {
-    const nros::safety::DataIdList data_ids = {{10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25}};
+    const nros::safety::DataIdList data_ids = {
+        {10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25}};
     const std::uint16_t sequence_id = 3;
     ara::tsync::UserData theirs = {3, {{0x11, 0x22, 0x33}}};
 

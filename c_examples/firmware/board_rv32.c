@@ -28,7 +28,9 @@ __attribute__((section(".start"), naked)) void board_reset(void) {
 void board_start_timer(void (*handler)(void)) {
     timer_handler = handler;
     *TIMER_COMPARE = *TIMER_NOW + TICKS_PER_MS;
-    __asm__ volatile(WITH_CSR("csrs mie, %0; csrs mstatus, %1")::"r"(TIMER_ENABLE), "r"(INTERRUPTS_ENABLE) : "memory");
+    __asm__ volatile(WITH_CSR("csrs mie, %0; csrs mstatus, %1")::"r"(TIMER_ENABLE),
+                     "r"(INTERRUPTS_ENABLE)
+                     : "memory");
 }
 
 void board_wait_for_interrupt(void) { __asm__ volatile("wfi" ::: "memory"); }
@@ -37,6 +39,9 @@ void board_semihosting(uint32_t operation, uintptr_t argument) {
     register uint32_t a0 __asm__("a0") = operation;
     register uintptr_t a1 __asm__("a1") = argument;
     /* The debugger knows the call by these three uncompressed instructions on one page. */
-    __asm__ volatile(".balign 16; .option push; .option norvc; slli x0, x0, 31; ebreak; srai x0, x0, 7; .option pop"
-                     : "+r"(a0) : "r"(a1) : "memory");
+    __asm__ volatile(".balign 16; .option push; .option norvc; slli x0, x0, 31; ebreak; srai x0, "
+                     "x0, 7; .option pop"
+                     : "+r"(a0)
+                     : "r"(a1)
+                     : "memory");
 }

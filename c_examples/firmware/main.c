@@ -33,7 +33,8 @@ static void on_timer(void) {
         return;
     }
     arrival received = {.tick = tick};
-    must(nros_safety_frame_protect(&remote_sender, received.frame, sizeof received.frame, elapsed * MS));
+    must(nros_safety_frame_protect(&remote_sender, received.frame, sizeof received.frame,
+                                   elapsed * MS));
     received.frame[NROS_SAFETY_FRAME_HEADER_LEN] ^= elapsed == DAMAGED_FRAME * PERIOD;
     /* If the queue is full it counts the refusal, and the receiver sees a gap. */
     nros_safety_queue_push(&queue, (const uint8_t *)&received, sizeof received);
@@ -68,14 +69,17 @@ int main(void) {
         int64_t time_ns = 0;
         arrival received;
         size_t len = 0;
-        while (nros_safety_queue_pop(&queue, (uint8_t *)&received, sizeof received, &len) == NROS_SAFETY_OK) {
+        while (nros_safety_queue_pop(&queue, (uint8_t *)&received, sizeof received, &len) ==
+               NROS_SAFETY_OK) {
             nros_safety_verdict verdict;
             must(nros_safety_tick_clock_time(&clock, received.tick, &time_ns));
-            must(nros_safety_frame_validate(&receiver, received.frame, sizeof received.frame, time_ns, &verdict));
+            must(nros_safety_frame_validate(&receiver, received.frame, sizeof received.frame,
+                                            time_ns, &verdict));
             must(nros_safety_watchdog_feed(&watchdog, &verdict, time_ns));
             must(nros_safety_state_machine_step(&machine, &verdict, &state));
             report(nros_safety_status_name(verdict.status), state);
-            commands += nros_safety_verdict_is_usable(&verdict) && state == NROS_SAFETY_CHANNEL_VALID;
+            commands +=
+                nros_safety_verdict_is_usable(&verdict) && state == NROS_SAFETY_CHANNEL_VALID;
         }
         must(nros_safety_tick_clock_time(&clock, tick, &time_ns));
         must(nros_safety_watchdog_check(&watchdog, time_ns, &liveness));

@@ -31,7 +31,8 @@ static dds_entity_t participant(void) {
 }
 
 nros_safety_transport link_open_writer(const char *channel) {
-    must_succeed(nros_safety_cyclonedds_writer_open(&writer, participant(), channel, NULL), "create a writer");
+    must_succeed(nros_safety_cyclonedds_writer_open(&writer, participant(), channel, NULL),
+                 "create a writer");
     dds_publication_matched_status_t status = {0};
     while (status.current_count == 0 && !interrupted()) {
         sleep_us(10000);
@@ -43,7 +44,8 @@ nros_safety_transport link_open_writer(const char *channel) {
 }
 
 nros_safety_transport link_open_reader(const char *channel) {
-    must_succeed(nros_safety_cyclonedds_reader_open(&reader, participant(), channel, NULL), "create a reader");
+    must_succeed(nros_safety_cyclonedds_reader_open(&reader, participant(), channel, NULL),
+                 "create a reader");
     return nros_safety_cyclonedds_transport(&reader);
 }
 
@@ -60,7 +62,8 @@ static void on_data(dds_entity_t entity, void *subscriber) {
     must_succeed(outcome, "read");
 }
 
-void link_listen(const char *channel, nros_safety_subscriber *subscriber, nros_safety_sample_callback on_sample) {
+void link_listen(const char *channel, nros_safety_subscriber *subscriber,
+                 nros_safety_sample_callback on_sample) {
     sample_callback = on_sample;
     link_open_reader(channel);
     dds_listener_t *listener = dds_create_listener(subscriber);

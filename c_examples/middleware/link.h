@@ -12,7 +12,8 @@ extern const char link_default_format[];
 nros_safety_transport link_open_writer(const char *channel);
 nros_safety_transport link_open_reader(const char *channel);
 /* The other way to read: the middleware's threads call back. */
-void link_listen(const char *channel, nros_safety_subscriber *subscriber, nros_safety_sample_callback on_sample);
+void link_listen(const char *channel, nros_safety_subscriber *subscriber,
+                 nros_safety_sample_callback on_sample);
 void link_make_gid(uint8_t *gid);
 void link_close(void);
 

@@ -27,23 +27,32 @@ static void print_event(void *context, const nros_safety_event *event) {
 static void init_subscriber(nros_safety_subscriber *subscriber, nros_safety_transport transport) {
     static nros_safety_source sources[SENDERS];
     const uint64_t max_age_ns = chosen.max_age_ms * MS;
-    const nros_safety_subscriber_config config = {
-        .topic = "brake", .transport = transport, .on_event = print_event, .watchdog.timeout_ns = chosen.timeout_ms * MS};
+    const nros_safety_subscriber_config config = {.topic = "brake",
+                                                  .transport = transport,
+                                                  .on_event = print_event,
+                                                  .watchdog.timeout_ns = chosen.timeout_ms * MS};
     if (chosen.format == FRAME) {
         static nros_safety_frame_receiver receiver;
-        const nros_safety_frame_config channel = {
-            .data_id = DATA_ID, .any_source = true, .max_age_ns = max_age_ns, .sources = sources, .source_capacity = SENDERS};
+        const nros_safety_frame_config channel = {.data_id = DATA_ID,
+                                                  .any_source = true,
+                                                  .max_age_ns = max_age_ns,
+                                                  .sources = sources,
+                                                  .source_capacity = SENDERS};
         must(nros_safety_frame_receiver_init(&receiver, &channel));
         must(nros_safety_frame_subscriber_init(subscriber, &receiver, &config));
     } else if (chosen.format == ATTACHMENT) {
         static nros_safety_attachment_receiver receiver;
-        const nros_safety_attachment_config channel = {
-            .accept_unprotected = chosen.accept_unprotected, .max_age_ns = max_age_ns, .sources = sources, .source_capacity = SENDERS};
+        const nros_safety_attachment_config channel = {.accept_unprotected =
+                                                           chosen.accept_unprotected,
+                                                       .max_age_ns = max_age_ns,
+                                                       .sources = sources,
+                                                       .source_capacity = SENDERS};
         must(nros_safety_attachment_receiver_init(&receiver, &channel));
         must(nros_safety_attachment_subscriber_init(subscriber, &receiver, &config));
     } else {
         static nros_safety_autosar_receiver receiver;
-        const nros_safety_autosar_config channel = {.profile = NROS_SAFETY_PROFILE_07, .data_id = DATA_ID, .max_delta_counter = 10};
+        const nros_safety_autosar_config channel = {
+            .profile = NROS_SAFETY_PROFILE_07, .data_id = DATA_ID, .max_delta_counter = 10};
         must(nros_safety_autosar_receiver_init(&receiver, &channel));
         must(nros_safety_autosar_subscriber_init(subscriber, &receiver, &config));
     }
@@ -76,7 +85,8 @@ int main(int argc, char **argv) {
             must(nros_safety_subscriber_health(&subscriber, &health));
         } else {
             const uint64_t left = chosen.count - messages_in(&snapshot);
-            must(nros_safety_subscriber_dispatch(&subscriber, left < 1000 ? (size_t)left : 1000, print_sample, NULL, &taken, NULL));
+            must(nros_safety_subscriber_dispatch(&subscriber, left < 1000 ? (size_t)left : 1000,
+                                                 print_sample, NULL, &taken, NULL));
         }
         if (taken == 0) {
             sleep_us(200);

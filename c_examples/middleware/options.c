@@ -43,7 +43,8 @@ static uint64_t number(uint64_t most) {
 }
 
 static format format_named(const char *name) {
-    const char *const names[] = {[FRAME] = "frame", [ATTACHMENT] = "attachment", [PROFILE_7] = "profile7"};
+    const char *const names[] = {
+        [FRAME] = "frame", [ATTACHMENT] = "attachment", [PROFILE_7] = "profile7"};
     for (format candidate = FRAME; candidate <= PROFILE_7; candidate++) {
         if (strcmp(name, names[candidate]) == 0) {
             return candidate;
@@ -55,8 +56,13 @@ static format format_named(const char *name) {
 }
 
 options parse_options(int argc, char **argv) {
-    options chosen = {.channel = link_default_channel, .format = format_named(link_default_format), .count = UINT64_MAX,
-                      .period_us = 100000, .max_age_ms = 1000, .timeout_ms = 1000, .source_id = 1};
+    options chosen = {.channel = link_default_channel,
+                      .format = format_named(link_default_format),
+                      .count = UINT64_MAX,
+                      .period_us = 100000,
+                      .max_age_ms = 1000,
+                      .timeout_ms = 1000,
+                      .source_id = 1};
     for (int letter = 0; (letter = getopt(argc, argv, "c:f:n:p:i:ma:t:ubq")) != -1;) {
         switch (letter) {
         case 'c': chosen.channel = optarg; break;
@@ -82,7 +88,8 @@ options parse_options(int argc, char **argv) {
 }
 
 void sleep_us(uint64_t microseconds) {
-    const struct timespec time = {(time_t)(microseconds / 1000000), (long)(microseconds % 1000000 * 1000)};
+    const struct timespec time = {(time_t)(microseconds / 1000000),
+                                  (long)(microseconds % 1000000 * 1000)};
     nanosleep(&time, NULL);
 }
 

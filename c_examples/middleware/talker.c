@@ -8,11 +8,13 @@ static uint8_t payload[LONGEST_PAYLOAD];
 static uint8_t buffer[LONGEST_HEADER + LONGEST_PAYLOAD];
 
 static void init_publisher(nros_safety_publisher *publisher, const options *chosen) {
-    const nros_safety_publisher_config config = {
-        .transport = link_open_writer(chosen->channel), .buffer = buffer, .buffer_len = sizeof buffer};
+    const nros_safety_publisher_config config = {.transport = link_open_writer(chosen->channel),
+                                                 .buffer = buffer,
+                                                 .buffer_len = sizeof buffer};
     if (chosen->format == FRAME) {
         static nros_safety_frame_sender sender;
-        const nros_safety_frame_config channel = {.data_id = DATA_ID, .source_id = chosen->source_id};
+        const nros_safety_frame_config channel = {.data_id = DATA_ID,
+                                                  .source_id = chosen->source_id};
         must(nros_safety_frame_sender_init(&sender, &channel));
         must(nros_safety_frame_publisher_init(publisher, &sender, &config));
     } else if (chosen->format == ATTACHMENT) {
@@ -23,7 +25,8 @@ static void init_publisher(nros_safety_publisher *publisher, const options *chos
         must(nros_safety_attachment_publisher_init(publisher, &sender, &config));
     } else {
         static nros_safety_autosar_sender sender;
-        const nros_safety_autosar_config channel = {.profile = NROS_SAFETY_PROFILE_07, .data_id = DATA_ID};
+        const nros_safety_autosar_config channel = {.profile = NROS_SAFETY_PROFILE_07,
+                                                    .data_id = DATA_ID};
         must(nros_safety_autosar_sender_init(&sender, &channel));
         must(nros_safety_autosar_publisher_init(publisher, &sender, &config));
     }
@@ -32,7 +35,9 @@ static void init_publisher(nros_safety_publisher *publisher, const options *chos
 /* Every length up to 1,500 in turn, and now and then one of about 64 KiB or 1 MiB. */
 static size_t mixed_len(uint64_t index) {
     const size_t less = (size_t)(index / 2500 % 4);
-    return index % 2500 == 1 ? LONGEST_PAYLOAD - less : index % 250 == 2 ? 65538 - less : (size_t)(index % 1501);
+    return index % 2500 == 1  ? LONGEST_PAYLOAD - less
+           : index % 250 == 2 ? 65538 - less
+                              : (size_t)(index % 1501);
 }
 
 int main(int argc, char **argv) {
@@ -49,7 +54,8 @@ int main(int argc, char **argv) {
         const size_t len = chosen.mixed_sizes ? mixed_len(sent) : 8;
         nros_safety_receipt receipt;
         payload[0] = (uint8_t)sent;
-        const nros_safety_result result = nros_safety_publisher_publish(&publisher, payload, len, &receipt);
+        const nros_safety_result result =
+            nros_safety_publisher_publish(&publisher, payload, len, &receipt);
         must_succeed(receipt.transport_error, "write");
         must(result);
         bytes += len;

@@ -16,7 +16,8 @@ static bool has_reader = false;
 
 static const char *key(const char *type_hash) {
     static char text[128];
-    must(nros_safety_zenoh_ros2_key(0, "/brake", "std_msgs/msg/ByteMultiArray", type_hash, text, sizeof text));
+    must(nros_safety_zenoh_ros2_key(0, "/brake", "std_msgs/msg/ByteMultiArray", type_hash, text,
+                                    sizeof text));
     return text;
 }
 
@@ -29,7 +30,9 @@ static const z_loaned_session_t *open_session(const char *role, const char *endp
     char endpoints[1024] = "[\"";
     size_t len = 2;
     for (; *endpoint != '\0'; endpoint++) {
-        must(len + 9 <= sizeof endpoints && (unsigned char)*endpoint < 0x80 ? NROS_SAFETY_OK : NROS_SAFETY_BAD_ARGUMENT);
+        must(len + 9 <= sizeof endpoints && (unsigned char)*endpoint < 0x80
+                 ? NROS_SAFETY_OK
+                 : NROS_SAFETY_BAD_ARGUMENT);
         len += (size_t)snprintf(endpoints + len, 7, "\\u%04x", (unsigned)*endpoint);
     }
     snprintf(endpoints + len, 3, "\"]");
@@ -49,11 +52,13 @@ static const z_loaned_session_t *open_session(const char *role, const char *endp
 
 nros_safety_transport link_open_writer(const char *channel) {
     const z_loaned_session_t *session = open_session("connect/endpoints", channel);
-    must_succeed(nros_safety_zenoh_writer_open(&writer, session, key("TypeHashNotSupported"), NULL), "publish");
+    must_succeed(nros_safety_zenoh_writer_open(&writer, session, key("TypeHashNotSupported"), NULL),
+                 "publish");
     z_matching_status_t status = {false};
     while (!status.matching && !interrupted()) {
         sleep_us(10000);
-        must_succeed(z_publisher_get_matching_status(z_loan(writer.publisher), &status), "find a listener");
+        must_succeed(z_publisher_get_matching_status(z_loan(writer.publisher), &status),
+                     "find a listener");
     }
     return nros_safety_zenoh_writer_transport(&writer);
 }
@@ -65,9 +70,12 @@ nros_safety_transport link_open_reader(const char *channel) {
     return nros_safety_zenoh_reader_transport(&reader);
 }
 
-void link_listen(const char *channel, nros_safety_subscriber *subscriber, nros_safety_sample_callback on_sample) {
+void link_listen(const char *channel, nros_safety_subscriber *subscriber,
+                 nros_safety_sample_callback on_sample) {
     const z_loaned_session_t *session = open_session("listen/endpoints", channel);
-    must_succeed(nros_safety_zenoh_listener_open(&listener, session, key(NULL), subscriber, on_sample, NULL), "subscribe");
+    must_succeed(
+        nros_safety_zenoh_listener_open(&listener, session, key(NULL), subscriber, on_sample, NULL),
+        "subscribe");
 }
 
 void link_make_gid(uint8_t *gid) { nros_safety_zenoh_random_gid(gid); }

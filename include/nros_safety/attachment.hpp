@@ -20,11 +20,14 @@ struct AttachmentConfig : ReceiverRules {
 
 class AttachmentSender : public detail::Object<nros_safety_attachment_sender> {
   public:
-    explicit AttachmentSender(const Gid &gid) noexcept { Initialized(nros_safety_attachment_sender_init(Native(), gid.data())); }
+    explicit AttachmentSender(const Gid &gid) noexcept {
+        Initialized(nros_safety_attachment_sender_init(Native(), gid.data()));
+    }
 
     Result<Attachment> Protect(Bytes payload, Time now) noexcept {
         return Result<Attachment>::From([&](Attachment &attachment) {
-            return detail::Code(nros_safety_attachment_protect(Native(), payload.data(), payload.size(), now.Nanoseconds(), attachment.data()));
+            return detail::Code(nros_safety_attachment_protect(
+                Native(), payload.data(), payload.size(), now.Nanoseconds(), attachment.data()));
         });
     }
 
@@ -45,11 +48,15 @@ class AttachmentReceiver : public detail::Object<nros_safety_attachment_receiver
 
     Sample Validate(Bytes payload, Bytes attachment, Time now) noexcept {
         return detail::SampleAccess::Checked({payload, attachment}, [&](Verdict *verdict) {
-            return nros_safety_attachment_validate(Native(), payload.data(), payload.size(), attachment.data(), attachment.size(), now.Nanoseconds(), verdict);
+            return nros_safety_attachment_validate(Native(), payload.data(), payload.size(),
+                                                   attachment.data(), attachment.size(),
+                                                   now.Nanoseconds(), verdict);
         });
     }
 
-    Result<void> Reset() noexcept { return detail::Code(nros_safety_attachment_receiver_reset(Native())); }
+    Result<void> Reset() noexcept {
+        return detail::Code(nros_safety_attachment_receiver_reset(Native()));
+    }
 };
 
 inline std::uint32_t AttachmentHammingDistance(std::size_t payload_len) noexcept {

@@ -44,7 +44,8 @@ struct Method {
 
 // The fields are those of nros_safety_autosar_config.
 struct AutosarConfig {
-    explicit AutosarConfig(Profile which, std::uint32_t id = 0) noexcept : profile(which), data_id(id) {}
+    explicit AutosarConfig(Profile which, std::uint32_t id = 0) noexcept
+        : profile(which), data_id(id) {}
 
     nros_safety_autosar_config Native() const noexcept {
         nros_safety_autosar_config config{};
@@ -89,8 +90,11 @@ struct AutosarConfig {
 
 namespace detail {
 
-template <typename Function, typename State> ErrorCode SetMethod(Function function, State *state, const Method &method) noexcept {
-    return Code(function(state, method.source_id, static_cast<nros_safety_message_type>(method.type), static_cast<nros_safety_message_result>(method.result)));
+template <typename Function, typename State>
+ErrorCode SetMethod(Function function, State *state, const Method &method) noexcept {
+    return Code(function(state, method.source_id,
+                         static_cast<nros_safety_message_type>(method.type),
+                         static_cast<nros_safety_message_result>(method.result)));
 }
 
 } // namespace detail
@@ -106,8 +110,11 @@ class AutosarSender : public detail::Object<nros_safety_autosar_sender> {
         return detail::Code(nros_safety_autosar_protect(Native(), frame.data(), frame.size()));
     }
 
-    Result<void> ProtectSomeip(MutableBytes message, SomeipCoverage coverage = SomeipCoverage::kFromRequestId) noexcept {
-        return detail::Code(nros_safety_autosar_protect_someip(Native(), message.data(), message.size(), static_cast<nros_safety_someip_coverage>(coverage)));
+    Result<void> ProtectSomeip(MutableBytes message,
+                               SomeipCoverage coverage = SomeipCoverage::kFromRequestId) noexcept {
+        return detail::Code(
+            nros_safety_autosar_protect_someip(Native(), message.data(), message.size(),
+                                               static_cast<nros_safety_someip_coverage>(coverage)));
     }
 
     Result<void> SetCounter(std::uint32_t counter) noexcept {
@@ -119,8 +126,10 @@ class AutosarSender : public detail::Object<nros_safety_autosar_sender> {
     }
 
     // Makes the next frame the response to `request`, with its counter and source ID.
-    Result<void> RespondTo(const Sample &request, MessageResult result = MessageResult::kOk) noexcept {
-        return detail::Code(nros_safety_autosar_sender_respond_to(Native(), &request.GetVerdict(), static_cast<nros_safety_message_result>(result)));
+    Result<void> RespondTo(const Sample &request,
+                           MessageResult result = MessageResult::kOk) noexcept {
+        return detail::Code(nros_safety_autosar_sender_respond_to(
+            Native(), &request.GetVerdict(), static_cast<nros_safety_message_result>(result)));
     }
 };
 
@@ -137,14 +146,19 @@ class AutosarReceiver : public detail::Object<nros_safety_autosar_receiver> {
         });
     }
 
-    Sample ValidateSomeip(Bytes message, SomeipCoverage coverage = SomeipCoverage::kFromRequestId) noexcept {
+    Sample ValidateSomeip(Bytes message,
+                          SomeipCoverage coverage = SomeipCoverage::kFromRequestId) noexcept {
         return detail::SampleAccess::Checked({message, {}}, [&](Verdict *verdict) {
-            return nros_safety_autosar_validate_someip(Native(), message.data(), message.size(), static_cast<nros_safety_someip_coverage>(coverage), verdict);
+            return nros_safety_autosar_validate_someip(
+                Native(), message.data(), message.size(),
+                static_cast<nros_safety_someip_coverage>(coverage), verdict);
         });
     }
 
     Sample NoNewData() noexcept {
-        return detail::SampleAccess::Checked({}, [&](Verdict *verdict) { return nros_safety_autosar_no_new_data(Native(), verdict); });
+        return detail::SampleAccess::Checked({}, [&](Verdict *verdict) {
+            return nros_safety_autosar_no_new_data(Native(), verdict);
+        });
     }
 
     Result<void> SetCounter(std::uint32_t counter) noexcept {
@@ -155,7 +169,9 @@ class AutosarReceiver : public detail::Object<nros_safety_autosar_receiver> {
         return detail::SetMethod(nros_safety_autosar_receiver_set_method, Native(), method);
     }
 
-    Result<void> Reset() noexcept { return detail::Code(nros_safety_autosar_receiver_reset(Native())); }
+    Result<void> Reset() noexcept {
+        return detail::Code(nros_safety_autosar_receiver_reset(Native()));
+    }
 };
 
 inline std::uint32_t AutosarHammingDistance(Profile profile, std::size_t frame_len) noexcept {

@@ -60,7 +60,9 @@ template <typename R, typename... Arguments> class Callable<R(Arguments...)> {
     template <typename F> static R Call(void *function, Arguments... arguments) {
         return static_cast<R>((*static_cast<F *>(function))(arguments...));
     }
-    template <typename F> static void Copy(void *to, const void *from) { new (to) F(*static_cast<const F *>(from)); }
+    template <typename F> static void Copy(void *to, const void *from) {
+        new (to) F(*static_cast<const F *>(from));
+    }
     template <typename F> static void Destroy(void *function) { static_cast<F *>(function)->~F(); }
     template <typename F> static const Operations *OperationsOf() noexcept {
         static constexpr Operations kOperations = {Call<F>, Copy<F>, Destroy<F>};
@@ -121,7 +123,8 @@ class Firewall {
 // A callable as the callback of one C call.
 template <typename Raw, typename Function> class Visitor {
   public:
-    Visitor(Firewall &firewall, Function &function) noexcept : firewall_(firewall), function_(function) {}
+    Visitor(Firewall &firewall, Function &function) noexcept
+        : firewall_(firewall), function_(function) {}
 
     static void Call(void *context, const Raw *raw) noexcept {
         auto &self = *static_cast<Visitor *>(context);
@@ -129,7 +132,9 @@ template <typename Raw, typename Function> class Visitor {
     }
 
     // The C call's own error comes first.
-    ErrorCode Outcome(ErrorCode code) const noexcept { return code == Errc::kOk && threw_ ? Errc::kCallbackThrew : code; }
+    ErrorCode Outcome(ErrorCode code) const noexcept {
+        return code == Errc::kOk && threw_ ? Errc::kCallbackThrew : code;
+    }
 
   private:
     Firewall &firewall_;

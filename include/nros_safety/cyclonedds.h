@@ -27,20 +27,22 @@ typedef struct {
  * Creates the topic and a writer of it. `parent` is a participant, or a DDS publisher. With a NULL
  * QoS it is reliable and keeps all samples, where DDS's default would keep only the last.
  */
-dds_return_t nros_safety_cyclonedds_writer_open(nros_safety_cyclonedds_endpoint *writer, dds_entity_t parent,
-                                                const char *topic, const dds_qos_t *qos);
+dds_return_t nros_safety_cyclonedds_writer_open(nros_safety_cyclonedds_endpoint *writer,
+                                                dds_entity_t parent, const char *topic,
+                                                const dds_qos_t *qos);
 
 /*
  * The same for a reader, whose `parent` may be a DDS subscriber. With a NULL QoS up to 1024 samples
  * wait, and beyond that writers are held up.
  */
-dds_return_t nros_safety_cyclonedds_reader_open(nros_safety_cyclonedds_endpoint *reader, dds_entity_t parent,
-                                                const char *topic, const dds_qos_t *qos);
+dds_return_t nros_safety_cyclonedds_reader_open(nros_safety_cyclonedds_endpoint *reader,
+                                                dds_entity_t parent, const char *topic,
+                                                const dds_qos_t *qos);
 
 /*
  * For a publisher's or a subscriber's config. A read does not wait, and passes over samples without
- * data, such as that of a writer going away. The topic has no place for an attachment, so a write of
- * one is DDS_RETCODE_UNSUPPORTED. Closing the publisher closes the writer.
+ * data, such as that of a writer going away. The topic has no place for an attachment, so a write
+ * of one is DDS_RETCODE_UNSUPPORTED. Closing the publisher closes the writer.
  */
 nros_safety_transport nros_safety_cyclonedds_transport(nros_safety_cyclonedds_endpoint *endpoint);
 

@@ -13,7 +13,8 @@ constexpr std::size_t kFrameHeaderLen = NROS_SAFETY_FRAME_HEADER_LEN;
 using FrameHeader = std::array<std::uint8_t, kFrameHeaderLen>;
 
 struct FrameConfig : ReceiverRules {
-    FrameConfig(std::uint16_t data, std::uint16_t source) noexcept : data_id(data), source_id(source) {}
+    FrameConfig(std::uint16_t data, std::uint16_t source) noexcept
+        : data_id(data), source_id(source) {}
 
     nros_safety_frame_config Native() const noexcept {
         auto config = detail::WithRules<nros_safety_frame_config>(*this);
@@ -40,11 +41,13 @@ class FrameSender : public detail::Object<nros_safety_frame_sender> {
 
     // Fills the first 18 bytes of `frame`.
     Result<void> Protect(MutableBytes frame, Time now) noexcept {
-        return detail::Code(nros_safety_frame_protect(Native(), frame.data(), frame.size(), now.Nanoseconds()));
+        return detail::Code(
+            nros_safety_frame_protect(Native(), frame.data(), frame.size(), now.Nanoseconds()));
     }
 
     Result<void> Protect(FrameHeader &header, Bytes payload, Time now) noexcept {
-        return detail::Code(nros_safety_frame_protect_parts(Native(), header.data(), payload.data(), payload.size(), now.Nanoseconds()));
+        return detail::Code(nros_safety_frame_protect_parts(Native(), header.data(), payload.data(),
+                                                            payload.size(), now.Nanoseconds()));
     }
 
     Result<void> SetCounter(std::uint32_t counter) noexcept {
@@ -61,17 +64,21 @@ class FrameReceiver : public detail::Object<nros_safety_frame_receiver> {
 
     Sample Validate(Bytes frame, Time now) noexcept {
         return detail::SampleAccess::Checked({frame, {}}, [&](Verdict *verdict) {
-            return nros_safety_frame_validate(Native(), frame.data(), frame.size(), now.Nanoseconds(), verdict);
+            return nros_safety_frame_validate(Native(), frame.data(), frame.size(),
+                                              now.Nanoseconds(), verdict);
         });
     }
 
     Sample Validate(const FrameHeader &header, Bytes payload, Time now) noexcept {
         return detail::SampleAccess::Checked({payload, {}}, [&](Verdict *verdict) {
-            return nros_safety_frame_validate_parts(Native(), header.data(), payload.data(), payload.size(), now.Nanoseconds(), verdict);
+            return nros_safety_frame_validate_parts(Native(), header.data(), payload.data(),
+                                                    payload.size(), now.Nanoseconds(), verdict);
         });
     }
 
-    Result<void> Reset() noexcept { return detail::Code(nros_safety_frame_receiver_reset(Native())); }
+    Result<void> Reset() noexcept {
+        return detail::Code(nros_safety_frame_receiver_reset(Native()));
+    }
 };
 
 inline std::uint32_t FrameHammingDistance(std::size_t payload_len) noexcept {

@@ -21,21 +21,27 @@ inline Status Kind(const Alert &alert) noexcept { return static_cast<Status>(ale
 
 // Both give the text's length, and end it with a NUL.
 inline Result<std::size_t> ToJson(const Snapshot &snapshot, Span<char> buffer) noexcept {
-    return detail::Output<std::size_t>(nros_safety_snapshot_to_json, &snapshot, buffer.data(), buffer.size());
+    return detail::Output<std::size_t>(nros_safety_snapshot_to_json, &snapshot, buffer.data(),
+                                       buffer.size());
 }
 
-inline Result<std::size_t> ToPrometheus(Span<const Snapshot> snapshots, Span<char> buffer) noexcept {
-    return detail::Output<std::size_t>(nros_safety_snapshot_to_prometheus, snapshots.data(), snapshots.size(), buffer.data(), buffer.size());
+inline Result<std::size_t> ToPrometheus(Span<const Snapshot> snapshots,
+                                        Span<char> buffer) noexcept {
+    return detail::Output<std::size_t>(nros_safety_snapshot_to_prometheus, snapshots.data(),
+                                       snapshots.size(), buffer.data(), buffer.size());
 }
 
 class RateConfig {
   public:
     // The shortest window over which a rate is taken. The default is 5 s.
-    explicit RateConfig(Duration interval = {}) noexcept { raw_.interval_ns = detail::Nanoseconds(interval); }
+    explicit RateConfig(Duration interval = {}) noexcept {
+        raw_.interval_ns = detail::Nanoseconds(interval);
+    }
 
     // Alerts above this rate: 1000 is one event a second.
     RateConfig &Threshold(Status kind, std::uint32_t millihertz) noexcept {
-        raw_.thresholds_millihertz[static_cast<std::size_t>(kind) % NROS_SAFETY_STATUS_SLOTS] = millihertz;
+        raw_.thresholds_millihertz[static_cast<std::size_t>(kind) % NROS_SAFETY_STATUS_SLOTS] =
+            millihertz;
         return *this;
     }
 
@@ -48,13 +54,17 @@ class RateConfig {
 class RateMonitor : public detail::PinnedObject<nros_safety_rate_monitor> {
   public:
     RateMonitor(const RateConfig &config, const Snapshot &snapshot, Time now) noexcept {
-        Initialized(nros_safety_rate_monitor_init(Native(), &config.Native(), &snapshot, now.Nanoseconds()));
+        Initialized(nros_safety_rate_monitor_init(Native(), &config.Native(), &snapshot,
+                                                  now.Nanoseconds()));
     }
 
-    // Calls `on_alert(const Alert &)` for each kind above its threshold, if the interval has passed.
-    template <typename OnAlert> Result<void> Poll(const Snapshot &snapshot, Time now, OnAlert on_alert) noexcept {
+    // Calls `on_alert(const Alert &)` for each kind above its threshold, if the interval has
+    // passed.
+    template <typename OnAlert>
+    Result<void> Poll(const Snapshot &snapshot, Time now, OnAlert on_alert) noexcept {
         detail::Visitor<Alert, OnAlert> visitor(firewall_, on_alert);
-        return visitor.Outcome(detail::Code(nros_safety_rate_monitor_poll(Native(), &snapshot, now.Nanoseconds(), visitor.Call, &visitor)));
+        return visitor.Outcome(detail::Code(nros_safety_rate_monitor_poll(
+            Native(), &snapshot, now.Nanoseconds(), visitor.Call, &visitor)));
     }
 
     std::uint32_t ExceptionCount() const noexcept { return firewall_.Caught(); }

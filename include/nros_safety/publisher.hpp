@@ -12,33 +12,48 @@ using Receipt = nros_safety_receipt;
 
 namespace detail {
 
-inline auto PublisherInit(nros_safety_frame_sender * /*format*/) noexcept { return nros_safety_frame_publisher_init; }
-inline auto PublisherInit(nros_safety_attachment_sender * /*format*/) noexcept { return nros_safety_attachment_publisher_init; }
-inline auto PublisherInit(nros_safety_autosar_sender * /*format*/) noexcept { return nros_safety_autosar_publisher_init; }
+inline auto PublisherInit(nros_safety_frame_sender * /*format*/) noexcept {
+    return nros_safety_frame_publisher_init;
+}
+inline auto PublisherInit(nros_safety_attachment_sender * /*format*/) noexcept {
+    return nros_safety_attachment_publisher_init;
+}
+inline auto PublisherInit(nros_safety_autosar_sender * /*format*/) noexcept {
+    return nros_safety_autosar_publisher_init;
+}
 
 } // namespace detail
 
 // Capacity is the longest message that Publish can build, header included. Attachments and
 // PublishInPlace need none. The sender must outlive the publisher, which closes when it ends.
-template <std::size_t Capacity = 0> class Publisher : public detail::PinnedObject<nros_safety_publisher> {
+template <std::size_t Capacity = 0>
+class Publisher : public detail::PinnedObject<nros_safety_publisher> {
   public:
     template <typename Sender>
-    Publisher(Sender &sender, const Transport &transport, const Clocks &clocks = {}) : transport_(transport), clocks_(clocks) {
-        const nros_safety_publisher_config config = {transport_.Native(), clocks_.Native(), buffer_.data(), Capacity};
+    Publisher(Sender &sender, const Transport &transport, const Clocks &clocks = {})
+        : transport_(transport), clocks_(clocks) {
+        const nros_safety_publisher_config config = {transport_.Native(), clocks_.Native(),
+                                                     buffer_.data(), Capacity};
         Initialized(detail::PublisherInit(sender.Native())(Native(), sender.Native(), &config));
     }
 
     // `write(const Message &)` gives 0, or an error.
-    template <typename Sender, typename Write, typename = decltype(std::declval<Write &>()(Message{}))>
-    Publisher(Sender &sender, Write write, const Clocks &clocks = {}) : Publisher(sender, Writing(std::move(write)), clocks) {}
+    template <typename Sender, typename Write,
+              typename = decltype(std::declval<Write &>()(Message{}))>
+    Publisher(Sender &sender, Write write, const Clocks &clocks = {})
+        : Publisher(sender, Writing(std::move(write)), clocks) {}
 
     Publisher(const Publisher &) = delete;
     Publisher &operator=(const Publisher &) = delete;
     ~Publisher() { nros_safety_publisher_close(Native(), nullptr); }
 
     // With Errc::kCallbackThrew the clock threw, and the message left with the stamp before it.
-    Result<Receipt> Publish(Bytes payload) noexcept { return Send(nros_safety_publisher_publish, payload); }
-    Result<Receipt> PublishInPlace(MutableBytes message) noexcept { return Send(nros_safety_publisher_publish_in_place, message); }
+    Result<Receipt> Publish(Bytes payload) noexcept {
+        return Send(nros_safety_publisher_publish, payload);
+    }
+    Result<Receipt> PublishInPlace(MutableBytes message) noexcept {
+        return Send(nros_safety_publisher_publish_in_place, message);
+    }
 
     Result<void> Close() noexcept {
         std::int32_t transport_error = 0;
@@ -55,10 +70,12 @@ template <std::size_t Capacity = 0> class Publisher : public detail::PinnedObjec
         return transport;
     }
 
-    template <typename Function, typename Buffer> Result<Receipt> Send(Function function, Buffer buffer) noexcept {
+    template <typename Function, typename Buffer>
+    Result<Receipt> Send(Function function, Buffer buffer) noexcept {
         return Result<Receipt>::From([&](Receipt &receipt) {
             const std::uint32_t before = clocks_.Caught();
-            const nros_safety_result result = function(Native(), buffer.data(), buffer.size(), &receipt);
+            const nros_safety_result result =
+                function(Native(), buffer.data(), buffer.size(), &receipt);
             return clocks_.Outcome(before, detail::Code(result, receipt.transport_error));
         });
     }

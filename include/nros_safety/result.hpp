@@ -26,10 +26,16 @@ class ErrorCode {
     constexpr Errc Value() const noexcept { return value_; }
     // With Errc::kTransportFailed, what the transport gave.
     constexpr std::int32_t SupportData() const noexcept { return support_data_; }
-    const char *Name() const noexcept { return nros_safety_result_name(static_cast<nros_safety_result>(value_)); }
-    const char *Message() const noexcept { return nros_safety_result_meaning(static_cast<nros_safety_result>(value_)); }
+    const char *Name() const noexcept {
+        return nros_safety_result_name(static_cast<nros_safety_result>(value_));
+    }
+    const char *Message() const noexcept {
+        return nros_safety_result_meaning(static_cast<nros_safety_result>(value_));
+    }
 
-    friend constexpr bool operator==(ErrorCode a, ErrorCode b) noexcept { return a.value_ == b.value_; }
+    friend constexpr bool operator==(ErrorCode a, ErrorCode b) noexcept {
+        return a.value_ == b.value_;
+    }
     friend constexpr bool operator!=(ErrorCode a, ErrorCode b) noexcept { return !(a == b); }
 
   private:
@@ -70,13 +76,13 @@ template <typename T> class NROS_SAFETY_NODISCARD Result : private Result<void> 
     using Result<void>::operator bool;
     using Result<void>::Error;
 
-    const T &Value() const & noexcept {
+    const T &Value() const &noexcept {
         Result<void>::Value();
         return value_;
     }
-    T Value() && noexcept { return static_cast<const Result &>(*this).Value(); }
-    const T &operator*() const & noexcept { return Value(); }
-    T operator*() && noexcept { return Value(); }
+    T Value() &&noexcept { return static_cast<const Result &>(*this).Value(); }
+    const T &operator*() const &noexcept { return Value(); }
+    T operator*() &&noexcept { return Value(); }
     const T *operator->() const noexcept { return &Value(); }
     T ValueOr(T other) const noexcept { return HasValue() ? value_ : other; }
 
@@ -119,7 +125,9 @@ template <typename State> class Object {
     ~Object() = default;
 
     // The source is left uninitialized, so that there is never a second sender.
-    Object(Object &&other) noexcept : state_(std::exchange(other.state_, State{})), init_(std::exchange(other.init_, Errc::kNotInitialized)) {}
+    Object(Object &&other) noexcept
+        : state_(std::exchange(other.state_, State{})),
+          init_(std::exchange(other.init_, Errc::kNotInitialized)) {}
     Object &operator=(Object &&other) noexcept {
         state_ = std::exchange(other.state_, State{});
         init_ = std::exchange(other.init_, Errc::kNotInitialized);

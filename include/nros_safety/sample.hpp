@@ -17,16 +17,27 @@ struct Message {
     Bytes attachment;
 };
 
-inline const char *Name(Status value) noexcept { return nros_safety_status_name(static_cast<std::uint32_t>(value)); }
-inline const char *Name(AutosarStatus value) noexcept { return nros_safety_autosar_status_name(static_cast<std::uint32_t>(value)); }
-inline const char *Name(ProfileCheckStatus value) noexcept { return nros_safety_check_status_name(static_cast<std::uint32_t>(value)); }
-inline const char *Name(SMState value) noexcept { return nros_safety_channel_state_name(static_cast<std::uint32_t>(value)); }
-inline const char *Name(Liveness value) noexcept { return nros_safety_liveness_name(static_cast<std::uint32_t>(value)); }
+inline const char *Name(Status value) noexcept {
+    return nros_safety_status_name(static_cast<std::uint32_t>(value));
+}
+inline const char *Name(AutosarStatus value) noexcept {
+    return nros_safety_autosar_status_name(static_cast<std::uint32_t>(value));
+}
+inline const char *Name(ProfileCheckStatus value) noexcept {
+    return nros_safety_check_status_name(static_cast<std::uint32_t>(value));
+}
+inline const char *Name(SMState value) noexcept {
+    return nros_safety_channel_state_name(static_cast<std::uint32_t>(value));
+}
+inline const char *Name(Liveness value) noexcept {
+    return nros_safety_liveness_name(static_cast<std::uint32_t>(value));
+}
 
 namespace detail {
 
 inline nros_safety_message ToNative(const Message &message) noexcept {
-    return {message.data.data(), message.data.size(), message.attachment.data(), message.attachment.size()};
+    return {message.data.data(), message.data.size(), message.attachment.data(),
+            message.attachment.size()};
 }
 
 inline Message FromNative(const nros_safety_message &message) noexcept {
@@ -49,9 +60,12 @@ class NROS_SAFETY_NODISCARD Sample {
     // Whether the verdict is usable and the state machine, if any, is valid.
     bool IsUsable() const noexcept { return raw_.payload != nullptr; }
     // Whether, besides, nothing was lost before this message.
-    bool IsValid() const noexcept { return IsUsable() && nros_safety_verdict_is_valid(&raw_.verdict); }
+    bool IsValid() const noexcept {
+        return IsUsable() && nros_safety_verdict_is_valid(&raw_.verdict);
+    }
 
-    // The payload, if the sample is usable. Otherwise Errc::kNotUsable, or why the call was refused.
+    // The payload, if the sample is usable. Otherwise Errc::kNotUsable, or why the call was
+    // refused.
     Result<Bytes> Payload() const noexcept {
         return Result<Bytes>::From([&](Bytes &payload) -> ErrorCode {
             payload = {raw_.payload, raw_.payload_len};
@@ -60,8 +74,12 @@ class NROS_SAFETY_NODISCARD Sample {
     }
 
     Status GetStatus() const noexcept { return static_cast<Status>(raw_.verdict.status); }
-    AutosarStatus GetAutosarStatus() const noexcept { return static_cast<AutosarStatus>(raw_.verdict.autosar_status); }
-    ProfileCheckStatus GetProfileCheckStatus() const noexcept { return static_cast<ProfileCheckStatus>(raw_.verdict.check_status); }
+    AutosarStatus GetAutosarStatus() const noexcept {
+        return static_cast<AutosarStatus>(raw_.verdict.autosar_status);
+    }
+    ProfileCheckStatus GetProfileCheckStatus() const noexcept {
+        return static_cast<ProfileCheckStatus>(raw_.verdict.check_status);
+    }
     SMState GetSMState() const noexcept { return static_cast<SMState>(raw_.state); }
     const Verdict &GetVerdict() const noexcept { return raw_.verdict; }
 
@@ -83,7 +101,8 @@ class NROS_SAFETY_NODISCARD Sample {
         error_ = static_cast<Errc>(validate(&raw_.verdict));
         const bool usable = nros_safety_verdict_is_usable(&raw_.verdict);
         // An empty span may be NULL, which would read as "not usable".
-        const auto *data = message.data.empty() ? reinterpret_cast<const std::uint8_t *>("") : message.data.data();
+        const auto *data =
+            message.data.empty() ? reinterpret_cast<const std::uint8_t *>("") : message.data.data();
         raw_.payload = usable ? data + raw_.verdict.payload_offset : nullptr;
         raw_.payload_len = usable ? raw_.verdict.payload_len : 0;
         raw_.message = detail::ToNative(message);
@@ -98,7 +117,8 @@ class NROS_SAFETY_NODISCARD Sample {
 namespace detail {
 
 struct SampleAccess {
-    template <typename Validate> static Sample Checked(const Message &message, Validate &&validate) noexcept {
+    template <typename Validate>
+    static Sample Checked(const Message &message, Validate &&validate) noexcept {
         return {message, validate};
     }
 

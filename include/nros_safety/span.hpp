@@ -13,15 +13,17 @@ namespace safety {
 namespace detail {
 
 template <typename T>
-using IsByte = std::integral_constant<bool, sizeof(T) == 1 && std::is_trivially_copyable<T>::value &&
-                                                !std::is_same<std::remove_cv_t<T>, bool>::value>;
+using IsByte =
+    std::integral_constant<bool, sizeof(T) == 1 && std::is_trivially_copyable<T>::value &&
+                                     !std::is_same<std::remove_cv_t<T>, bool>::value>;
 
 // The same type, or for bytes any other kind of byte, and no loss of const.
 template <typename From, typename To>
-using IfViewable = std::enable_if_t<
-    (std::is_same<std::remove_const_t<From>, std::remove_const_t<To>>::value ||
-     (std::is_same<std::remove_const_t<To>, std::uint8_t>::value && IsByte<From>::value)) &&
-    (std::is_const<To>::value || !std::is_const<From>::value)>;
+using IfViewable =
+    std::enable_if_t<(std::is_same<std::remove_const_t<From>, std::remove_const_t<To>>::value ||
+                      (std::is_same<std::remove_const_t<To>, std::uint8_t>::value &&
+                       IsByte<From>::value)) &&
+                     (std::is_const<To>::value || !std::is_const<From>::value)>;
 
 template <typename Container>
 using ElementOf = std::remove_pointer_t<decltype(std::declval<Container &>().data())>;
@@ -42,7 +44,8 @@ template <typename T> class Span {
     template <typename Container, typename = detail::IfViewable<detail::ElementOf<Container>, T>,
               typename = std::enable_if_t<!std::is_same<std::decay_t<Container>, Span>::value>>
     Span(Container &&container) noexcept
-        : Span(reinterpret_cast<T *>(container.data()), static_cast<std::size_t>(container.size())) {}
+        : Span(reinterpret_cast<T *>(container.data()),
+               static_cast<std::size_t>(container.size())) {}
 
     constexpr T *data() const noexcept { return data_; }
     constexpr std::size_t size() const noexcept { return size_; }
@@ -52,7 +55,9 @@ template <typename T> class Span {
     constexpr T &operator[](std::size_t index) const noexcept { return data_[index]; }
 
     // Both stop at the end of the span.
-    constexpr Span first(std::size_t count) const noexcept { return {data_, count < size_ ? count : size_}; }
+    constexpr Span first(std::size_t count) const noexcept {
+        return {data_, count < size_ ? count : size_};
+    }
     constexpr Span subspan(std::size_t offset) const noexcept {
         return offset < size_ ? Span{data_ + offset, size_ - offset} : Span{end(), 0};
     }

@@ -30,9 +30,15 @@ struct Health {
 
 namespace detail {
 
-inline auto SubscriberInit(nros_safety_frame_receiver * /*format*/) noexcept { return nros_safety_frame_subscriber_init; }
-inline auto SubscriberInit(nros_safety_attachment_receiver * /*format*/) noexcept { return nros_safety_attachment_subscriber_init; }
-inline auto SubscriberInit(nros_safety_autosar_receiver * /*format*/) noexcept { return nros_safety_autosar_subscriber_init; }
+inline auto SubscriberInit(nros_safety_frame_receiver * /*format*/) noexcept {
+    return nros_safety_frame_subscriber_init;
+}
+inline auto SubscriberInit(nros_safety_attachment_receiver * /*format*/) noexcept {
+    return nros_safety_attachment_subscriber_init;
+}
+inline auto SubscriberInit(nros_safety_autosar_receiver * /*format*/) noexcept {
+    return nros_safety_autosar_subscriber_init;
+}
 
 } // namespace detail
 
@@ -42,7 +48,8 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
   public:
     template <typename Receiver>
     explicit Subscriber(Receiver &receiver, const SubscriberConfig &config = {})
-        : transport_(config.transport), clocks_(config.clocks), type_check_(config.type_check), on_event_(config.on_event) {
+        : transport_(config.transport), clocks_(config.clocks), type_check_(config.type_check),
+          on_event_(config.on_event) {
         nros_safety_subscriber_config native{};
         native.topic = config.topic;
         native.transport = transport_.Native();
@@ -54,18 +61,22 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         native.event_log_capacity = config.event_log.size();
         native.watchdog = config.watchdog.Native();
         native.state_machine = config.run_state_machine ? &config.state_machine : nullptr;
-        Initialized(detail::SubscriberInit(receiver.Native())(Native(), receiver.Native(), &native));
+        Initialized(
+            detail::SubscriberInit(receiver.Native())(Native(), receiver.Native(), &native));
     }
 
     // The next message, good or bad, or Errc::kNoMessage.
     Result<Sample> TakeValidated() noexcept {
         return Result<Sample>::From([&](Sample &sample) {
-            return Fill(sample, [&](nros_safety_sample *raw) { return nros_safety_subscriber_take_validated(Native(), raw); });
+            return Fill(sample, [&](nros_safety_sample *raw) {
+                return nros_safety_subscriber_take_validated(Native(), raw);
+            });
         });
     }
 
     // Hands up to `most` waiting messages to `on_sample(const Sample &)`, and gives their number.
-    template <typename OnSample> Result<std::size_t> Dispatch(std::size_t most, OnSample on_sample) noexcept {
+    template <typename OnSample>
+    Result<std::size_t> Dispatch(std::size_t most, OnSample on_sample) noexcept {
         const std::uint32_t before = clocks_.Caught();
         auto convert = [&](const nros_safety_sample &raw) {
             Sample sample(raw);
@@ -77,7 +88,8 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         detail::Visitor<nros_safety_sample, decltype(convert)> visitor(firewall_, convert);
         return Result<std::size_t>::From([&](std::size_t &count) {
             std::int32_t transport_error = 0;
-            const nros_safety_result result = nros_safety_subscriber_dispatch(Native(), most, visitor.Call, &visitor, &count, &transport_error);
+            const nros_safety_result result = nros_safety_subscriber_dispatch(
+                Native(), most, visitor.Call, &visitor, &count, &transport_error);
             return clocks_.Outcome(before, visitor.Outcome(detail::Code(result, transport_error)));
         });
     }
@@ -86,13 +98,17 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     Sample Deliver(const Message &message) noexcept {
         Sample sample;
         const nros_safety_message native = detail::ToNative(message);
-        Fill(sample, [&](nros_safety_sample *raw) { return nros_safety_subscriber_deliver(Native(), &native, raw); });
+        Fill(sample, [&](nros_safety_sample *raw) {
+            return nros_safety_subscriber_deliver(Native(), &native, raw);
+        });
         return sample;
     }
 
     Sample NoNewData() noexcept {
         Sample sample;
-        Fill(sample, [&](nros_safety_sample *raw) { return nros_safety_subscriber_no_new_data(Native(), raw); });
+        Fill(sample, [&](nros_safety_sample *raw) {
+            return nros_safety_subscriber_no_new_data(Native(), raw);
+        });
         return sample;
     }
 
@@ -100,19 +116,30 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     Health GetHealth() noexcept {
         const std::uint32_t before = clocks_.Caught();
         nros_safety_health health;
-        if (clocks_.Outcome(before, detail::Code(nros_safety_subscriber_health(Native(), &health))) != Errc::kOk) {
+        if (clocks_.Outcome(before, detail::Code(nros_safety_subscriber_health(
+                                        Native(), &health))) != Errc::kOk) {
             return {Liveness::kNeverSpoke, SMState::kInvalid};
         }
         return {static_cast<Liveness>(health.liveness), static_cast<SMState>(health.state)};
     }
 
     SMState GetSMState() noexcept { return GetHealth().state; }
-    Result<Snapshot> GetSnapshot() const noexcept { return detail::Output<Snapshot>(nros_safety_subscriber_snapshot, Native()); }
-    Result<Event> NextEvent() noexcept { return detail::Output<Event>(nros_safety_subscriber_next_event, Native()); }
-    Result<void> NoteTransportError() noexcept { return detail::Code(nros_safety_subscriber_note_transport_error(Native())); }
-    Result<void> ResetReceiver() noexcept { return detail::Code(nros_safety_subscriber_reset_receiver(Native())); }
+    Result<Snapshot> GetSnapshot() const noexcept {
+        return detail::Output<Snapshot>(nros_safety_subscriber_snapshot, Native());
+    }
+    Result<Event> NextEvent() noexcept {
+        return detail::Output<Event>(nros_safety_subscriber_next_event, Native());
+    }
+    Result<void> NoteTransportError() noexcept {
+        return detail::Code(nros_safety_subscriber_note_transport_error(Native()));
+    }
+    Result<void> ResetReceiver() noexcept {
+        return detail::Code(nros_safety_subscriber_reset_receiver(Native()));
+    }
 
-    std::uint32_t ExceptionCount() const noexcept { return transport_.Caught() + clocks_.Caught() + firewall_.Caught(); }
+    std::uint32_t ExceptionCount() const noexcept {
+        return transport_.Caught() + clocks_.Caught() + firewall_.Caught();
+    }
 
   private:
     template <typename Call> ErrorCode Fill(Sample &sample, Call &&call) noexcept {
@@ -126,7 +153,8 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         return code;
     }
 
-    static std::int32_t TypeCheck(void *context, const std::uint8_t *payload, std::size_t len) noexcept {
+    static std::int32_t TypeCheck(void *context, const std::uint8_t *payload,
+                                  std::size_t len) noexcept {
         auto &self = *static_cast<Subscriber *>(context);
         return self.firewall_.Run(false, [&] { return self.type_check_({payload, len}); }) ? 1 : 0;
     }

@@ -30,11 +30,17 @@ class StateMachine : public detail::Object<nros_safety_state_machine> {
     }
 
     SMState GetSMState() const noexcept {
-        return detail::Output<SMState, nros_safety_channel_state>(nros_safety_state_machine_get_state, Native()).ValueOr(SMState::kInvalid);
+        return detail::Output<SMState, nros_safety_channel_state>(
+                   nros_safety_state_machine_get_state, Native())
+            .ValueOr(SMState::kInvalid);
     }
 
-    Result<void> Invalidate() noexcept { return detail::Code(nros_safety_state_machine_invalidate(Native())); }
-    Result<void> Reset() noexcept { return detail::Code(nros_safety_state_machine_reset(Native())); }
+    Result<void> Invalidate() noexcept {
+        return detail::Code(nros_safety_state_machine_invalidate(Native()));
+    }
+    Result<void> Reset() noexcept {
+        return detail::Code(nros_safety_state_machine_reset(Native()));
+    }
 };
 
 // A timeout, for any sender or for one. The default is no watchdog.
@@ -42,7 +48,8 @@ class WatchdogConfig {
   public:
     WatchdogConfig() = default;
 
-    template <typename Rep, typename Period> WatchdogConfig(std::chrono::duration<Rep, Period> timeout) noexcept {
+    template <typename Rep, typename Period>
+    WatchdogConfig(std::chrono::duration<Rep, Period> timeout) noexcept {
         raw_.timeout_ns = detail::Nanoseconds(timeout);
     }
 
@@ -70,11 +77,14 @@ class Watchdog : public detail::Object<nros_safety_watchdog> {
     }
 
     Result<void> Feed(const Sample &sample, Time now) noexcept {
-        return detail::Code(nros_safety_watchdog_feed(Native(), &sample.GetVerdict(), now.Nanoseconds()));
+        return detail::Code(
+            nros_safety_watchdog_feed(Native(), &sample.GetVerdict(), now.Nanoseconds()));
     }
 
     Liveness Check(Time now) const noexcept {
-        return detail::Output<Liveness, nros_safety_liveness>(nros_safety_watchdog_check, Native(), now.Nanoseconds()).ValueOr(Liveness::kNeverSpoke);
+        return detail::Output<Liveness, nros_safety_liveness>(nros_safety_watchdog_check, Native(),
+                                                              now.Nanoseconds())
+            .ValueOr(Liveness::kNeverSpoke);
     }
 };
 

@@ -22,9 +22,11 @@ struct Failure {
 class Worker : public detail::PinnedObject<nros_safety_worker> {
   public:
     template <std::size_t Capacity>
-    Worker(Publisher<Capacity> &publisher, std::size_t depth, std::size_t max_len, const Callable<void(const Failure &)> &on_failure)
+    Worker(Publisher<Capacity> &publisher, std::size_t depth, std::size_t max_len,
+           const Callable<void(const Failure &)> &on_failure)
         : on_failure_(on_failure) {
-        const nros_safety_worker_config config = {depth, max_len, on_failure_ ? OnFailure : nullptr, this};
+        const nros_safety_worker_config config = {depth, max_len, on_failure_ ? OnFailure : nullptr,
+                                                  this};
         Initialized(nros_safety_worker_init(Native(), publisher.Native(), &config));
     }
 
@@ -45,14 +47,18 @@ class Worker : public detail::PinnedObject<nros_safety_worker> {
         return detail::Code(nros_safety_worker_enqueue(Native(), payload.data(), payload.size()));
     }
 
-    Result<WorkerStats> Stats() const noexcept { return detail::Output<WorkerStats>(nros_safety_worker_get_stats, Native()); }
+    Result<WorkerStats> Stats() const noexcept {
+        return detail::Output<WorkerStats>(nros_safety_worker_get_stats, Native());
+    }
     std::uint32_t ExceptionCount() const noexcept { return firewall_.Caught(); }
 
   private:
     static void OnFailure(void *context, const nros_safety_failure *raw) noexcept {
         auto &self = *static_cast<Worker *>(context);
         const ErrorCode error = detail::Code(raw->result, raw->receipt.transport_error);
-        self.firewall_.Run([&] { self.on_failure_({error, {raw->payload, raw->payload_len}, raw->receipt}); });
+        self.firewall_.Run([&] {
+            self.on_failure_({error, {raw->payload, raw->payload_len}, raw->receipt});
+        });
     }
 
     Callable<void(const Failure &)> on_failure_;
@@ -62,9 +68,11 @@ class Worker : public detail::PinnedObject<nros_safety_worker> {
 // Runs from its construction until Stop or its end. The subscriber must outlive it.
 class MonitorThread : public detail::PinnedObject<nros_safety_monitor_thread> {
   public:
-    MonitorThread(const Subscriber &subscriber, const RateConfig &config, const Callable<void(const Alert &)> &on_alert)
+    MonitorThread(const Subscriber &subscriber, const RateConfig &config,
+                  const Callable<void(const Alert &)> &on_alert)
         : on_alert_(on_alert) {
-        Initialized(nros_safety_monitor_thread_start(Native(), subscriber.Native(), &config.Native(), on_alert_ ? OnAlert : nullptr, this));
+        Initialized(nros_safety_monitor_thread_start(
+            Native(), subscriber.Native(), &config.Native(), on_alert_ ? OnAlert : nullptr, this));
     }
 
     MonitorThread(const MonitorThread &) = delete;

@@ -14,9 +14,11 @@ using Duration = std::chrono::nanoseconds;
 class Time {
   public:
     template <typename Rep, typename Period>
-    constexpr Time(std::chrono::duration<Rep, Period> since_epoch) noexcept : ns_(Duration(since_epoch).count()) {}
+    constexpr Time(std::chrono::duration<Rep, Period> since_epoch) noexcept
+        : ns_(Duration(since_epoch).count()) {}
     template <typename Clock, typename Since>
-    constexpr Time(std::chrono::time_point<Clock, Since> point) noexcept : Time(point.time_since_epoch()) {}
+    constexpr Time(std::chrono::time_point<Clock, Since> point) noexcept
+        : Time(point.time_since_epoch()) {}
 
     constexpr std::int64_t Nanoseconds() const noexcept { return ns_; }
 
@@ -50,14 +52,17 @@ class TickClock : public detail::Object<nros_safety_tick_clock> {
 namespace detail {
 
 // A negative duration becomes one that the library refuses by name.
-constexpr std::uint64_t Nanoseconds(Duration duration) noexcept { return static_cast<std::uint64_t>(duration.count()); }
+constexpr std::uint64_t Nanoseconds(Duration duration) noexcept {
+    return static_cast<std::uint64_t>(duration.count());
+}
 
 class GuardedClocks {
   public:
     explicit GuardedClocks(const Clocks &clocks) : clocks_(clocks) {}
 
     nros_safety_clock Native() noexcept {
-        return {clocks_.now ? Read<&Clocks::now> : nullptr, clocks_.monotonic ? Read<&Clocks::monotonic> : nullptr, this};
+        return {clocks_.now ? Read<&Clocks::now> : nullptr,
+                clocks_.monotonic ? Read<&Clocks::monotonic> : nullptr, this};
     }
 
     std::uint32_t Caught() const noexcept { return firewall_.Caught(); }
@@ -71,7 +76,8 @@ class GuardedClocks {
     // The earliest time makes no stamp look fresher and no sender more alive than it is.
     template <Callable<Time()> Clocks::*Which> static std::int64_t Read(void *context) noexcept {
         auto &self = *static_cast<GuardedClocks *>(context);
-        return self.firewall_.Run(std::numeric_limits<std::int64_t>::min(), [&] { return (self.clocks_.*Which)().Nanoseconds(); });
+        return self.firewall_.Run(std::numeric_limits<std::int64_t>::min(),
+                                  [&] { return (self.clocks_.*Which)().Nanoseconds(); });
     }
 
     Clocks clocks_;

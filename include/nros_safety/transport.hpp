@@ -47,7 +47,8 @@ class GuardedTransport {
     explicit GuardedTransport(const Transport &transport) : transport_(transport) {}
 
     nros_safety_transport Native() noexcept {
-        return {transport_.write ? Write : nullptr, transport_.read ? Read : nullptr, transport_.close ? Close : nullptr, this};
+        return {transport_.write ? Write : nullptr, transport_.read ? Read : nullptr,
+                transport_.close ? Close : nullptr, this};
     }
 
     std::uint32_t Caught() const noexcept { return firewall_.Caught(); }
@@ -59,12 +60,14 @@ class GuardedTransport {
     }
 
     static std::int32_t Write(void *context, const nros_safety_message *raw) noexcept {
-        return Guarded(context, [&](Transport &transport) { return transport.write(FromNative(*raw)); });
+        return Guarded(context,
+                       [&](Transport &transport) { return transport.write(FromNative(*raw)); });
     }
 
     static std::int32_t Read(void *context, nros_safety_message *raw) noexcept {
         Message message;
-        const std::int32_t outcome = Guarded(context, [&](Transport &transport) { return transport.read(message); });
+        const std::int32_t outcome =
+            Guarded(context, [&](Transport &transport) { return transport.read(message); });
         *raw = ToNative(message);
         return outcome;
     }

@@ -21,25 +21,35 @@ class UserData {
 
     static constexpr std::size_t kMaxUserDataSize = safety::kMaxUserDataSize;
 
-    static Result<UserData> Create(Bytes bytes) noexcept { return Read(nros_safety_user_data_set, bytes); }
-    static Result<UserData> FromWire(Bytes bytes) noexcept { return Read(nros_safety_user_data_from_wire, bytes); }
-    static Result<UserData> FromTlv(Bytes bytes) noexcept { return Read(nros_safety_user_data_from_tlv, bytes); }
-    static Result<UserData> FromSecuredTlv(Bytes bytes, const DataIdList &list, std::uint16_t sequence_id) noexcept {
+    static Result<UserData> Create(Bytes bytes) noexcept {
+        return Read(nros_safety_user_data_set, bytes);
+    }
+    static Result<UserData> FromWire(Bytes bytes) noexcept {
+        return Read(nros_safety_user_data_from_wire, bytes);
+    }
+    static Result<UserData> FromTlv(Bytes bytes) noexcept {
+        return Read(nros_safety_user_data_from_tlv, bytes);
+    }
+    static Result<UserData> FromSecuredTlv(Bytes bytes, const DataIdList &list,
+                                           std::uint16_t sequence_id) noexcept {
         return Read(nros_safety_user_data_from_secured_tlv, bytes, list.data(), sequence_id);
     }
 
     // From any vendor's ara::tsync::UserData: a struct with `size` and `data`.
     template <typename Vendor> static Result<UserData> FromAra(const Vendor &theirs) noexcept {
-        static_assert(sizeof theirs.data >= kMaxUserDataSize && sizeof theirs.data[0] == 1, "not three bytes");
+        static_assert(sizeof theirs.data >= kMaxUserDataSize && sizeof theirs.data[0] == 1,
+                      "not three bytes");
         // The library refuses a size above three before it reads a byte.
-        return Create({reinterpret_cast<const std::uint8_t *>(&theirs.data[0]), static_cast<std::size_t>(theirs.size)});
+        return Create({reinterpret_cast<const std::uint8_t *>(&theirs.data[0]),
+                       static_cast<std::size_t>(theirs.size)});
     }
 
     template <typename Vendor> Vendor ToAra() const noexcept {
         Vendor theirs{};
         theirs.size = static_cast<decltype(theirs.size)>(raw_.size);
         for (std::size_t index = 0; index < kMaxUserDataSize; ++index) {
-            theirs.data[index] = static_cast<std::remove_reference_t<decltype(theirs.data[0])>>(raw_.data[index]);
+            theirs.data[index] =
+                static_cast<std::remove_reference_t<decltype(theirs.data[0])>>(raw_.data[index]);
         }
         return theirs;
     }

@@ -35,8 +35,9 @@ typedef struct {
 } nros_safety_zenoh_writer;
 
 /* With NULL options a congested link blocks the write, where zenoh's default would drop it. */
-z_result_t nros_safety_zenoh_writer_open(nros_safety_zenoh_writer *writer, const z_loaned_session_t *session,
-                                         const char *key, z_publisher_options_t *options);
+z_result_t nros_safety_zenoh_writer_open(nros_safety_zenoh_writer *writer,
+                                         const z_loaned_session_t *session, const char *key,
+                                         z_publisher_options_t *options);
 
 /* For a publisher's config. Closing the publisher closes the writer. */
 nros_safety_transport nros_safety_zenoh_writer_transport(nros_safety_zenoh_writer *writer);
@@ -61,8 +62,9 @@ typedef struct {
 } nros_safety_zenoh_reader;
 
 /* Up to `depth` samples wait (0 means 64). Beyond that zenoh's delivery blocks; none is dropped. */
-z_result_t nros_safety_zenoh_reader_open(nros_safety_zenoh_reader *reader, const z_loaned_session_t *session,
-                                         const char *key, size_t depth);
+z_result_t nros_safety_zenoh_reader_open(nros_safety_zenoh_reader *reader,
+                                         const z_loaned_session_t *session, const char *key,
+                                         size_t depth);
 
 /* For a subscriber's config. A read does not wait. Once the session is closed it gives
  * Z_ESESSION_CLOSED. */
@@ -86,12 +88,13 @@ typedef struct {
 } nros_safety_zenoh_listener;
 
 /*
- * Delivers each sample to `subscriber`, and then calls `on_sample`: on zenoh's threads, one call at a
- * time, in the order of the verdicts. Call nros_safety_subscriber_health regularly, or a silence
+ * Delivers each sample to `subscriber`, and then calls `on_sample`: on zenoh's threads, one call at
+ * a time, in the order of the verdicts. Call nros_safety_subscriber_health regularly, or a silence
  * shows only when it ends.
  */
-z_result_t nros_safety_zenoh_listener_open(nros_safety_zenoh_listener *listener, const z_loaned_session_t *session,
-                                           const char *key, nros_safety_subscriber *subscriber,
+z_result_t nros_safety_zenoh_listener_open(nros_safety_zenoh_listener *listener,
+                                           const z_loaned_session_t *session, const char *key,
+                                           nros_safety_subscriber *subscriber,
                                            nros_safety_sample_callback on_sample, void *context);
 
 /* Waits until no callback runs, so it must not be called from one. Safe to repeat. */

@@ -4,16 +4,19 @@
 
 enum { WAITING_SAMPLES = 1024, PATIENCE_SECONDS = 5 };
 
-typedef dds_entity_t (*create_function)(dds_entity_t, dds_entity_t, const dds_qos_t *, const dds_listener_t *);
+typedef dds_entity_t (*create_function)(dds_entity_t, dds_entity_t, const dds_qos_t *,
+                                        const dds_listener_t *);
 
-static dds_return_t open_endpoint(nros_safety_cyclonedds_endpoint *endpoint, dds_entity_t parent, const char *name,
-                                  const dds_qos_t *qos, create_function create) {
+static dds_return_t open_endpoint(nros_safety_cyclonedds_endpoint *endpoint, dds_entity_t parent,
+                                  const char *name, const dds_qos_t *qos, create_function create) {
     if (endpoint == NULL) {
         return DDS_RETCODE_BAD_PARAMETER;
     }
     *endpoint = (nros_safety_cyclonedds_endpoint){0};
     const dds_entity_t participant = dds_get_participant(parent);
-    const dds_entity_t topic = participant < 0 ? participant : dds_create_topic(participant, &nros_safety_Octets_desc, name, NULL, NULL);
+    const dds_entity_t topic =
+        participant < 0 ? participant
+                        : dds_create_topic(participant, &nros_safety_Octets_desc, name, NULL, NULL);
     if (topic < 0) {
         return topic;
     }
@@ -33,16 +36,19 @@ static dds_return_t open_endpoint(nros_safety_cyclonedds_endpoint *endpoint, dds
     return DDS_RETCODE_OK;
 }
 
-dds_return_t nros_safety_cyclonedds_writer_open(nros_safety_cyclonedds_endpoint *writer, dds_entity_t parent,
-                                                const char *topic, const dds_qos_t *qos) {
+dds_return_t nros_safety_cyclonedds_writer_open(nros_safety_cyclonedds_endpoint *writer,
+                                                dds_entity_t parent, const char *topic,
+                                                const dds_qos_t *qos) {
     return open_endpoint(writer, parent, topic, qos, dds_create_writer);
 }
 
-dds_return_t nros_safety_cyclonedds_reader_open(nros_safety_cyclonedds_endpoint *reader, dds_entity_t parent,
-                                                const char *topic, const dds_qos_t *qos) {
+dds_return_t nros_safety_cyclonedds_reader_open(nros_safety_cyclonedds_endpoint *reader,
+                                                dds_entity_t parent, const char *topic,
+                                                const dds_qos_t *qos) {
     const dds_return_t result = open_endpoint(reader, parent, topic, qos, dds_create_reader);
     if (result == DDS_RETCODE_OK) {
-        /* Cyclone reuses this sample's buffer, and grows it as needed. dds_alloc zeroes or aborts. */
+        /* Cyclone reuses this sample's buffer, and grows it as needed. dds_alloc zeroes or aborts.
+         */
         reader->sample = nros_safety_Octets__alloc();
     }
     return result;
@@ -58,7 +64,8 @@ static int32_t write_message(void *context, const nros_safety_message *message) 
     }
     /* dds_write serializes the sample before it returns, and does not change it. */
     const uint32_t len = (uint32_t)message->len;
-    const nros_safety_Octets sample = {{._maximum = len, ._length = len, ._buffer = (uint8_t *)message->data}};
+    const nros_safety_Octets sample = {
+        {._maximum = len, ._length = len, ._buffer = (uint8_t *)message->data}};
     return dds_write(writer->entity, &sample);
 }
 

@@ -4,12 +4,14 @@ enum { DEFAULT_DEPTH = 64 };
 
 void nros_safety_zenoh_random_gid(uint8_t *gid) { z_random_fill(gid, NROS_SAFETY_GID_LEN); }
 
-static z_result_t view_key(z_view_keyexpr_t *view, const z_loaned_session_t *session, const char *key) {
+static z_result_t view_key(z_view_keyexpr_t *view, const z_loaned_session_t *session,
+                           const char *key) {
     return session == NULL || key == NULL ? Z_ENULL : z_view_keyexpr_from_str(view, key);
 }
 
-z_result_t nros_safety_zenoh_writer_open(nros_safety_zenoh_writer *writer, const z_loaned_session_t *session,
-                                         const char *key, z_publisher_options_t *options) {
+z_result_t nros_safety_zenoh_writer_open(nros_safety_zenoh_writer *writer,
+                                         const z_loaned_session_t *session, const char *key,
+                                         z_publisher_options_t *options) {
     if (writer == NULL) {
         return Z_ENULL;
     }
@@ -22,7 +24,8 @@ z_result_t nros_safety_zenoh_writer_open(nros_safety_zenoh_writer *writer, const
     if (result != Z_OK) {
         return result;
     }
-    return z_declare_publisher(session, &writer->publisher, z_loan(view), options != NULL ? options : &lossless);
+    return z_declare_publisher(session, &writer->publisher, z_loan(view),
+                               options != NULL ? options : &lossless);
 }
 
 z_result_t nros_safety_zenoh_writer_close(nros_safety_zenoh_writer *writer) {
@@ -57,16 +60,19 @@ static int32_t write_message(void *context, const nros_safety_message *message) 
 static int32_t close_writer(void *context) { return nros_safety_zenoh_writer_close(context); }
 
 nros_safety_transport nros_safety_zenoh_writer_transport(nros_safety_zenoh_writer *writer) {
-    return (nros_safety_transport){.write = write_message, .close = close_writer, .context = writer};
+    return (nros_safety_transport){
+        .write = write_message, .close = close_writer, .context = writer};
 }
 
 /* Points `message` at a sample's bytes. A payload in several slices is joined in `bytes`. */
-static z_result_t view_sample(const z_loaned_sample_t *sample, nros_safety_zenoh_bytes *bytes, nros_safety_message *message) {
+static z_result_t view_sample(const z_loaned_sample_t *sample, nros_safety_zenoh_bytes *bytes,
+                              nros_safety_message *message) {
     *message = (nros_safety_message){.attachment = bytes->attachment};
     const z_loaned_bytes_t *attachment = z_sample_attachment(sample);
     if (attachment != NULL) {
         z_bytes_reader_t reader = z_bytes_get_reader(attachment);
-        message->attachment_len = z_bytes_reader_read(&reader, bytes->attachment, sizeof bytes->attachment);
+        message->attachment_len =
+            z_bytes_reader_read(&reader, bytes->attachment, sizeof bytes->attachment);
     }
 
     const z_loaned_bytes_t *payload = z_sample_payload(sample);
@@ -88,8 +94,9 @@ static z_result_t view_sample(const z_loaned_sample_t *sample, nros_safety_zenoh
     return Z_OK;
 }
 
-z_result_t nros_safety_zenoh_reader_open(nros_safety_zenoh_reader *reader, const z_loaned_session_t *session,
-                                         const char *key, size_t depth) {
+z_result_t nros_safety_zenoh_reader_open(nros_safety_zenoh_reader *reader,
+                                         const z_loaned_session_t *session, const char *key,
+                                         size_t depth) {
     if (reader == NULL) {
         return Z_ENULL;
     }
@@ -104,7 +111,8 @@ z_result_t nros_safety_zenoh_reader_open(nros_safety_zenoh_reader *reader, const
     }
     z_owned_closure_sample_t enqueue;
     z_fifo_channel_sample_new(&enqueue, &reader->waiting, depth != 0 ? depth : DEFAULT_DEPTH);
-    result = z_declare_subscriber(session, &reader->subscriber, z_loan(view), z_move(enqueue), NULL);
+    result =
+        z_declare_subscriber(session, &reader->subscriber, z_loan(view), z_move(enqueue), NULL);
     if (result != Z_OK) {
         z_drop(z_move(reader->waiting));
     }
@@ -124,7 +132,8 @@ static int32_t read_message(void *context, nros_safety_message *message) {
     /* A delete is an operation on the key, not a message. */
     do {
         end_loan(reader);
-        const z_result_t received = z_fifo_handler_sample_try_recv(z_loan(reader->waiting), &reader->lent);
+        const z_result_t received =
+            z_fifo_handler_sample_try_recv(z_loan(reader->waiting), &reader->lent);
         if (received != Z_OK) {
             /* Z_CHANNEL_DISCONNECTED is 1, which a read gives for a message. */
             return received == Z_CHANNEL_NODATA ? 0 : Z_ESESSION_CLOSED;
@@ -179,15 +188,18 @@ static void note_end(void *context) {
     pthread_mutex_unlock(&listener->turn);
 }
 
-z_result_t nros_safety_zenoh_listener_open(nros_safety_zenoh_listener *listener, const z_loaned_session_t *session,
-                                           const char *key, nros_safety_subscriber *subscriber,
+z_result_t nros_safety_zenoh_listener_open(nros_safety_zenoh_listener *listener,
+                                           const z_loaned_session_t *session, const char *key,
+                                           nros_safety_subscriber *subscriber,
                                            nros_safety_sample_callback on_sample, void *context) {
     if (listener == NULL) {
         return Z_ENULL;
     }
-    *listener = (nros_safety_zenoh_listener){.subscriber = subscriber, .on_sample = on_sample, .context = context};
+    *listener = (nros_safety_zenoh_listener){
+        .subscriber = subscriber, .on_sample = on_sample, .context = context};
     z_view_keyexpr_t view;
-    z_result_t result = view_key(&view, session, subscriber != NULL && on_sample != NULL ? key : NULL);
+    z_result_t result =
+        view_key(&view, session, subscriber != NULL && on_sample != NULL ? key : NULL);
     if (result != Z_OK) {
         return result;
     }
@@ -204,7 +216,8 @@ z_result_t nros_safety_zenoh_listener_open(nros_safety_zenoh_listener *listener,
 
     z_owned_closure_sample_t closure;
     z_closure_sample(&closure, deliver_sample, note_end, listener);
-    result = z_declare_subscriber(session, &listener->zenoh_subscriber, z_loan(view), z_move(closure), NULL);
+    result = z_declare_subscriber(session, &listener->zenoh_subscriber, z_loan(view),
+                                  z_move(closure), NULL);
     if (result != Z_OK) {
         nros_safety_zenoh_listener_close(listener);
     }

@@ -19,15 +19,16 @@ static size_t count_words(const char *name, const char *separator) {
     }
 }
 
-static int print_key(uint32_t domain, const char *topic, const char *type, const char *hash, char *key, size_t capacity) {
+static int print_key(uint32_t domain, const char *topic, const char *type, const char *hash,
+                     char *key, size_t capacity) {
     const char *kind = strchr(type, '/');
     if (kind == NULL) {
         return snprintf(key, capacity, "%u/%s/%s/%s", (unsigned)domain, topic, type, hash);
     }
     /* rmw_zenoh names a type as DDS does. */
     const char *name = strrchr(type, '/');
-    return snprintf(key, capacity, "%u/%s/%.*s::%.*s::dds_::%s_/%s", (unsigned)domain, topic, (int)(kind - type), type,
-                    (int)(name - kind - 1), kind + 1, name + 1, hash);
+    return snprintf(key, capacity, "%u/%s/%.*s::%.*s::dds_::%s_/%s", (unsigned)domain, topic,
+                    (int)(kind - type), type, (int)(name - kind - 1), kind + 1, name + 1, hash);
 }
 
 nros_safety_result nros_safety_zenoh_ros2_key(uint32_t domain, const char *topic, const char *type,
@@ -36,7 +37,8 @@ nros_safety_result nros_safety_zenoh_ros2_key(uint32_t domain, const char *topic
         return NROS_SAFETY_NULL_POINTER;
     }
     topic += topic[0] == '/';
-    if (count_words(topic, "/") == 0 || (count_words(type, "/") != 3 && count_words(type, "::") != 4) ||
+    if (count_words(topic, "/") == 0 ||
+        (count_words(type, "/") != 3 && count_words(type, "::") != 4) ||
         (type_hash != NULL && count_words(type_hash, "/") != 1)) {
         return NROS_SAFETY_BAD_ARGUMENT;
     }

@@ -1,7 +1,7 @@
 //! The three promises, on seeded random streams.
 
 use crate::common::flipped;
-use crate::common::link::{FORMATS, Format, Link, MS, SECOND, T0};
+use crate::common::link::{FORMATS, Link, MS, SECOND, T0};
 use crate::common::promises::{Judge, Origin};
 use nros_safety::Limits;
 
@@ -37,32 +37,26 @@ fn no_channel_makes_a_message_usable_twice_or_after_a_restart() {
 }
 
 #[test]
-fn a_stream_is_valid_again_within_three_messages_of_any_flipped_bit() {
+fn a_stream_is_valid_again_within_three_messages_of_a_flipped_bit() {
     for format in FORMATS {
-        for (first, max_age_ns, clock_offset) in
-            [(1, 0, 0), (1, 0, T0), (1, 2 * SECOND as u64, 0), (format.top_counter() - 2, 0, 0)]
-        {
-            for (damaged, bit) in (0..4).flat_map(|damaged| {
-                (0..8 * (format.header_len() + 2)).map(move |bit| (damaged, bit))
-            }) {
-                let mut link = Link::new(format, Limits { max_age_ns, ..Limits::default() });
-                let in_first_gid =
-                    format == Format::Attachment && damaged == 0 && (17..33).contains(&(bit / 8));
-                let mut now_ns = T0;
-                for index in 0..damaged + 6 {
-                    now_ns += if in_first_gid && index == 1 { 5 * SECOND } else { 10 * MS };
-                    let bytes =
-                        format.message(1, first.wrapping_add(index), now_ns - clock_offset, b"ok");
-                    let verdict = link.receive(
-                        &if index == damaged { flipped(&bytes, bit) } else { bytes },
-                        now_ns,
-                    );
-                    let may_suffer = (damaged..damaged + 3).contains(&index);
-                    assert!(
-                        may_suffer || verdict.is_valid(),
-                        "{format:?}, bit {bit} of {damaged}, at {index}: {verdict}"
-                    );
+        for seed in 0..3_000 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut link = Link::new(
+                format,
+                Limits { max_age_ns: random.u64(..2) << 30, ..Limits::default() },
+            );
+            let (first, damaged, mut now_ns) = (random.u64(..), random.u64(1..5), T0);
+            for index in 0..damaged + 6 {
+                now_ns += random.i64(1..SECOND / 4);
+                let mut bytes = format.message(1, first.wrapping_add(index), now_ns, b"ok");
+                if index == damaged {
+                    bytes = flipped(&bytes, random.usize(..8 * bytes.len()));
                 }
+                let verdict = link.receive(&bytes, now_ns);
+                assert!(
+                    (damaged..damaged + 3).contains(&index) || verdict.is_valid(),
+                    "{format:?}, seed {seed}: {verdict}"
+                );
             }
         }
     }

@@ -8,7 +8,8 @@ static nros_safety_attachment_receiver rx;
 static nros_safety_verdict verdict;
 
 static nros_safety_status status_of(const uint8_t *attachment, size_t len) {
-    OK(nros_safety_attachment_validate(&rx, payload, sizeof payload, attachment, len, STAMP_NS, &verdict));
+    OK(nros_safety_attachment_validate(&rx, payload, sizeof payload, attachment, len, STAMP_NS,
+                                       &verdict));
     return verdict.status;
 }
 
@@ -34,7 +35,8 @@ void test_attachment(void) {
     CHECK(status_of(theirs, LEN) == NROS_SAFETY_STATUS_DUPLICATE && verdict.duplicate);
     OK(nros_safety_attachment_sender_set_counter(&tx, (INT64_C(1) << 40) + 2));
     OK(nros_safety_attachment_protect(&tx, payload, sizeof payload, STAMP_NS, ours));
-    CHECK(status_of(ours, LEN) == NROS_SAFETY_STATUS_SEQUENCE_GAP && verdict.gap == UINT64_C(1) << 40);
+    CHECK(status_of(ours, LEN) == NROS_SAFETY_STATUS_SEQUENCE_GAP && verdict.gap == UINT64_C(1)
+                                                                                        << 40);
     ours[GID_AT + 15] ^= 1;
     CHECK(status_of(ours, LEN) == NROS_SAFETY_STATUS_TOO_MANY_SOURCES);
     OK(nros_safety_attachment_receiver_reset(&rx));

@@ -72,7 +72,8 @@ static void known_answer(const nros_safety_profile *profile, int kind, const cha
 }
 
 static void a_method_call_over_someip(void) {
-    const nros_safety_autosar_config config = {.profile = NROS_SAFETY_PROFILE_04M, .offset_bits = 64};
+    const nros_safety_autosar_config config = {.profile = NROS_SAFETY_PROFILE_04M,
+                                               .offset_bits = 64};
     const nros_safety_someip_coverage usual = NROS_SAFETY_SOMEIP_FROM_REQUEST_ID;
     uint8_t message[33] = {0x12, 0x34, 0, 1, 0, 0, 0, 25};
     OK(nros_safety_autosar_sender_init(&tx, &config));
@@ -81,7 +82,8 @@ static void a_method_call_over_someip(void) {
     GIVES(nros_safety_autosar_protect_someip(&tx, message, sizeof message, 2), BAD_ARGUMENT);
     OK(nros_safety_autosar_protect_someip(&tx, message, sizeof message, usual));
     OK(nros_safety_autosar_validate_someip(&rx, message, sizeof message, usual, &verdict));
-    CHECK(nros_safety_verdict_is_valid(&verdict) && verdict.source_id == 77 && verdict.payload_offset == 32);
+    CHECK(nros_safety_verdict_is_valid(&verdict) && verdict.source_id == 77 &&
+          verdict.payload_offset == 32);
 
     message[14] = 0x81;
     OK(nros_safety_autosar_sender_respond_to(&tx, &verdict, NROS_SAFETY_MESSAGE_RESULT_ERROR));
@@ -89,13 +91,15 @@ static void a_method_call_over_someip(void) {
     OK(nros_safety_autosar_receiver_reset(&rx));
     OK(nros_safety_autosar_receiver_set_method(&rx, 77, NROS_SAFETY_MESSAGE_TYPE_RESPONSE, 0));
     OK(nros_safety_autosar_validate_someip(&rx, message, sizeof message, usual, &verdict));
-    CHECK(nros_safety_verdict_is_valid(&verdict) && verdict.message_result == NROS_SAFETY_MESSAGE_RESULT_ERROR);
+    CHECK(nros_safety_verdict_is_valid(&verdict) &&
+          verdict.message_result == NROS_SAFETY_MESSAGE_RESULT_ERROR);
 }
 
-#define REFUSES(result, ...) \
-    do { \
-        const nros_safety_autosar_config config = {.profile = NROS_SAFETY_PROFILE_11, .max_len = 8, __VA_ARGS__}; \
-        GIVES(nros_safety_autosar_receiver_init(&rx, &config), result); \
+#define REFUSES(result, ...)                                                                       \
+    do {                                                                                           \
+        const nros_safety_autosar_config config = {                                                \
+            .profile = NROS_SAFETY_PROFILE_11, .max_len = 8, __VA_ARGS__};                         \
+        GIVES(nros_safety_autosar_receiver_init(&rx, &config), result);                            \
     } while (0)
 
 static void each_field_reaches_its_check(void) {
@@ -107,7 +111,8 @@ static void each_field_reaches_its_check(void) {
     REFUSES(BAD_OFFSET_BITS, .offset_bits = 56);
     REFUSES(BAD_CRC_OFFSET_BITS, .crc_offset_bits = 64);
     REFUSES(BAD_COUNTER_OFFSET_BITS, .counter_offset_bits = 4);
-    REFUSES(BAD_DATA_ID_NIBBLE_OFFSET_BITS, .data_id_mode = NROS_SAFETY_DATA_ID_NIBBLE, .counter_offset_bits = 8, .data_id_nibble_offset_bits = 8);
+    REFUSES(BAD_DATA_ID_NIBBLE_OFFSET_BITS, .data_id_mode = NROS_SAFETY_DATA_ID_NIBBLE,
+            .counter_offset_bits = 8, .data_id_nibble_offset_bits = 8);
     REFUSES(BAD_MIN_LEN, .min_len = 7);
     REFUSES(BAD_MAX_DELTA_COUNTER, .max_delta_counter = 15);
     REFUSES(BAD_SYNC_COUNTER_INIT, .sync_counter_init = 1);

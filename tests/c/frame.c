@@ -25,7 +25,8 @@ static void has_go_dds_bytes_and_catches_every_flipped_bit(void) {
         ours[bit / 8] = theirs[bit / 8];
     }
     OK(nros_safety_frame_validate(&rx, ours, LEN, STAMP_NS, &verdict));
-    CHECK(nros_safety_verdict_is_valid(&verdict) && verdict.payload_offset == HEADER && verdict.payload_len == 5);
+    CHECK(nros_safety_verdict_is_valid(&verdict) && verdict.payload_offset == HEADER &&
+          verdict.payload_len == 5);
     CHECK(verdict.counter == 1 && verdict.timestamp_ns == STAMP_NS && verdict.source_id == 2);
 
     memset(ours, 0, sizeof ours);
@@ -35,7 +36,8 @@ static void has_go_dds_bytes_and_catches_every_flipped_bit(void) {
     OK(nros_safety_frame_receiver_reset(&rx));
     OK(nros_safety_frame_validate_parts(&rx, ours, theirs + HEADER, 5, STAMP_NS, &verdict));
     CHECK(nros_safety_verdict_is_valid(&verdict) && verdict.payload_offset == 0);
-    CHECK(nros_safety_frame_hamming_distance(4077) == 4 && nros_safety_frame_hamming_distance(SIZE_MAX) == 0);
+    CHECK(nros_safety_frame_hamming_distance(4077) == 4 &&
+          nros_safety_frame_hamming_distance(SIZE_MAX) == 0);
 }
 
 typedef struct {
@@ -49,13 +51,15 @@ typedef struct {
 static void run(const nros_safety_frame_config *config, const step *steps, size_t count) {
     OK(nros_safety_frame_receiver_init(&rx, config));
     for (const step *next = steps; next != steps + count; next++) {
-        const nros_safety_frame_config ids = {.data_id = next->data_id, .source_id = next->source_id};
+        const nros_safety_frame_config ids = {.data_id = next->data_id,
+                                              .source_id = next->source_id};
         nros_safety_frame_sender tx;
         uint8_t frame[LEN] = {0};
         OK(nros_safety_frame_sender_init(&tx, &ids));
         OK(nros_safety_frame_sender_set_counter(&tx, next->counter));
         OK(nros_safety_frame_protect(&tx, frame, HEADER + next->len, STAMP_NS + next->stamp_ns));
-        OK(nros_safety_frame_validate(&rx, frame, HEADER + next->len, STAMP_NS + next->now_ns, &verdict));
+        OK(nros_safety_frame_validate(&rx, frame, HEADER + next->len, STAMP_NS + next->now_ns,
+                                      &verdict));
         check(strcmp(nros_safety_status_name(verdict.status), next->status) == 0, next->status);
     }
 }
@@ -72,18 +76,26 @@ static void names_each_fault(void) {
     };
     const uint16_t allowed[] = {4, 0};
     nros_safety_source sources[2];
-    const nros_safety_frame_config config = {.data_id = 1, .max_age_ns = 100, .max_skew_ns = 10, .min_payload_len = 2,
-        .max_payload_len = 4, .allow_list = allowed, .allow_list_len = 2, .sources = sources, .source_capacity = 2};
+    const nros_safety_frame_config config = {.data_id = 1,
+                                             .max_age_ns = 100,
+                                             .max_skew_ns = 10,
+                                             .min_payload_len = 2,
+                                             .max_payload_len = 4,
+                                             .allow_list = allowed,
+                                             .allow_list_len = 2,
+                                             .sources = sources,
+                                             .source_capacity = 2};
     run(&config, steps, COUNT(steps));
 }
 
 static void times_its_silences(void) {
     static const step steps[] = {
-        {0, 1, 9, 50, 0, 0, "ok"},           {0, 1, 1, 5, 19, 0, "out_of_order"},
-        {0, 1, 1, 5, 20, 0, "restarted"},    {0, 2, 1, 0, 519, 0, "too_many_sources"},
+        {0, 1, 9, 50, 0, 0, "ok"},        {0, 1, 1, 5, 19, 0, "out_of_order"},
+        {0, 1, 1, 5, 20, 0, "restarted"}, {0, 2, 1, 0, 519, 0, "too_many_sources"},
         {0, 2, 1, 0, 520, 0, "ok"},
     };
-    const nros_safety_frame_config config = {.any_source = true, .slot_silence_ns = 500, .restart_silence_ns = 20};
+    const nros_safety_frame_config config = {
+        .any_source = true, .slot_silence_ns = 500, .restart_silence_ns = 20};
     run(&config, steps, COUNT(steps));
 }
 

@@ -10,7 +10,8 @@ static uint8_t frame[20];
 static nros_safety_result refused(void *receiver, const uint8_t *bytes) {
     nros_safety_verdict verdict;
     memset(&verdict, 1, sizeof verdict);
-    const nros_safety_result result = nros_safety_frame_validate(receiver, bytes, sizeof frame, 0, &verdict);
+    const nros_safety_result result =
+        nros_safety_frame_validate(receiver, bytes, sizeof frame, 0, &verdict);
     CHECK(verdict.status == NROS_SAFETY_STATUS_NOT_CHECKED && verdict.payload_len == 0);
     CHECK(!nros_safety_verdict_is_usable(&verdict));
     return result;
@@ -37,10 +38,10 @@ static void bad_state_and_buffers(void) {
     CHECK(verdict.status == NROS_SAFETY_STATUS_HEADER_TOO_SHORT);
 }
 
-#define REFUSES(result, ...) \
-    do { \
-        const nros_safety_frame_config config = {__VA_ARGS__}; \
-        GIVES(nros_safety_frame_receiver_init(&rx, &config), result); \
+#define REFUSES(result, ...)                                                                       \
+    do {                                                                                           \
+        const nros_safety_frame_config config = {__VA_ARGS__};                                     \
+        GIVES(nros_safety_frame_receiver_init(&rx, &config), result);                              \
     } while (0)
 
 static void bad_configs(void) {
@@ -51,7 +52,8 @@ static void bad_configs(void) {
     REFUSES(BAD_SOURCES, .source_capacity = 1);
     REFUSES(BAD_SOURCE_CAPACITY, .sources = sources);
     REFUSES(BAD_SOURCE_CAPACITY, .sources = sources, .source_capacity = SIZE_MAX);
-    REFUSES(BAD_SOURCE_CAPACITY, .allow_list = ids, .allow_list_len = 2, .sources = sources, .source_capacity = 1);
+    REFUSES(BAD_SOURCE_CAPACITY, .allow_list = ids, .allow_list_len = 2, .sources = sources,
+            .source_capacity = 1);
     REFUSES(BAD_ALLOW_LIST, .allow_list_len = 1);
     REFUSES(BAD_ALLOW_LIST, .allow_list = ids);
     REFUSES(BAD_ALLOW_LIST, .any_source = 1, .allow_list = ids, .allow_list_len = 1);

@@ -24,7 +24,8 @@ static void copying(void) {
     CHECK(len == 5 && memcmp(buffer, text, 5) == 0);
     OK(nros_safety_queue_pop(&queue, NULL, 0, &len));
     OK(nros_safety_queue_get_stats(&queue, &stats));
-    CHECK(stats.depth == DEPTH && stats.len == 1 && stats.high_water_mark == 3 && stats.refused == 3);
+    CHECK(stats.depth == DEPTH && stats.len == 1 && stats.high_water_mark == 3 &&
+          stats.refused == 3);
 }
 
 static void lending(void) {
@@ -68,7 +69,8 @@ static void batches(void) {
 void test_queue(void) {
     void (*const tests[])(void) = {copying, lending, batches};
     GIVES(nros_safety_queue_push(&queue, text, 1), NOT_INITIALIZED);
-    GIVES(nros_safety_queue_init(&queue, storage, sizeof storage - 1, DEPTH, MAX_LEN), BUFFER_TOO_SMALL);
+    GIVES(nros_safety_queue_init(&queue, storage, sizeof storage - 1, DEPTH, MAX_LEN),
+          BUFFER_TOO_SMALL);
     GIVES(nros_safety_queue_init(&queue, NULL, sizeof storage, DEPTH, MAX_LEN), NULL_POINTER);
     for (size_t index = 0; index < COUNT(tests); index++) {
         OK(nros_safety_queue_init(&queue, storage, sizeof storage, DEPTH, MAX_LEN));

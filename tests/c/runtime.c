@@ -24,7 +24,8 @@ static int32_t write_wire(void *context, const nros_safety_message *message) {
     if (message->attachment != NULL) {
         memcpy(wire.attachment, message->attachment, message->attachment_len);
     }
-    wire.message = (nros_safety_message){wire.data, message->len, wire.attachment, message->attachment_len};
+    wire.message =
+        (nros_safety_message){wire.data, message->len, wire.attachment, message->attachment_len};
     wire.waiting = wire.write_error == 0;
     return wire.write_error;
 }
@@ -52,14 +53,20 @@ static void count_event(void *context, const nros_safety_event *event) {
     wire.events++;
 }
 
-static void count_sample(void *count, const nros_safety_sample *taken) { *(int *)count += taken->payload != NULL; }
+static void count_sample(void *count, const nros_safety_sample *taken) {
+    *(int *)count += taken->payload != NULL;
+}
 
 static uint8_t buffer[40];
 static const nros_safety_publisher_config talking = {
     {write_wire, NULL, close_wire, &wire}, {read_clock, NULL, &wire.now_ns}, buffer, sizeof buffer};
 static const nros_safety_subscriber_config listening = {
-    .topic = "brake", .transport = {NULL, read_wire, NULL, &wire}, .clock = {read_clock, read_clock, &wire.now_ns},
-    .type_check = is_short, .on_event = count_event, .context = &wire};
+    .topic = "brake",
+    .transport = {NULL, read_wire, NULL, &wire},
+    .clock = {read_clock, read_clock, &wire.now_ns},
+    .type_check = is_short,
+    .on_event = count_event,
+    .context = &wire};
 
 /* The same story in every format. */
 static void exchange(void) {
@@ -71,7 +78,8 @@ static void exchange(void) {
 
     OK(nros_safety_publisher_publish(&publisher, brake, 2, &receipt));
     OK(nros_safety_subscriber_take_validated(&subscriber, &sample));
-    CHECK(sample.payload_len == 2 && sample.payload[0] == 8 && sample.verdict.counter == receipt.counter);
+    CHECK(sample.payload_len == 2 && sample.payload[0] == 8 &&
+          sample.verdict.counter == receipt.counter);
     OK(nros_safety_subscriber_deliver(&subscriber, &sample.message, &sample));
     CHECK(sample.payload == NULL && sample.verdict.duplicate && sample.message.data == wire.data);
     GIVES(nros_safety_subscriber_take_validated(&subscriber, &sample), NO_MESSAGE);
@@ -88,13 +96,15 @@ static void exchange(void) {
     OK(nros_safety_subscriber_dispatch(&subscriber, 9, count_sample, &wire.samples, &count, NULL));
     CHECK(count == 1 && wire.samples == 1);
     wire.waiting = -3;
-    GIVES(nros_safety_subscriber_dispatch(&subscriber, 9, count_sample, NULL, NULL, &error), TRANSPORT_FAILED);
+    GIVES(nros_safety_subscriber_dispatch(&subscriber, 9, count_sample, NULL, NULL, &error),
+          TRANSPORT_FAILED);
     CHECK(error == -3);
     OK(nros_safety_subscriber_note_transport_error(&subscriber));
     OK(nros_safety_subscriber_no_new_data(&subscriber, &sample));
 
     OK(nros_safety_subscriber_snapshot(&subscriber, &snapshot));
-    CHECK(snapshot.usable == 2 && snapshot.lost == 2 && snapshot.counts[NROS_SAFETY_STATUS_TRANSPORT_ERROR] == 2);
+    CHECK(snapshot.usable == 2 && snapshot.lost == 2 &&
+          snapshot.counts[NROS_SAFETY_STATUS_TRANSPORT_ERROR] == 2);
     CHECK(wire.events == 6);
     GIVES(nros_safety_publisher_close(&publisher, &error), TRANSPORT_FAILED);
     CHECK(error == -7);
@@ -102,15 +112,15 @@ static void exchange(void) {
     GIVES(nros_safety_publisher_publish_in_place(&publisher, buffer, sizeof buffer, NULL), CLOSED);
 }
 
-#define EXCHANGE(format, for_sender, for_receiver) \
-    do { \
-        nros_safety_##format##_sender tx; \
-        nros_safety_##format##_receiver rx; \
-        OK(nros_safety_##format##_sender_init(&tx, for_sender)); \
-        OK(nros_safety_##format##_receiver_init(&rx, for_receiver)); \
-        OK(nros_safety_##format##_publisher_init(&publisher, &tx, &talking)); \
-        OK(nros_safety_##format##_subscriber_init(&subscriber, &rx, &listening)); \
-        exchange(); \
+#define EXCHANGE(format, for_sender, for_receiver)                                                 \
+    do {                                                                                           \
+        nros_safety_##format##_sender tx;                                                          \
+        nros_safety_##format##_receiver rx;                                                        \
+        OK(nros_safety_##format##_sender_init(&tx, for_sender));                                   \
+        OK(nros_safety_##format##_receiver_init(&rx, for_receiver));                               \
+        OK(nros_safety_##format##_publisher_init(&publisher, &tx, &talking));                      \
+        OK(nros_safety_##format##_subscriber_init(&subscriber, &rx, &listening));                  \
+        exchange();                                                                                \
     } while (0)
 
 static const nros_safety_frame_config frame = {.data_id = 1};
@@ -136,11 +146,13 @@ static void supervision_and_the_log(void) {
         uint8_t message[NROS_SAFETY_FRAME_HEADER_LEN + 2] = {[NROS_SAFETY_FRAME_HEADER_LEN] = 8};
         OK(nros_safety_publisher_publish_in_place(&publisher, message, sizeof message, NULL));
         OK(nros_safety_subscriber_take_validated(&subscriber, &sample));
-        CHECK(nros_safety_verdict_is_valid(&sample.verdict) && (sample.payload != NULL) == (index == 3));
+        CHECK(nros_safety_verdict_is_valid(&sample.verdict) &&
+              (sample.payload != NULL) == (index == 3));
     }
     wire.now_ns += 101;
     OK(nros_safety_subscriber_health(&subscriber, &health));
-    CHECK(health.liveness == NROS_SAFETY_LIVENESS_SILENT && health.state == NROS_SAFETY_CHANNEL_INVALID);
+    CHECK(health.liveness == NROS_SAFETY_LIVENESS_SILENT &&
+          health.state == NROS_SAFETY_CHANNEL_INVALID);
     OK(nros_safety_subscriber_reset_receiver(&subscriber));
     OK(nros_safety_subscriber_deliver(&subscriber, &wire.message, &sample));
     CHECK(sample.verdict.status == NROS_SAFETY_STATUS_OK);
@@ -149,14 +161,15 @@ static void supervision_and_the_log(void) {
     OK(nros_safety_subscriber_deliver(&subscriber, &wire.message, &sample));
     CHECK(sample.verdict.status == NROS_SAFETY_STATUS_NOT_CHECKED && sample.payload == NULL);
     OK(nros_safety_subscriber_next_event(&subscriber, &event));
-    CHECK(strcmp(event.text, "timeout: no usable message for 101 ns, and the limit is 100 ns") == 0);
+    CHECK(strcmp(event.text, "timeout: no usable message for 101 ns, and the limit is 100 ns") ==
+          0);
     GIVES(nros_safety_subscriber_next_event(&subscriber, &event), NO_EVENT);
 }
 
-#define REFUSES(result, ...) \
-    do { \
-        const nros_safety_subscriber_config config = {__VA_ARGS__}; \
-        GIVES(nros_safety_frame_subscriber_init(&subscriber, &rx, &config), result); \
+#define REFUSES(result, ...)                                                                       \
+    do {                                                                                           \
+        const nros_safety_subscriber_config config = {__VA_ARGS__};                                \
+        GIVES(nros_safety_frame_subscriber_init(&subscriber, &rx, &config), result);               \
     } while (0)
 
 static void a_bad_config_leaves_the_subscriber_as_it_was(void) {
@@ -181,7 +194,8 @@ static void a_bad_config_leaves_the_subscriber_as_it_was(void) {
 
 void test_runtime(void) {
     const nros_safety_attachment_config attachment = {0};
-    const nros_safety_autosar_config autosar = {.profile = NROS_SAFETY_PROFILE_06, .max_delta_counter = 3};
+    const nros_safety_autosar_config autosar = {.profile = NROS_SAFETY_PROFILE_06,
+                                                .max_delta_counter = 3};
     EXCHANGE(frame, &frame, &frame);
     EXCHANGE(attachment, buffer, &attachment);
     EXCHANGE(autosar, &autosar, &autosar);

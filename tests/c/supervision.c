@@ -2,7 +2,8 @@
 
 #define SECOND INT64_C(1000000000)
 
-static const nros_safety_verdict usable = {.status = NROS_SAFETY_STATUS_OK, .check_status = NROS_SAFETY_CHECK_STATUS_OK, .source_id = 3};
+static const nros_safety_verdict usable = {
+    .status = NROS_SAFETY_STATUS_OK, .check_status = NROS_SAFETY_CHECK_STATUS_OK, .source_id = 3};
 static const nros_safety_verdict unchecked = {0};
 
 static void state_machine(void) {
@@ -61,7 +62,8 @@ static void rates_and_text(void) {
     CHECK(rate == 334);
 
     OK(nros_safety_snapshot_to_json(&snapshot, text, sizeof text, NULL));
-    CHECK(strstr(text, "{\"topic\":\"a\\\"b\",") == text && strstr(text, "\"duplicate\":2,") != NULL);
+    CHECK(strstr(text, "{\"topic\":\"a\\\"b\",") == text &&
+          strstr(text, "\"duplicate\":2,") != NULL);
     OK(nros_safety_snapshot_to_prometheus(&snapshot, 1, text, sizeof text, NULL));
     CHECK(strstr(text, "{topic=\"a\\\"b\",status=\"duplicate\"} 2\n") != NULL);
     memset(snapshot.topic, 'x', sizeof snapshot.topic);

@@ -23,7 +23,9 @@ static struct {
     nros_safety_result stop_from_callback;
 } tally;
 
-static void note_outcome(const uint8_t *payload) { tally.outcomes[payload[0]][payload[1] << 8 | payload[2]]++; }
+static void note_outcome(const uint8_t *payload) {
+    tally.outcomes[payload[0]][payload[1] << 8 | payload[2]]++;
+}
 
 static int32_t fail_now_and_then(void *context, const nros_safety_message *message) {
     nros_safety_sample sample;
@@ -31,7 +33,8 @@ static int32_t fail_now_and_then(void *context, const nros_safety_message *messa
     if (++tally.writes % 9 == 0) {
         return -5;
     }
-    if (nros_safety_subscriber_deliver(&subscriber, message, &sample) == NROS_SAFETY_OK && sample.payload != NULL) {
+    if (nros_safety_subscriber_deliver(&subscriber, message, &sample) == NROS_SAFETY_OK &&
+        sample.payload != NULL) {
         note_outcome(sample.payload);
     }
     return 0;
@@ -49,7 +52,8 @@ static void note_failure(void *context, const nros_safety_failure *failure) {
     if (failure->result == NROS_SAFETY_ABANDONED) {
         tally.abandoned++;
     } else {
-        tally.surprises += failure->result != NROS_SAFETY_TRANSPORT_FAILED || failure->receipt.transport_error != -5;
+        tally.surprises += failure->result != NROS_SAFETY_TRANSPORT_FAILED ||
+                           failure->receipt.transport_error != -5;
     }
     tally.surprises += nros_safety_worker_destroy(&worker) != NROS_SAFETY_BUSY;
     note_outcome(failure->payload);
@@ -66,7 +70,8 @@ static void *produce(void *counter) {
     unsigned *accepted = counter;
     nros_safety_result result = NROS_SAFETY_OK;
     while (*accepted < EACH && (result == NROS_SAFETY_OK || result == NROS_SAFETY_QUEUE_FULL)) {
-        const uint8_t payload[] = {(uint8_t)(accepted - tally.accepted), (uint8_t)(*accepted >> 8), (uint8_t)*accepted};
+        const uint8_t payload[] = {(uint8_t)(accepted - tally.accepted), (uint8_t)(*accepted >> 8),
+                                   (uint8_t)*accepted};
         result = nros_safety_worker_enqueue(&worker, payload, sizeof payload);
         *accepted += result == NROS_SAFETY_OK;
         sched_yield();
@@ -76,7 +81,8 @@ static void *produce(void *counter) {
 
 static void set_up(int32_t (*write)(void *, const nros_safety_message *)) {
     static uint8_t buffer[32];
-    const nros_safety_publisher_config talking = {.transport.write = write, .buffer = buffer, .buffer_len = sizeof buffer};
+    const nros_safety_publisher_config talking = {
+        .transport.write = write, .buffer = buffer, .buffer_len = sizeof buffer};
     const nros_safety_subscriber_config listening = {0};
     nros_safety_worker_config queueing = {.depth = 8, .max_len = 3};
     memset(&tally, 0, sizeof tally);
@@ -104,7 +110,8 @@ static void each_accepted_message_has_one_outcome(void) {
     for (int index = 0; index < PRODUCERS; index++) {
         pthread_create(&producers[index], NULL, produce, &tally.accepted[index]);
     }
-    while (nros_safety_subscriber_snapshot(&subscriber, &snapshot) == NROS_SAFETY_OK && snapshot.usable < EACH) {
+    while (nros_safety_subscriber_snapshot(&subscriber, &snapshot) == NROS_SAFETY_OK &&
+           snapshot.usable < EACH) {
         sched_yield();
     }
     OK(nros_safety_worker_stop(&worker));

@@ -23,7 +23,8 @@ static void every_form_has_its_known_bytes(void) {
         CHECK(memcmp(&read[index], &value, sizeof value) == 0);
     }
 
-    GIVES(nros_safety_user_data_from_secured_tlv(&value, list, 4, secured, 7), USER_DATA_CRC_FAILURE);
+    GIVES(nros_safety_user_data_from_secured_tlv(&value, list, 4, secured, 7),
+          USER_DATA_CRC_FAILURE);
     GIVES(nros_safety_user_data_from_secured_tlv(&value, list, 3, plain, 7), MALFORMED_USER_DATA);
     GIVES(nros_safety_user_data_from_secured_tlv(&value, NULL, 3, secured, 7), NULL_POINTER);
     GIVES(nros_safety_user_data_to_tlv(&value, bytes, 6), BUFFER_TOO_SMALL);

@@ -11,7 +11,9 @@ using namespace std::chrono_literals;
 namespace {
 
 template <typename R> struct Throws {
-    template <typename... Arguments> R operator()(Arguments &&.../*ignored*/) const { throw std::runtime_error("from the user"); }
+    template <typename... Arguments> R operator()(Arguments &&.../*ignored*/) const {
+        throw std::runtime_error("from the user");
+    }
 };
 
 void InThePublisher() {
@@ -29,7 +31,8 @@ void InThePublisher() {
         WORKS(worker.Stop());
         CHECK(worker.Stats()->failed == 2 && worker.ExceptionCount() == 2);
     }
-    CHECK(publisher.Close().Error().SupportData() == kTransportThrew && publisher.ExceptionCount() == 4);
+    CHECK(publisher.Close().Error().SupportData() == kTransportThrew &&
+          publisher.ExceptionCount() == 4);
 
     Publisher<32> timeless(sender, [](const Message &) { return 0; }, {Throws<Time>(), {}});
     FAILS(timeless.Publish({}), kCallbackThrew);
@@ -49,7 +52,8 @@ void InTheSubscriber() {
     const MonitorThread thread(subscriber, rates, Throws<void>());
 
     CHECK(subscriber.TakeValidated().Error().SupportData() == kTransportThrew);
-    CHECK(subscriber.Deliver({frame, {}}).GetStatus() == Status::kSchemaViolation && subscriber.ExceptionCount() == 4);
+    CHECK(subscriber.Deliver({frame, {}}).GetStatus() == Status::kSchemaViolation &&
+          subscriber.ExceptionCount() == 4);
     FAILS(polled.Poll(*subscriber.GetSnapshot(), 1s, Throws<void>()), kCallbackThrew);
     while (thread.ExceptionCount() == 0) {
         std::this_thread::yield();
@@ -68,7 +72,8 @@ void InTheSubscriber() {
     WORKS(receiver.Reset());
     FAILS(timeless.Deliver({frame, {}}).Payload(), kCallbackThrew);
     WORKS(receiver.Reset());
-    FAILS(timeless.Dispatch(1, [](const Sample &sample) { CHECK(!sample.IsUsable()); }), kCallbackThrew);
+    FAILS(timeless.Dispatch(1, [](const Sample &sample) { CHECK(!sample.IsUsable()); }),
+          kCallbackThrew);
     CHECK(timeless.GetHealth().state == SMState::kInvalid);
 }
 

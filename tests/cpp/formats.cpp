@@ -6,8 +6,10 @@ using namespace std::chrono_literals;
 
 namespace {
 
-static_assert(!std::is_copy_constructible<FrameSender>::value && !std::is_copy_assignable<AttachmentSender>::value &&
-                  !std::is_copy_constructible<AutosarSender>::value, "a copy would repeat counters");
+static_assert(!std::is_copy_constructible<FrameSender>::value &&
+                  !std::is_copy_assignable<AttachmentSender>::value &&
+                  !std::is_copy_constructible<AutosarSender>::value,
+              "a copy would repeat counters");
 static_assert(!std::is_constructible<bool, Sample>::value, "a sample is no bool");
 
 void Frames() {
@@ -24,19 +26,24 @@ void Frames() {
     WORKS(first.Protect(frame, 1s));
 
     const Sample stale = receiver.Validate(frame, 1006ms);
-    CHECK(stale.GetStatus() == Status::kStaleSample && stale.GetProfileCheckStatus() == ProfileCheckStatus::kError);
-    CHECK(strstr(stale.Explain().data(), "6000000 ns old") != nullptr && stale.UncheckedMessage().data.size() == frame.size());
+    CHECK(stale.GetStatus() == Status::kStaleSample &&
+          stale.GetProfileCheckStatus() == ProfileCheckStatus::kError);
+    CHECK(strstr(stale.Explain().data(), "6000000 ns old") != nullptr &&
+          stale.UncheckedMessage().data.size() == frame.size());
     FAILS(stale.Payload(), kNotUsable);
     const Sample good = receiver.Validate(frame, std::chrono::system_clock::time_point(1005ms));
-    CHECK(good.IsValid() && good.Payload().Value()[1] == 7 && good.GetSMState() == SMState::kStateMDisabled);
+    CHECK(good.IsValid() && good.Payload().Value()[1] == 7 &&
+          good.GetSMState() == SMState::kStateMDisabled);
 
     FrameSender moved(std::move(first));
     FrameHeader header{};
-    FAILS(first.Protect(frame, 1s), kNotInitialized); // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+    FAILS(first.Protect(frame, 1s),
+          kNotInitialized); // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
     WORKS(moved.SetCounter(4));
     WORKS(moved.Protect(header, {}, 1s));
     const Sample empty = receiver.Validate(header, {}, 1s);
-    CHECK(empty.IsUsable() && !empty.IsValid() && empty.Payload()->empty() && empty.GetVerdict().gap == 2);
+    CHECK(empty.IsUsable() && !empty.IsValid() && empty.Payload()->empty() &&
+          empty.GetVerdict().gap == 2);
     WORKS(receiver.Reset());
     CHECK(receiver.Validate(frame, 1s).IsValid() && FrameHammingDistance(1) == 4);
 
@@ -58,9 +65,11 @@ void Attachments() {
     WORKS(sender.SetCounter(5));
     const Attachment side = sender.Protect(payload, 0s).Value();
     CHECK(receiver.Validate(payload, side, 0s).GetStatus() == Status::kSchemaViolation);
-    CHECK(receiver.Validate(payload, *AttachmentSender(Gid{{2}}).Protect(payload, 0s), 0s).GetStatus() == Status::kWrongSource);
+    CHECK(receiver.Validate(payload, *AttachmentSender(Gid{{2}}).Protect(payload, 0s), 0s)
+              .GetStatus() == Status::kWrongSource);
     const Sample unprotected = receiver.Validate({}, Bytes(side).first(33), 0s);
-    CHECK(unprotected.IsValid() && unprotected.GetVerdict().counter == 5 && unprotected.GetVerdict().crc_valid == -1);
+    CHECK(unprotected.IsValid() && unprotected.GetVerdict().counter == 5 &&
+          unprotected.GetVerdict().crc_valid == -1);
     WORKS(receiver.Reset());
     CHECK(AttachmentHammingDistance(1) == 6);
 }
@@ -83,10 +92,12 @@ void AutosarUnderSupervision() {
         WORKS(sender.Protect(frame));
         Sample sample = receiver.Validate(frame);
         CHECK(sample.GetAutosarStatus() == AutosarStatus::kOk && (index > 0 || frame[0] == 0x1b));
-        CHECK(machine.Step(sample) == (index < 3 ? SMState::kInit : SMState::kValid) && sample.IsUsable() == (index == 3));
+        CHECK(machine.Step(sample) == (index < 3 ? SMState::kInit : SMState::kValid) &&
+              sample.IsUsable() == (index == 3));
         WORKS(watchdog.Feed(sample, 5ms));
     }
-    CHECK(watchdog.Check(15ms) == Liveness::kAlive && strcmp(Name(watchdog.Check(16ms)), "silent") == 0);
+    CHECK(watchdog.Check(15ms) == Liveness::kAlive &&
+          strcmp(Name(watchdog.Check(16ms)), "silent") == 0);
     CHECK(receiver.NoNewData().GetProfileCheckStatus() == ProfileCheckStatus::kNoNewData);
     WORKS(machine.Invalidate());
     CHECK(machine.GetSMState() == SMState::kInvalid);

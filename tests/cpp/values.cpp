@@ -22,8 +22,10 @@ struct VendorUserData {
     VendorByte data[3];
 };
 
-static_assert(!std::is_convertible<const std::vector<std::uint8_t> &, MutableBytes>::value, "const is kept");
-static_assert(!std::is_convertible<std::vector<std::uint16_t> &, Bytes>::value, "only bytes are bytes");
+static_assert(!std::is_convertible<const std::vector<std::uint8_t> &, MutableBytes>::value,
+              "const is kept");
+static_assert(!std::is_convertible<std::vector<std::uint16_t> &, Bytes>::value,
+              "only bytes are bytes");
 static_assert(!std::is_convertible<const char (&)[3], Bytes>::value, "a literal's NUL would count");
 static_assert(!std::is_move_constructible<Queue<1, 1>>::value, "a queue points into itself");
 static_assert(!std::is_convertible<Result<int>, bool>::value, "the conversion is explicit");
@@ -32,7 +34,8 @@ void SpansTakeEveryContainer() {
     const VendorByte theirs[] = {VendorByte(1), VendorByte(2)};
     std::vector<std::uint8_t> vector = {1, 2};
     const std::string text = "\1\2";
-    for (const Bytes bytes : {Bytes(theirs), Bytes(VendorSpan{theirs, 2}), Bytes(vector), Bytes(text), Bytes(MutableBytes(vector))}) {
+    for (const Bytes bytes : {Bytes(theirs), Bytes(VendorSpan{theirs, 2}), Bytes(vector),
+                              Bytes(text), Bytes(MutableBytes(vector))}) {
         CHECK(bytes.size() == 2 && bytes[1] == 2 && bytes.subspan(1)[0] == 2);
         CHECK(bytes.subspan(3).empty() && bytes.first(3).size() == 2);
     }
@@ -52,8 +55,10 @@ void CallablesOwnTheirCaptures() {
 void UserDataIsChecked() {
     VendorUserData theirs = {2, {VendorByte(1), VendorByte(2), VendorByte(9)}};
     const UserData ours = UserData::FromAra(theirs).Value();
-    CHECK(ours.size() == 2 && ours != UserData() && ours.ToWire() == (UserData::Wire{{2, 1, 2, 0}}));
-    CHECK(ours.ToAra<VendorUserData>().data[2] == VendorByte(0) && ours.ToAra<VendorUserData>().size == 2);
+    CHECK(ours.size() == 2 && ours != UserData() &&
+          ours.ToWire() == (UserData::Wire{{2, 1, 2, 0}}));
+    CHECK(ours.ToAra<VendorUserData>().data[2] == VendorByte(0) &&
+          ours.ToAra<VendorUserData>().size == 2);
     CHECK(*UserData::FromWire(ours.ToWire()) == ours && *UserData::FromTlv(ours.ToTlv()) == ours);
     FAILS(UserData::FromSecuredTlv(ours.ToSecuredTlv({{1}}, 0), {{1}}, 1), kUserDataCrcFailure);
 

@@ -55,42 +55,63 @@ static void autosar_init(void) {
 }
 
 static void frame_protect(void) { nros_safety_frame_protect(&tx.frame, bytes, len, now_ns); }
-static void frame_validate(void) { nros_safety_frame_validate(&rx.frame, bytes, len, now_ns, &verdict); }
-static void attachment_protect(void) { nros_safety_attachment_protect(&tx.attachment, bytes, len, now_ns, attachment); }
+static void frame_validate(void) {
+    nros_safety_frame_validate(&rx.frame, bytes, len, now_ns, &verdict);
+}
+static void attachment_protect(void) {
+    nros_safety_attachment_protect(&tx.attachment, bytes, len, now_ns, attachment);
+}
 static void attachment_validate(void) {
-    nros_safety_attachment_validate(&rx.attachment, bytes, len, attachment, sizeof attachment, now_ns, &verdict);
+    nros_safety_attachment_validate(&rx.attachment, bytes, len, attachment, sizeof attachment,
+                                    now_ns, &verdict);
 }
 static void autosar_protect(void) { nros_safety_autosar_protect(&tx.autosar, bytes, len); }
-static void autosar_validate(void) { nros_safety_autosar_validate(&rx.autosar, bytes, len, &verdict); }
+static void autosar_validate(void) {
+    nros_safety_autosar_validate(&rx.autosar, bytes, len, &verdict);
+}
 static void nothing(void) {}
 
 /* The loop that everyone writes. Its instruction count does not depend on the table's contents. */
 static uint64_t table[256];
-#define PLAIN_CRC(name, type, register_type, step) \
-    static void name(void) { \
-        const type *entries = (const void *)table; \
-        __asm__("" : "+r"(entries)); /* as if it were the file's only array */ \
-        register_type crc = (type)-1; \
-        for (const uint8_t *byte = bytes, *end = bytes + len; byte != end; byte++) { \
-            crc = step; \
-        } \
-        sink = (type)crc; \
+#define PLAIN_CRC(name, type, register_type, step)                                                 \
+    static void name(void) {                                                                       \
+        const type *entries = (const void *)table;                                                 \
+        __asm__("" : "+r"(entries)); /* as if it were the file's only array */                     \
+        register_type crc = (type)-1;                                                              \
+        for (const uint8_t *byte = bytes, *end = bytes + len; byte != end; byte++) {               \
+            crc = step;                                                                            \
+        }                                                                                          \
+        sink = (type)crc;                                                                          \
     }
 PLAIN_CRC(crc8, uint8_t, uint32_t, entries[crc ^ *byte])
 PLAIN_CRC(crc16, uint16_t, uint32_t, entries[(crc >> 8 ^ *byte) & 0xff] ^ crc << 8)
 PLAIN_CRC(crc32, uint32_t, uint32_t, entries[(crc ^ *byte) & 0xff] ^ crc >> 8)
 PLAIN_CRC(crc64, uint64_t, uint64_t, entries[(crc ^ *byte) & 0xff] ^ crc >> 8)
 
-#define AUTOSAR(name, crc, shortest, longest) \
-    {#name, NROS_SAFETY_PROFILE_##name, autosar_init, autosar_protect, autosar_validate, crc, shortest, longest}
+#define AUTOSAR(name, crc, shortest, longest)                                                      \
+    {                                                                                              \
+#name, NROS_SAFETY_PROFILE_##name, autosar_init, autosar_protect, autosar_validate, crc,   \
+            shortest, longest                                                                      \
+    }
 
 static const format formats[] = {
     {"frame", NULL, frame_init, frame_protect, frame_validate, crc16, 18, LONGEST},
-    {"attachment", NULL, attachment_init, attachment_protect, attachment_validate, crc32, 0, LONGEST},
-    AUTOSAR(01, crc8, 2, 30), AUTOSAR(02, crc8, 2, 256), AUTOSAR(04, crc32, 12, LONGEST), AUTOSAR(04M, crc32, 16, LONGEST),
-    AUTOSAR(05, crc16, 3, LONGEST), AUTOSAR(06, crc16, 5, LONGEST), AUTOSAR(07, crc64, 20, LONGEST), AUTOSAR(07M, crc64, 24, LONGEST),
-    AUTOSAR(08, crc32, 16, LONGEST), AUTOSAR(08M, crc32, 20, LONGEST), AUTOSAR(11, crc8, 2, 32), AUTOSAR(22, crc8, 2, 256),
-    AUTOSAR(44, crc32, 12, LONGEST), AUTOSAR(44M, crc32, 16, LONGEST),
+    {"attachment", NULL, attachment_init, attachment_protect, attachment_validate, crc32, 0,
+     LONGEST},
+    AUTOSAR(01, crc8, 2, 30),
+    AUTOSAR(02, crc8, 2, 256),
+    AUTOSAR(04, crc32, 12, LONGEST),
+    AUTOSAR(04M, crc32, 16, LONGEST),
+    AUTOSAR(05, crc16, 3, LONGEST),
+    AUTOSAR(06, crc16, 5, LONGEST),
+    AUTOSAR(07, crc64, 20, LONGEST),
+    AUTOSAR(07M, crc64, 24, LONGEST),
+    AUTOSAR(08, crc32, 16, LONGEST),
+    AUTOSAR(08M, crc32, 20, LONGEST),
+    AUTOSAR(11, crc8, 2, 32),
+    AUTOSAR(22, crc8, 2, 256),
+    AUTOSAR(44, crc32, 12, LONGEST),
+    AUTOSAR(44M, crc32, 16, LONGEST),
 };
 
 __attribute__((noinline)) static uint32_t with_overhead(void (*volatile call)(void)) {
@@ -99,7 +120,9 @@ __attribute__((noinline)) static uint32_t with_overhead(void (*volatile call)(vo
     return (((start - SYSTICK[CURRENT]) & TICK_MASK) * 10 + 128) / 256;
 }
 
-static uint32_t instructions(void (*call)(void)) { return with_overhead(call) - with_overhead(nothing); }
+static uint32_t instructions(void (*call)(void)) {
+    return with_overhead(call) - with_overhead(nothing);
+}
 
 static uint32_t deepest;
 
@@ -163,7 +186,8 @@ static uint32_t measure_length(void) {
     /* The stack that a repeat takes, and damage to each byte. */
     note_stack(current->validate);
     for (size_t index = 0; index < len && index < sizeof attachment; index++) {
-        uint8_t *damaged = current->protect == attachment_protect ? &attachment[index] : &bytes[index];
+        uint8_t *damaged =
+            current->protect == attachment_protect ? &attachment[index] : &bytes[index];
         *damaged ^= 0x40;
         note_stack(current->validate);
         *damaged ^= 0x40;
@@ -192,8 +216,14 @@ int main(void) {
         }
         print_field("spread", 0, spread);
         print_field("stack", 0, deepest);
-        print_field("sender", 0, current->profile != NULL ? sizeof tx.autosar : current->shortest != 0 ? sizeof tx.frame : sizeof tx.attachment);
-        print_field("receiver", 0, current->profile != NULL ? sizeof rx.autosar : current->shortest != 0 ? sizeof rx.frame : sizeof rx.attachment);
+        print_field("sender", 0,
+                    current->profile != NULL ? sizeof tx.autosar
+                    : current->shortest != 0 ? sizeof tx.frame
+                                             : sizeof tx.attachment);
+        print_field("receiver", 0,
+                    current->profile != NULL ? sizeof rx.autosar
+                    : current->shortest != 0 ? sizeof rx.frame
+                                             : sizeof rx.attachment);
         print_field("slot", 0, sizeof(nros_safety_source));
         board_print("}\n");
     }

@@ -5,8 +5,9 @@
 using namespace nros::safety;
 
 int main() {
-    const dds_entity_t domain = dds_create_domain(43, "<General><Interfaces><NetworkInterface address=\"127.0.0.1\"/></Interfaces>"
-                                                      "<AllowMulticast>false</AllowMulticast></General>");
+    const dds_entity_t domain = dds_create_domain(
+        43, "<General><Interfaces><NetworkInterface address=\"127.0.0.1\"/></Interfaces>"
+            "<AllowMulticast>false</AllowMulticast></General>");
     if (domain < 0) {
         return 1;
     }
@@ -15,8 +16,11 @@ int main() {
     nros_safety_cyclonedds_endpoint reader;
     dds_qos_t *last_only = dds_create_qos();
     dds_qset_history(last_only, DDS_HISTORY_KEEP_LAST, 1);
-    CHECK(nros_safety_cyclonedds_reader_open(&reader, participant, "no topic!", nullptr) == DDS_RETCODE_BAD_PARAMETER);
-    CHECK(nros_safety_cyclonedds_reader_open(&reader, dds_create_subscriber(participant, nullptr, nullptr), "brake", last_only) == 0);
+    CHECK(nros_safety_cyclonedds_reader_open(&reader, participant, "no topic!", nullptr) ==
+          DDS_RETCODE_BAD_PARAMETER);
+    CHECK(nros_safety_cyclonedds_reader_open(&reader,
+                                             dds_create_subscriber(participant, nullptr, nullptr),
+                                             "brake", last_only) == 0);
     CHECK(nros_safety_cyclonedds_writer_open(&writer, participant, "brake", nullptr) == 0);
     dds_delete_qos(last_only);
 
@@ -37,7 +41,8 @@ int main() {
     CHECK(sample.GetVerdict().gap == 1 && sample.Payload()->size() == 2);
 
     const nros_safety_message with_attachment = {brake, 1, brake, 1};
-    CHECK(nros_safety_cyclonedds_transport(&writer).write(&writer, &with_attachment) == DDS_RETCODE_UNSUPPORTED);
+    CHECK(nros_safety_cyclonedds_transport(&writer).write(&writer, &with_attachment) ==
+          DDS_RETCODE_UNSUPPORTED);
 
     WORKS(publisher.Close());
     dds_sample_info_t info;

@@ -35,7 +35,8 @@ static copy take(void) {
 }
 
 static void pass_on(copy taken) {
-    const nros_safety_message message = {taken.data, taken.len, taken.attachment, taken.attachment_len};
+    const nros_safety_message message = {taken.data, taken.len, taken.attachment,
+                                         taken.attachment_len};
     must_succeed(to.write(to.context, &message), "write");
 }
 
@@ -43,7 +44,8 @@ int main(int argc, char **argv) {
     static copy delayed[MOST_DELAYED];
     unsigned did[CYCLE] = {0};
     const long count = argc == 4 ? strtol(argv[3], NULL, 10) : 0;
-    must(count > 0 && count <= (long)CYCLE * MOST_DELAYED ? NROS_SAFETY_OK : NROS_SAFETY_BAD_ARGUMENT);
+    must(count > 0 && count <= (long)CYCLE * MOST_DELAYED ? NROS_SAFETY_OK
+                                                          : NROS_SAFETY_BAD_ARGUMENT);
     to = link_open_writer(argv[2]);
     from = link_open_reader(argv[1]);
     puts("listening");
@@ -73,7 +75,8 @@ int main(int argc, char **argv) {
     }
     must_succeed(to.close(to.context), "deliver the last messages");
     link_close();
-    printf("{\"corrupted\": %u, \"dropped\": %u, \"repeated\": %u, \"reordered\": %u, \"delayed\": %u}\n",
+    printf("{\"corrupted\": %u, \"dropped\": %u, \"repeated\": %u, \"reordered\": %u, \"delayed\": "
+           "%u}\n",
            did[CORRUPT], did[DROP], did[REPEAT], did[REORDER], did[DELAY]);
     return 0;
 }

@@ -43,7 +43,9 @@ def test_the_peer_accepts_our_crc(middleware):
 )
 def test_we_judge_the_peers_attachment(middleware, attachment_len, options, status, unprotected):
     channel = middleware.channel()
-    listener = middleware.start("listener", "-c", channel, "-n", 50, "-t", 0, "-a", 60_000, *options)
+    listener = middleware.start(
+        "listener", "-c", channel, "-n", 50, "-t", 0, "-a", 60_000, *options
+    )
     with open_session("connect", channel) as session:
         publisher = session.declare_publisher(
             f"{KEY}/RIHS01_0", congestion_control=zenoh.CongestionControl.BLOCK

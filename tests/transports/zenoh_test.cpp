@@ -9,7 +9,8 @@ namespace {
 
 std::string Key(const char *topic, const char *type, const char *hash, std::size_t capacity = 128) {
     char key[128] = "";
-    const nros_safety_result result = nros_safety_zenoh_ros2_key(7, topic, type, hash, key, capacity);
+    const nros_safety_result result =
+        nros_safety_zenoh_ros2_key(7, topic, type, hash, key, capacity);
     return result == NROS_SAFETY_OK ? key : nros_safety_result_name(result) + std::string(key);
 }
 
@@ -21,7 +22,8 @@ void Keys() {
     for (const char *topic : {"", "/", "a//b", "a/", "**", "a$*", "a b"}) {
         CHECK(Key(topic, "a/msg/B", nullptr) == "bad_argument");
     }
-    CHECK(Key("a", "a/B", nullptr) == "bad_argument" && Key("a", "a/msg/B", "x/y") == "bad_argument");
+    CHECK(Key("a", "a/B", nullptr) == "bad_argument" &&
+          Key("a", "a/msg/B", "x/y") == "bad_argument");
 }
 
 z_owned_bytes_t InTwoSlices(Bytes bytes) {
@@ -40,7 +42,9 @@ z_owned_bytes_t InTwoSlices(Bytes bytes) {
     return whole;
 }
 
-void CountValid(void *count, const nros_safety_sample *sample) { *static_cast<int *>(count) += Sample(*sample).IsValid() ? 1 : 100; }
+void CountValid(void *count, const nros_safety_sample *sample) {
+    *static_cast<int *>(count) += Sample(*sample).IsValid() ? 1 : 100;
+}
 
 } // namespace
 
@@ -48,7 +52,8 @@ int main() {
     Keys();
     z_owned_config_t config;
     z_owned_session_t session;
-    zc_config_from_str(&config, "{listen: {endpoints: []}, scouting: {multicast: {enabled: false}, gossip: {enabled: false}}}");
+    zc_config_from_str(&config, "{listen: {endpoints: []}, scouting: {multicast: {enabled: false}, "
+                                "gossip: {enabled: false}}}");
     if (!z_internal_check(config) || z_open(&session, z_move(config), nullptr) != Z_OK) {
         return 1;
     }
@@ -69,7 +74,8 @@ int main() {
     CHECK(nros_safety_zenoh_writer_open(&writer, z_loan(session), "a//b", nullptr) < 0);
     CHECK(nros_safety_zenoh_writer_open(&writer, z_loan(session), "a", nullptr) == Z_OK);
     CHECK(nros_safety_zenoh_reader_open(&reader, z_loan(session), "a", 0) == Z_OK);
-    CHECK(nros_safety_zenoh_listener_open(&listener, z_loan(session), "a", called.Native(), CountValid, &valid) == Z_OK);
+    CHECK(nros_safety_zenoh_listener_open(&listener, z_loan(session), "a", called.Native(),
+                                          CountValid, &valid) == Z_OK);
     SubscriberConfig polling;
     polling.transport = nros_safety_zenoh_reader_transport(&reader);
     Subscriber polled(polled_receiver, polling);
@@ -86,14 +92,17 @@ int main() {
     WORKS(publisher.Publish({}));
 
     const Bytes joined = *polled.TakeValidated()->Payload();
-    CHECK(std::string(joined.begin(), joined.end()) == text && polled.TakeValidated()->IsValid() && valid == 2);
+    CHECK(std::string(joined.begin(), joined.end()) == text && polled.TakeValidated()->IsValid() &&
+          valid == 2);
     FAILS(polled.TakeValidated(), kNoMessage);
-    CHECK(nros_safety_zenoh_listener_close(&listener) == Z_OK && nros_safety_zenoh_listener_close(&listener) == Z_OK);
+    CHECK(nros_safety_zenoh_listener_close(&listener) == Z_OK &&
+          nros_safety_zenoh_listener_close(&listener) == Z_OK);
 
     z_close(z_loan_mut(session), nullptr);
     CHECK(publisher.Publish(text).Error().SupportData() < 0);
     CHECK(polled.TakeValidated().Error().SupportData() == Z_ESESSION_CLOSED);
-    CHECK(nros_safety_zenoh_reader_close(&reader) == Z_OK && nros_safety_zenoh_reader_close(&reader) == Z_OK);
+    CHECK(nros_safety_zenoh_reader_close(&reader) == Z_OK &&
+          nros_safety_zenoh_reader_close(&reader) == Z_OK);
     WORKS(publisher.Close());
     z_drop(z_move(session));
     return check_summary();

@@ -1,0 +1,38 @@
+//! Times the library and its peers in one run, and prints the ratios. `scripts/bench` runs it.
+
+mod calls;
+mod features;
+mod messages;
+mod native;
+mod peers;
+mod queue;
+mod stopwatch;
+
+use native::Native;
+use stopwatch::Stopwatch;
+
+fn main() {
+    let mut arguments = std::env::args().skip(1);
+    let native = Native::load(&arguments.next().expect("the folder with the native modules"));
+    let wanted: Vec<_> = arguments.collect();
+    let parts: [(&str, fn(&mut Stopwatch, &Native)); 8] = [
+        ("calls", calls::against_bare_crcs),
+        ("can", calls::can_frames),
+        ("inputs", calls::awkward_inputs),
+        ("interfaces", features::interfaces),
+        ("senders", features::senders),
+        ("adapters", features::adapters),
+        ("worker", features::worker),
+        ("queue", queue::between_threads),
+    ];
+    let is_part = |name: &String| parts.iter().any(|(known, _)| known == name);
+    assert!(wanted.iter().all(is_part), "the parts are {:?}", parts.map(|(name, _)| name));
+
+    let mut stopwatch = Stopwatch::new();
+    for (name, part) in parts {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            part(&mut stopwatch, &native);
+        }
+    }
+    eprintln!("{}", stopwatch.report);
+}

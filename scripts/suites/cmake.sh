@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+# The C and C++ tests and every hosted example, with both compilers.
+
+need_cmake
+need_packages clang
+build_and_test gcc -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ -DCMAKE_BUILD_TYPE=Release -DNROS_SAFETY_ADAPTERS=OFF
+build_and_test clang -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DNROS_SAFETY_ADAPTERS=OFF

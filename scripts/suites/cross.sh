@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# Other processors under qemu-user, for correctness only.
+
+need_cmake
+need_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross
+need_rust_target aarch64-unknown-linux-gnu
+need_rust_target s390x-unknown-linux-gnu
+
+# Runs the CRC tests for a target on an emulated CPU, which must offer just these paths.
+crc_paths() {
+    local target=$1 runner=$2 paths=$3 output
+    echo "-- CRC paths on $runner"
+    output=$(cargo test --quiet --locked --package nros-safety --lib --target "$target" \
+        --config "target.$target.runner='$runner'" -- --nocapture 2>&1) || { echo "$output"; return 1; }
+    grep -F "paths: [$paths\"portable\", \"chosen\"]" <<<"$output" | sed -n 1p
+}
+
+CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+    crc_paths aarch64-unknown-linux-gnu "qemu-aarch64 -L /usr/aarch64-linux-gnu" '"one lane", '
+if [[ $host == x86_64-* ]]; then
+    crc_paths "$host" "qemu-x86_64 -cpu Westmere" '"one lane", '
+    crc_paths "$host" "qemu-x86_64 -cpu Nehalem" ''
+fi
+
+# s390x is big-endian.
+for processor in aarch64 s390x; do
+    build_and_test $processor -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=$processor-linux-gnu-gcc -DCMAKE_CXX_COMPILER=NOTFOUND \
+        "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-$processor;-L;/usr/$processor-linux-gnu" -DNROS_SAFETY_ADAPTERS=OFF
+done

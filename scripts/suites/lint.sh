@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Formatters and linters, on all code.
+
+need_cmake
+need_packages git clang-format clang-tidy shellcheck
+need_middlewares
+need_python ruff
+{ cargo fmt --version && cargo clippy --version; } &>/dev/null ||
+    rustup component add rustfmt clippy || skip "needs rustfmt and clippy"
+
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+for manifest in Cargo.toml benches/Cargo.toml tests/fuzz/Cargo.toml; do
+    cargo clippy --quiet --locked --manifest-path $manifest --target-dir target/lint --workspace --all-targets -- -D warnings
+done
+for features in ffi ffi,std ffi,safety-e2e,crc-no-table safety-e2e,crc-fast-tables std,safety-e2e; do
+    cargo clippy --quiet --locked --target-dir target/lint --package nros-safety --no-default-features --features $features -- -D warnings
+done
+RUSTDOCFLAGS="-D warnings" cargo doc --quiet --locked --target-dir target/lint --no-deps --package nros-safety
+sources '*.rs' | xargs rustfmt --check --edition 2024
+
+sources '*.sh' scripts/{bench,demo,test} .ci/run | xargs shellcheck --external-sources
+ruff check --quiet --no-cache --line-length 100 --select E,F,I,B,UP tests
+ruff format --check --quiet --no-cache --line-length 100 tests
+
+sources '*.[ch]' '*.[ch]pp' :!include/nros_safety.h :!include/nros_safety/enums.hpp | xargs clang-format --dry-run -Werror
+generated=target/lint/idl
+mkdir -p $generated
+(cd $generated && idlc "$root/include/nros_safety/octets.idl")
+flags=(-DNROS_SAFETY_E2E -D_POSIX_C_SOURCE=200809L -Iinclude -Iinclude/nros_safety/standalone -Ic_examples/{firmware,middleware})
+flags+=(-isystem "$CMAKE_PREFIX_PATH/include" -isystem "$generated")
+tidy() { xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" "$@" 2> >(grep -v 'warnings\? generated' >&2); }
+sources '*.c' :!c_examples/firmware :!tests/firmware | tidy -std=c11
+sources 'c_examples/firmware/*.c' 'tests/firmware/*.c' ':!*rv32*' | tidy -std=c99 -ffreestanding --target=thumbv7em-none-eabihf
+sources '*rv32.c' | tidy -std=c99 -ffreestanding --target=riscv32
+sources '*.cpp' :!benches | tidy -std=c++14
+sources 'benches/*.cpp' | tidy -std=c++17

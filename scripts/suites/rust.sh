@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# Plain `cargo test`, with the quick evidence and the C tests, then what needs another build.
+
+need_rust
+need_packages gcc g++
+cargo test --quiet --locked
+
+for features in std,crc-no-table std,crc-fast-tables; do
+    cargo test --quiet --locked --package nros-safety --lib --no-default-features --features $features
+done
+RUSTFLAGS="--cfg loom" cargo test --quiet --locked --package nros-safety --test loom --target-dir target/loom
+
+scripts/demo

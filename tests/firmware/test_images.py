@@ -1,0 +1,155 @@
+"""What the firmware library needs, how large it is, and how many instructions it takes."""
+
+import functools
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BUILDS = Path(os.environ["NROS_SAFETY_BUILD"])
+DEFAULT, NO_TABLE, FAST = "cortex-m4-hard-float", "cortex-m4-no-table", "cortex-m4-fast-tables"
+TOOLCHAIN = ROOT / "c_examples/firmware/toolchains/cortex_m4f.cmake"
+
+# Block moves, and the 64-bit multiplies, shifts and bit counts that the smallest cores lack.
+ALLOWED = re.compile(
+    r"mem(cpy|move|set|cmp)|__aeabi_(mem(cpy|move|set|clr)[48]?|lmul|llsl|llsr)|__(clz|ctz)[sd]i2"
+)
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def output(*command):
+    result = run(*command)
+    assert result.returncode == 0, result.stderr
+    return result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("build", sorted(path.name for path in BUILDS.iterdir()))
+def test_no_panic_heap_float_division_or_atomic_helper_is_needed(build):
+    rows = [
+        row.split()
+        for row in output("readelf", "-sW", BUILDS / build / "libnros_safety.a").splitlines()
+    ]
+    symbols = [row for row in rows if len(row) == 8 and row[4] in ("GLOBAL", "WEAK")]
+    needed = {row[7] for row in symbols if row[6] == "UND"}
+    assert needed and [name for name in needed if not ALLOWED.fullmatch(name)] == []
+    assert all(row[7].startswith("nros_safety_") for row in symbols if row[6] != "UND")
+    # A hard-float build would compute with floats without any helper.
+    if build == DEFAULT:
+        code = output("arm-none-eabi-objdump", "-d", BUILDS / build / "libnros_safety.a")
+        assert not re.search(r"\t(v(add|sub|mul|div|cvt|cmp)|ldrex|strex)", code)
+
+
+def configure(folder, *options, **environment):
+    return run("cmake", "-S", ROOT, "-B", folder, "-GNinja", *options, env=os.environ | environment)
+
+
+def test_a_reachable_panic_would_fail_the_link(tmp_path):
+    assert configure(tmp_path, "--toolchain", TOOLCHAIN).returncode == 0
+    environment = os.environ | {"CARGO_PROFILE_FIRMWARE_OVERFLOW_CHECKS": "true"}
+    result = run("cmake", "--build", tmp_path, env=environment)
+    assert "undefined reference to `nros_safety_panic_is_reachable'" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        (["-DCMAKE_C_FLAGS=-mcpu=cortex-r5"], "-DNROS_SAFETY_RUST_TARGET=<target>"),
+        (["-DCMAKE_C_FLAGS="], "CMAKE_C_FLAGS_INIT"),
+        (["-DNROS_SAFETY_RUST_TARGET=thumbv4t-none-eabi"], "rustup target add thumbv4t-none-eabi"),
+        (["-DNROS_SAFETY_RUST_TARGET=nonsense"], "rustc refuses the target nonsense"),
+        (["-DNROS_SAFETY_CRC=big"], "must be none, table or fast"),
+    ],
+)
+def test_cmake_stops_and_says_what_to_do(tmp_path, options, advice):
+    result = configure(tmp_path, "--toolchain", TOOLCHAIN, *options)
+    assert result.returncode != 0 and advice in " ".join(result.stderr.split())
+
+
+@pytest.mark.parametrize(
+    ("flags", "target"),
+    [
+        ("-mcpu=cortex-m0plus", "thumbv6m-none-eabi"),
+        ("-mcpu=cortex-m3", "thumbv7m-none-eabi"),
+        ("-mcpu=cortex-m7 -mfloat-abi=softfp", "thumbv7em-none-eabi"),
+        ("-march=armv7e-m+fp -mfloat-abi=hard", "thumbv7em-none-eabihf"),
+        ("-mcpu=cortex-m23", "thumbv8m.base-none-eabi"),
+        ("-mcpu=cortex-m33 -mfloat-abi=hard", "thumbv8m.main-none-eabihf"),
+    ],
+)
+def test_the_flags_pick_the_target(tmp_path, flags, target):
+    result = configure(tmp_path, "--toolchain", TOOLCHAIN, f"-DCMAKE_C_FLAGS=-mthumb {flags}")
+    assert f"nros-safety: Rust target {target}\n" in result.stdout
+
+
+@functools.cache
+def counts(build):
+    qemu = ["qemu-system-arm", "-M", "mps2-an386", "-nographic", "-semihosting"]
+    lines = output(
+        *qemu, "-icount", "shift=10,sleep=off", "-kernel", BUILDS / build / "tests/measure"
+    )
+    rows = [json.loads(line) for line in lines.splitlines() if line.startswith("{")]
+    assert len(rows) == 16
+    return {row["format"]: row for row in rows}
+
+
+def footprint(build, name, scratch, calls=("protect", "validate")):
+    """The bytes of code and constants that these calls pull in, and the size of each CRC table."""
+    family = name if name in ("frame", "attachment") else "autosar"
+    roots = [f"{family}_{call}" for call in calls]
+    roots += [f"profile_{name.lower()}"] if family == "autosar" else []
+    kept = scratch / "kept.o"
+    library = BUILDS / build / "libnros_safety.a"
+    output(
+        "arm-none-eabi-ld",
+        "-r",
+        "--gc-sections",
+        *(f"-unros_safety_{root}" for root in roots),
+        library,
+        "-o",
+        kept,
+    )
+    sections = re.findall(
+        r"^(\.(?:text|rodata|data|bss)\S*) +(\d+)", output("arm-none-eabi-size", "-A", kept), re.M
+    )
+    tables = [int(size) for section, size in sections if "TABLES" in section]
+    return sum(int(size) for _, size in sections) - sum(tables), tables
+
+
+@pytest.mark.parametrize("build", [DEFAULT, NO_TABLE, FAST])
+def test_the_instruction_count_does_not_depend_on_the_data(build):
+    assert {name: row["spread"] for name, row in counts(build).items() if row["spread"]} == {}
+
+
+def test_the_goals_on_cortex_m4(tmp_path):
+    print(
+        "\n| Format | Code | With init | Table | Stack | Sender | Receiver | 8 B | 64 B | 1 KiB | Fast tables | No table |"
+    )
+    print("|---" * 12 + "|")
+    for name, row in counts(DEFAULT).items():
+        code, tables = footprint(DEFAULT, name, tmp_path)
+        with_init, _ = footprint(
+            DEFAULT, name, tmp_path, ("protect", "validate", "sender_init", "receiver_init")
+        )
+        cells = [name, code, with_init, *tables, row["stack"], row["sender"], row["receiver"]]
+        cells += [
+            f"{row[f'validate_{n}']} ({row[f'plain_{n}']})" if f"plain_{n}" in row else "-"
+            for n in (8, 64, 1024)
+        ]
+        cells += [counts(build)[name].get("validate_1024", "-") for build in (FAST, NO_TABLE)]
+        print("| " + " | ".join(map(str, cells)) + " |")
+
+        assert len(tables) == 1 and footprint(NO_TABLE, name, tmp_path)[1] == []
+        # The attachment misses the goal of 2 KiB, and must not grow further.
+        assert code <= (2_200 if name == "attachment" else 2_048)
+        assert row["stack"] <= 256
+        assert row["sender"] <= 64 and row["receiver"] <= 128 and row["slot"] <= 56
+        if "plain_1024" in row:
+            assert row["validate_1024"] < row["plain_1024"]
+            assert counts(FAST)[name]["validate_1024"] < 0.65 * row["plain_1024"]

@@ -1,0 +1,249 @@
+"""Users' projects outside the checkout, and what the libraries export and link."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+FIRST_C, FIRST_CPP = ROOT / "c_examples/first.c", ROOT / "cpp_examples/first.cpp"
+WITHOUT_RUST = {"PATH": "/usr/bin:/bin", "HOME": "/nonexistent"}
+
+
+def attempt(*command, cwd=None, **environment):
+    return subprocess.run(
+        command,
+        cwd=cwd,
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+
+
+def run(*command, **options):
+    result = attempt(*command, **options)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+def readme_block(language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+
+
+def build_project(folder, languages, body, *options, **environment):
+    head = f"cmake_minimum_required(VERSION 3.21)\nproject(user {languages})\n"
+    (folder / "CMakeLists.txt").write_text(head + body)
+    run("cmake", "-S", folder, "-B", folder / "build", "-GNinja", *options, **environment)
+    run("cmake", "--build", folder / "build", **environment)
+    return folder / "build"
+
+
+def with_both_libraries(source):
+    return "".join(
+        f'add_executable({source.suffix[1:]}_{kind} "{source}")\n'
+        f"target_link_libraries({source.suffix[1:]}_{kind} PRIVATE nros_safety::{kind})\n"
+        for kind in ("static", "shared")
+    )
+
+
+def check_both_libraries(build, language):
+    for kind in ("static", "shared"):
+        program = build / f"{language}_{kind}"
+        assert run(program).startswith("brake at 80%\n")
+        assert ("libnros_safety.so.0.1]" in run("readelf", "-d", program)) == (kind == "shared")
+
+
+@pytest.fixture(scope="session")
+def repository(tmp_path_factory):
+    """The working tree as a repository of its own, in a folder with a space in its name."""
+    copy = tmp_path_factory.mktemp("repository") / "nros safety"
+    for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    run("git", "init", "-b", "main", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run(
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@localhost",
+        "commit",
+        "-m",
+        "Copy",
+        cwd=copy,
+    )
+    return copy
+
+
+def unpacked_package(repository, folder, *options):
+    build = folder / "build"
+    run("cmake", "-S", repository, "-B", build, "-GNinja", "-DCMAKE_INSTALL_LIBDIR=lib", *options)
+    run("cmake", "--build", build, "--target", "package")
+    run("tar", "xzf", *build.glob("nros_safety-*.tar.gz"), cwd=folder)
+    run("ctest", "--no-tests=error", cwd=build)
+    shutil.rmtree(build)
+    (unpacked,) = folder.glob("nros_safety-*")
+    return unpacked.rename(folder / "moved")
+
+
+@pytest.fixture(scope="session")
+def prefix(repository, tmp_path_factory):
+    return unpacked_package(repository, tmp_path_factory.mktemp("package"))
+
+
+def test_the_readme_in_a_c_project_without_a_cpp_compiler(repository, tmp_path):
+    assert readme_block("c") == FIRST_C.read_text()
+    (tmp_path / "nros-safety").symlink_to(repository)
+    (tmp_path / "main.c").write_text(readme_block("c"))
+    body = "add_executable(app main.c)\n" + readme_block("cmake") + with_both_libraries(FIRST_C)
+    build = build_project(tmp_path, "C", body, CXX="/bin/false")
+    assert run(build / "app") == readme_block("text")
+    check_both_libraries(build, "c")
+    assert run("git", "status", "--porcelain", "--ignored", cwd=repository) == ""
+
+
+def test_fetch_content(repository, tmp_path):
+    body = f"""include(FetchContent)
+        FetchContent_Declare(nros_safety GIT_REPOSITORY "{repository.as_uri()}" GIT_TAG main)
+        FetchContent_MakeAvailable(nros_safety)
+        {with_both_libraries(FIRST_CPP)}"""
+    check_both_libraries(build_project(tmp_path, "CXX", body), "cpp")
+
+
+def test_find_package_without_rust(prefix, tmp_path):
+    assert shutil.which("cargo", path=WITHOUT_RUST["PATH"]) is None
+    body = f"""find_package(nros_safety 0.2 QUIET)
+        if(nros_safety_FOUND)
+          message(FATAL_ERROR "the version file accepts too much")
+        endif()
+        find_package(nros_safety 0.1 REQUIRED)
+        add_executable(user_data "{ROOT}/cpp_examples/user_data.cpp")
+        target_link_libraries(user_data PRIVATE nros_safety::static nros_safety::ara)
+        {with_both_libraries(FIRST_C)}{with_both_libraries(FIRST_CPP)}"""
+    build = build_project(tmp_path, "C CXX", body, f"-DCMAKE_PREFIX_PATH={prefix}", **WITHOUT_RUST)
+    check_both_libraries(build, "c")
+    check_both_libraries(build, "cpp")
+    assert "came back whole" in run(build / "user_data")
+
+
+def test_the_installed_adapters(prefix, tmp_path):
+    body = "find_package(nros_safety REQUIRED COMPONENTS zenoh cyclonedds)\n"
+    for name in ("zenoh", "cyclonedds"):
+        body += f'add_executable({name} "{ROOT}/tests/transports/{name}_test.cpp" "{ROOT}/tests/c/check.c")\n'
+        body += f"target_link_libraries({name} PRIVATE nros_safety::{name})\n"
+    build = build_project(tmp_path, "C CXX", body, f"-DCMAKE_PREFIX_PATH={prefix}", **WITHOUT_RUST)
+    assert all(run(build / name).endswith(" 0 did not\n") for name in ("zenoh", "cyclonedds"))
+
+
+def pkg_config(prefix, *options):
+    return run(
+        "pkg-config", *options, "nros_safety", PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig"
+    ).split()
+
+
+@pytest.mark.parametrize("static", [[], ["--static"]])
+def test_pkg_config(prefix, tmp_path, static):
+    run(
+        "cc",
+        FIRST_C,
+        *static,
+        *pkg_config(prefix, "--cflags", "--libs", *static),
+        "-o",
+        tmp_path / "app",
+    )
+    assert run(tmp_path / "app", LD_LIBRARY_PATH=f"{prefix}/lib") == readme_block("text")
+
+
+def test_a_rust_crate_with_a_git_dependency(repository, tmp_path):
+    (tmp_path / "Cargo.toml").write_text(f"""
+        package = {{ name = "user", edition = "2024" }}
+        lib = {{ path = "{HERE}/rust_user.rs" }}
+        [dependencies.nros-safety]
+        git = "{repository.as_uri()}"
+        default-features = false
+        features = ["safety-e2e"]
+    """)
+    assert "1 passed" in run("cargo", "test", "--lib", cwd=tmp_path)
+
+
+@pytest.mark.parametrize(("library", "table"), [("a", "--syms"), ("so", "--dyn-syms")])
+def test_the_libraries_define_what_the_header_declares_and_nothing_else(prefix, library, table):
+    rows = [
+        row.split()
+        for row in run(
+            "readelf", "-W", table, prefix / f"lib/libnros_safety.{library}"
+        ).splitlines()
+    ]
+    defined = {
+        row[7]
+        for row in rows
+        if len(row) >= 8 and row[4] in ("GLOBAL", "WEAK", "UNIQUE") and row[6] != "UND"
+    }
+    header = re.sub(r"//.*", "", (prefix / "include/nros_safety.h").read_text())
+    assert defined == set(re.findall(r"\b(nros_safety_\w+(?=\()|nros_safety_profile_\w+)", header))
+
+
+def test_cpp_wraps_all_of_the_c_api():
+    header = re.sub(r"//.*", "", (ROOT / "include/nros_safety.h").read_text())
+    wrappers = "".join(path.read_text() for path in ROOT.glob("include/nros_safety/*.hpp"))
+    functions = set(re.findall(r"\bnros_safety_\w+(?=\()", header))
+    assert functions and functions - set(re.findall(r"\w+", wrappers)) == set()
+
+
+def test_the_static_library_links_beside_rust_and_leaves_libc_alone(prefix, tmp_path):
+    ours, other, program = (
+        prefix / "lib/libnros_safety.a",
+        tmp_path / "libother.a",
+        tmp_path / "app",
+    )
+    run("rustc", "--edition=2024", "--crate-type=staticlib", HERE / "other_rust.rs", "-o", other)
+    command = ["cc", "-fno-builtin", HERE / "beside_rust.c", f"-I{prefix}/include", "-o", program]
+    # The other library's own sqrt is not ours to answer for, so libm comes first here.
+    for order in ([ours, other], [other, ours]):
+        run(*command, "-DWITH_OTHER_RUST", "-lm", *order)
+        run(program)
+    run(*command, ours, "-lm")
+    run(program)
+    assert {"sqrt", "memcpy"} <= set(re.findall(r"U (\w+)@", run("nm", program)))
+
+
+def test_one_profile_links_one_crc_table(prefix, tmp_path):
+    for compiler, source in (
+        ("cc", "c_examples/can_frame.c"),
+        ("c++", "cpp_examples/someip_method.cpp"),
+    ):
+        library = prefix / "lib/libnros_safety.a"
+        run(
+            compiler,
+            ROOT / source,
+            *pkg_config(prefix, "--cflags"),
+            library,
+            "-Wl,--gc-sections",
+            "-o",
+            tmp_path / "app",
+        )
+        assert run("nm", tmp_path / "app").count("TABLES") == 1
+
+
+def test_without_e2e_protect_and_validate_do_not_compile(repository, tmp_path):
+    prefix = unpacked_package(repository, tmp_path, "-DNROS_SAFETY_E2E=OFF")
+    flags = pkg_config(prefix, "--cflags")
+    assert "protect" not in run(
+        "readelf", "-W", "--dyn-syms", prefix / "lib/libnros_safety.so"
+    ).replace("mprotect", "")
+    run("cc", "-fsyntax-only", *flags, ROOT / "c_examples/queue.c")
+    assert "FrameSender" in attempt("c++", "-fsyntax-only", *flags, FIRST_CPP).stdout
+    for family in ("frame", "attachment", "autosar"):
+        for call in ("protect", "validate"):
+            (tmp_path / "call.c").write_text(
+                f"#include <nros_safety.h>\nvoid f(void) {{ nros_safety_{family}_{call}(0); }}\n"
+            )
+            assert attempt("cc", "-fsyntax-only", *flags, tmp_path / "call.c").returncode != 0
