@@ -109,7 +109,7 @@ int main(void) {
     nros_safety_rate_config rates = {.interval_ns = 50 * MS};
     rates.thresholds_millihertz[NROS_SAFETY_STATUS_CRC_FAILURE] = 100;
     sem_init(&alerted, 0, 0);
-    must(nros_safety_monitor_thread_start(&monitor, &subscriber, &rates, print_alert, &alerted));
+    must(nros_safety_monitor_thread_init(&monitor, &subscriber, &rates, print_alert, &alerted));
 
     uint8_t buffer[MAX_FRAME];
     nros_safety_frame_sender sender;

@@ -28,7 +28,7 @@ int main(int argc, char **argv) {
     std::printf("listening on port %u\n", port);
     std::fflush(stdout);
 
-    while (subscriber.GetHealth().liveness != safety::Liveness::kSilent) {
+    while (subscriber.GetHealth()->liveness != safety::Liveness::kSilent) {
         const auto sample = subscriber.TakeValidated();
         if (sample && sample->IsUsable()) {
             std::printf("brake at %d%%\n", sample->Payload().Value()[0]);
@@ -40,7 +40,7 @@ int main(int argc, char **argv) {
 
     std::array<char, 4096> json{};
     safety::ToJson(subscriber.GetSnapshot().Value(), json).Value();
-    std::printf("the talker is silent, channel %s\n%s\n", Name(subscriber.GetSMState()),
+    std::printf("the talker is silent, channel %s\n%s\n", Name(*subscriber.GetSMState()),
                 json.data());
     return 0;
 }

@@ -62,6 +62,9 @@
 /* C lets a call to an undeclared function through with a warning. These must not get that far. */
 #if !defined(NROS_SAFETY_E2E) && defined(__GNUC__)
 #pragma GCC poison nros_safety_frame_protect nros_safety_frame_validate
+#pragma GCC poison nros_safety_frame_protect_parts nros_safety_frame_validate_parts
+#pragma GCC poison nros_safety_autosar_protect_someip nros_safety_autosar_validate_someip
+#pragma GCC poison nros_safety_publisher_publish nros_safety_subscriber_take_validated
 #pragma GCC poison nros_safety_attachment_protect nros_safety_attachment_validate
 #pragma GCC poison nros_safety_autosar_protect nros_safety_autosar_validate
 #endif
@@ -121,7 +124,7 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_STOPPED 17
 // The worker was destroyed with this message still queued.
 #define NROS_SAFETY_ABANDONED 18
-// C++ only: the wrapper caught an exception from a callback or a clock.
+// C++ only: the wrapper caught an exception from a callback.
 #define NROS_SAFETY_CALLBACK_THREW 19
 // The queue is full.
 #define NROS_SAFETY_QUEUE_FULL 20
@@ -145,6 +148,8 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_NOT_A_METHOD_PROFILE 35
 // C++ only: the payload of a sample that is not usable was asked for.
 #define NROS_SAFETY_NOT_USABLE 36
+// The clock could not tell the time.
+#define NROS_SAFETY_CLOCK_FAILED 37
 // max_age_ns is 2^63 or more, as a negative number would be.
 #define NROS_SAFETY_BAD_MAX_AGE_NS 100
 // max_skew_ns is 2^63 or more, or is set without max_age_ns.
@@ -349,9 +354,9 @@ nros_safety_result nros_safety_user_data_from_secured_tlv(nros_safety_user_data 
 
 // A queue's state. It keeps the two ends on separate cache lines.
 typedef struct {
-    uint64_t opaque[40];
+    uint64_t opaque[24];
 } nros_safety_queue;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_queue, 320);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_queue, 192);
 
 // One message of a batch.
 typedef struct {
@@ -359,7 +364,7 @@ typedef struct {
     size_t len;
 } nros_safety_bytes;
 
-// A queue's counts. Each is read on its own, from any context.
+// A queue's counts. Read from a third context while both ends run, they are approximate.
 typedef struct {
     // How many messages fit.
     uint32_t depth;
@@ -646,7 +651,8 @@ typedef struct {
     // The silence must also be longer than maximum age plus skew.
     uint64_t slot_silence_ns;
     // After this long without a usable message, a sender whose counter and clock both went back
-    // starts anew. The default is never, because a replay looks exactly the same.
+    // starts anew. The default is never, because a replay looks exactly the same. This silence
+    // too must be longer than maximum age plus skew.
     uint64_t restart_silence_ns;
     // The source IDs to accept, in the place of source_id. Each needs a slot, and keeps it.
     const uint16_t *allow_list;
@@ -1212,6 +1218,10 @@ nros_safety_result nros_safety_rate_monitor_poll(nros_safety_rate_monitor *monit
  * threads read a clock; everywhere else the time is an argument.
  */
 
+// What a clock gives when it cannot tell the time. A publisher then refuses the message, a
+// subscriber leaves it not_checked, and a watchdog trips.
+#define NROS_SAFETY_TIME_UNKNOWN INT64_MIN
+
 // Extends a 32-bit tick that counts up and wraps to nanoseconds, without drift or division.
 typedef struct {
     uint64_t opaque[6];
@@ -1219,7 +1229,7 @@ typedef struct {
 NROS_SAFETY_ASSERT_SIZE(nros_safety_tick_clock, 48);
 
 // The clocks of a publisher or a subscriber. On a hosted system a NULL function is the system's
-// clock. On firmware, set each one that is needed.
+// clock. On firmware, set each one that is needed. Either may give NROS_SAFETY_TIME_UNKNOWN.
 typedef struct {
     // The time that stamps are made from and compared with. Peers use Unix time. The AUTOSAR
     // profiles need none.
@@ -1415,7 +1425,7 @@ nros_safety_result nros_safety_autosar_subscriber_init(nros_safety_subscriber *s
                                                        const nros_safety_subscriber_config *config);
 
 // Reads one message and checks it, or gives NROS_SAFETY_NO_MESSAGE. Either way it looks at the
-// watchdog.
+// watchdog. The next read ends the sample's bytes, so one thread may take; several may dispatch.
 nros_safety_result nros_safety_subscriber_take_validated(nros_safety_subscriber *subscriber,
                                                          nros_safety_sample *sample);
 
@@ -1506,7 +1516,7 @@ typedef struct {
 typedef struct {
     // Messages that the queue took.
     uint64_t accepted;
-    // Messages that it refused: full, too long, or stopped.
+    // Messages that it refused: full, too long, stopped, or without a time.
     uint64_t refused;
     // Messages that the transport took.
     uint64_t delivered;
@@ -1558,18 +1568,19 @@ nros_safety_result nros_safety_worker_destroy(nros_safety_worker *worker);
  * A thread that runs a rate monitor on a subscriber's counts.
  */
 
-// A monitor thread's state. It must stay where it was started.
+// A monitor thread's state. It must stay where it was initialized.
 typedef struct {
     uint64_t opaque[12];
 } nros_safety_monitor_thread;
 NROS_SAFETY_ASSERT_SIZE(nros_safety_monitor_thread, 96);
 
-// Starts the thread, which calls `on_alert`. The subscriber must last until the stop.
-nros_safety_result nros_safety_monitor_thread_start(nros_safety_monitor_thread *monitor,
-                                                    const nros_safety_subscriber *subscriber,
-                                                    const nros_safety_rate_config *config,
-                                                    nros_safety_alert_callback on_alert,
-                                                    void *context);
+// Starts the thread, which calls `on_alert`. The subscriber must last until the stop. Stop a
+// monitor before you initialize its storage again.
+nros_safety_result nros_safety_monitor_thread_init(nros_safety_monitor_thread *monitor,
+                                                   const nros_safety_subscriber *subscriber,
+                                                   const nros_safety_rate_config *config,
+                                                   nros_safety_alert_callback on_alert,
+                                                   void *context);
 
 // Stops the thread and frees it. Once this returns, no callback runs. It is safe to repeat, but not
 // from two threads at once. The callback itself gets NROS_SAFETY_BUSY.

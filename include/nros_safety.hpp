@@ -10,7 +10,7 @@
 // - A lambda is stored in place, and may capture up to kMaxCallableSize bytes.
 // - An exception from a transport, a callback or a clock is caught before it reaches the library.
 //   A transport's becomes the transport error kTransportThrew. Each is counted by the object's
-//   ExceptionCount(), and a call that cannot be trusted after it gives Errc::kCallbackThrew.
+//   ExceptionCount(). Dispatch and Poll also give Errc::kCallbackThrew for their own callback's.
 #ifndef NROS_SAFETY_HPP
 #define NROS_SAFETY_HPP
 

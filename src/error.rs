@@ -26,7 +26,7 @@ named_enum! {
         OutOfResources = 16, "out_of_resources", "The system refused memory or a thread.";
         Stopped = 17, "stopped", "The worker is stopped and accepts no message.";
         Abandoned = 18, "abandoned", "The worker was destroyed with this message still queued.";
-        CallbackThrew = 19, "callback_threw", "C++ only: the wrapper caught an exception from a callback or a clock.";
+        CallbackThrew = 19, "callback_threw", "C++ only: the wrapper caught an exception from a callback.";
 
         QueueFull = 20, "queue_full", "The queue is full.";
         QueueEmpty = 21, "queue_empty", "The queue is empty.";
@@ -40,6 +40,7 @@ named_enum! {
         NotAUsableRequest = 34, "not_a_usable_request", "Only a usable request of a method profile can be answered.";
         NotAMethodProfile = 35, "not_a_method_profile", "The profile has no method word.";
         NotUsable = 36, "not_usable", "C++ only: the payload of a sample that is not usable was asked for.";
+        ClockFailed = 37, "clock_failed", "The clock could not tell the time.";
 
         BadMaxAgeNs = 100, "bad_max_age_ns", "max_age_ns is 2^63 or more, as a negative number would be.";
         BadMaxSkewNs = 101, "bad_max_skew_ns", "max_skew_ns is 2^63 or more, or is set without max_age_ns.";

@@ -63,7 +63,8 @@ pub(crate) fn explain(verdict: &Verdict, text: &mut Text) {
 /// The sentence, padded with NULs.
 pub(crate) fn sentence(verdict: &Verdict) -> [u8; SENTENCE_CAPACITY] {
     let mut sentence = [0; SENTENCE_CAPACITY];
-    explain(verdict, &mut Text::new(&mut sentence[..SENTENCE_CAPACITY - 1]));
+    let [text @ .., _nul] = &mut sentence;
+    explain(verdict, &mut Text::new(text));
     sentence
 }
 

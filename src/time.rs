@@ -32,6 +32,10 @@ pub(crate) fn divide_up(dividend: u128, divisor: u64) -> u128 {
     quotient + u128::from(remainder != 0)
 }
 
+/// What a clock gives when it cannot tell the time. A publisher then refuses the message, a
+/// subscriber leaves it `not_checked`, and a watchdog trips.
+pub const TIME_UNKNOWN: i64 = i64::MIN;
+
 /// The two clocks that a publisher and a subscriber read.
 pub trait Clock {
     /// The time that stamps are made from and compared with. Peers use Unix time.

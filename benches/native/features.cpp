@@ -58,12 +58,15 @@ const auto deliver_in_cpp = [](Objects &o, MutableBytes bytes) {
     return o.subscriber.Deliver({bytes, {}}).GetStatus() == Status::kOk;
 };
 
+// As BURST in queue.rs.
+constexpr std::size_t kBurst = 100000;
+
 // Each step gets how many messages are left, and gives how many it moved.
 template <typename Push, typename Pop> bool BetweenThreads(const char *name, Push push, Pop pop) {
     return Register(name, [=](Messages messages) -> Loop {
         return [=, queue = std::make_shared<Queue<1024, 64>>()](std::uint64_t calls) {
             const auto repeat = [=, native = queue->Native()](auto step) {
-                for (std::size_t left = calls; left > 0;) {
+                for (std::size_t left = calls * kBurst; left > 0;) {
                     const std::size_t moved = step(native, messages[0], left);
                     left -= moved;
 #ifdef __x86_64__

@@ -7,9 +7,9 @@ namespace {
 struct Session {
     Session() {
         z_owned_config_t config;
-        Require(zc_config_from_str(&config, "{listen: {endpoints: []}, scouting: {multicast: "
-                                            "{enabled: false}, gossip: {enabled: false}}}") ==
-                Z_OK);
+        Require(zc_config_from_str(&config,
+                                   "{listen: {endpoints: []}, scouting: {multicast: "
+                                   "{enabled: false}, gossip: {enabled: false}}}") == Z_OK);
         Require(z_open(&session, z_move(config), nullptr) == Z_OK);
         Require(nros_safety_zenoh_reader_open(&reader, z_loan(session), "bench", 0) == Z_OK);
         Require(nros_safety_zenoh_writer_open(&writer, z_loan(session), "bench", nullptr) == Z_OK);

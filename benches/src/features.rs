@@ -4,7 +4,7 @@ use crate::messages::Messages;
 use crate::native::Native;
 use crate::stopwatch::{Stopwatch, figure};
 use nros_safety::queue::{Queue, storage_words};
-use nros_safety::runtime::{Publisher, Subscriber, Worker};
+use nros_safety::runtime::{Publisher, SharedPublisher, Subscriber, Worker};
 use nros_safety::supervision::{Metrics, StateMachine, Watched};
 use nros_safety::{Message, Source, Validate, attachment, frame};
 use std::hint::black_box;
@@ -39,7 +39,7 @@ fn in_rust(stopwatch: &mut Stopwatch, case: &str, messages: &mut Messages) -> f6
             assert!(black_box(&rx.validate(bytes, 0)).is_valid());
         }),
         "publish" => {
-            let mut publisher = Publisher::new(tx, discard, vec![0; 8192]);
+            let publisher = SharedPublisher::new(Publisher::new(tx, discard, vec![0; 8192]));
             time!(|bytes, _| assert!(publisher.publish(bytes).is_ok()))
         }
         "subscribe" | "supervise" => {
@@ -73,7 +73,7 @@ pub fn interfaces(stopwatch: &mut Stopwatch, native: &Native) {
     let cases = [
         ("protect", "protect frame"),
         ("validate", "validate frame"),
-        ("publish, on the system clock", "publish"),
+        ("publish for many threads, on the system clock", "publish"),
         ("subscriber with metrics, on the system clock", "subscribe"),
         ("the same with watchdog and state machine", "supervise"),
         ("queue push and pop, one thread", "queue"),

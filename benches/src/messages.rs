@@ -1,7 +1,5 @@
 //! The buffers that a case goes round, the same for the library and for its peers.
 
-use std::hint::black_box;
-
 /// As `native/cases.hpp` declares it.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -41,10 +39,7 @@ impl Messages {
         while calls > 0 {
             for (index, slice) in self.slices.iter().enumerate().take(calls as usize) {
                 // SAFETY: the slices lie apart in `_memory`, which is borrowed exclusively.
-                visit(
-                    black_box(unsafe { std::slice::from_raw_parts_mut(slice.data, slice.len) }),
-                    index == 0,
-                );
+                visit(unsafe { std::slice::from_raw_parts_mut(slice.data, slice.len) }, index == 0);
             }
             calls = calls.saturating_sub(self.slices.len() as u64);
         }

@@ -40,7 +40,16 @@ impl Crc {
             }};
         }
         match self {
-            Self::Bits8 => with!(u8, CRC_8_AUTOSAR),
+            Self::Bits8 => {
+                // The crate's byte-wide register makes each call wait for the one before it.
+                static TABLE: [u8; 256] = crc::Crc::<u8>::new(&crc::CRC_8_AUTOSAR).table()[0];
+                let step =
+                    |crc: usize, &byte: &u8| usize::from(TABLE[(crc ^ usize::from(byte)) & 0xff]);
+                let wide = time(stopwatch, "wide register", messages, |bytes| {
+                    bytes.iter().fold(black_box(0xff), step) as u64
+                });
+                wide.min(with!(u8, CRC_8_AUTOSAR))
+            }
             Self::Bits16 => with!(u16, CRC_16_IBM_3740),
             Self::Bits32 => with!(u32, CRC_32_ISO_HDLC),
             Self::Bits32P4 => with!(u32, CRC_32_AUTOSAR),

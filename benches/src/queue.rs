@@ -9,6 +9,8 @@ use std::ops::ControlFlow;
 
 const DEPTH: usize = 1024;
 const BATCH: usize = 32;
+/// Messages for each of criterion's calls, here and in C, so that starting a thread does not count.
+const BURST: usize = 100_000;
 const MESSAGE: [u8; 64] = [7; 64];
 
 /// Each closure gets how many messages are left, and gives how many it moved.
@@ -28,10 +30,10 @@ fn time(
     }
     stopwatch.time(name, |calls| {
         std::thread::scope(|scope| {
-            scope.spawn(|| repeat(calls as usize, &mut push));
-            repeat(calls as usize, &mut pop);
+            scope.spawn(|| repeat(calls as usize * BURST, &mut push));
+            repeat(calls as usize * BURST, &mut pop);
         });
-    })
+    }) / BURST as f64
 }
 
 pub fn between_threads(stopwatch: &mut Stopwatch, native: &Native) {
@@ -66,8 +68,9 @@ pub fn between_threads(stopwatch: &mut Stopwatch, native: &Native) {
             })
         },
     );
-    let [c_single, c_batched] = ["c threads single", "c threads batched"]
-        .map(|case| native.with_static.time(stopwatch, case, &mut Messages::hot(64)));
+    let [c_single, c_batched] = ["c threads single", "c threads batched"].map(|case| {
+        native.with_static.time(stopwatch, case, &mut Messages::hot(64)) / BURST as f64
+    });
 
     let title = format!(
         "The queue between two threads, 64 B: ns, and throughput against rtrb's {} ns",

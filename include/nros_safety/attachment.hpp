@@ -15,7 +15,7 @@ static_assert(sizeof(Gid) == NROS_SAFETY_GID_LEN, "an allow-list is GIDs without
 
 struct AttachmentConfig : ReceiverRules {
     bool accept_unprotected = false;
-    Span<const Gid> allow_list;
+    AllowList<Gid> allow_list;
 };
 
 class AttachmentSender : public detail::Object<nros_safety_attachment_sender> {
@@ -46,7 +46,7 @@ class AttachmentReceiver : public detail::Object<nros_safety_attachment_receiver
         Initialized(nros_safety_attachment_receiver_init(Native(), &native));
     }
 
-    Sample Validate(Bytes payload, Bytes attachment, Time now) noexcept {
+    Sample Validate(KeptBytes payload, KeptBytes attachment, Time now) noexcept {
         return detail::SampleAccess::Checked({payload, attachment}, [&](Verdict *verdict) {
             return nros_safety_attachment_validate(Native(), payload.data(), payload.size(),
                                                    attachment.data(), attachment.size(),

@@ -140,13 +140,13 @@ class AutosarReceiver : public detail::Object<nros_safety_autosar_receiver> {
         Initialized(nros_safety_autosar_receiver_init(Native(), &native));
     }
 
-    Sample Validate(Bytes frame) noexcept {
+    Sample Validate(KeptBytes frame) noexcept {
         return detail::SampleAccess::Checked({frame, {}}, [&](Verdict *verdict) {
             return nros_safety_autosar_validate(Native(), frame.data(), frame.size(), verdict);
         });
     }
 
-    Sample ValidateSomeip(Bytes message,
+    Sample ValidateSomeip(KeptBytes message,
                           SomeipCoverage coverage = SomeipCoverage::kFromRequestId) noexcept {
         return detail::SampleAccess::Checked({message, {}}, [&](Verdict *verdict) {
             return nros_safety_autosar_validate_someip(

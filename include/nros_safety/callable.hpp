@@ -32,6 +32,9 @@ template <typename R, typename... Arguments> class Callable<R(Arguments...)> {
                       "this callable is too large: capture by reference");
         static_assert(!std::is_same<Given, bool>::value || !std::is_same<R, std::int32_t>::value,
                       "a transport gives 0 for success, so a bool would be read backwards");
+        static_assert(!std::is_same<R, bool>::value || std::is_same<Given, bool>::value ||
+                          std::is_class<Given>::value,
+                      "a type check gives a bool: an error code would pass as true");
         new (storage_) F(std::move(function));
     }
 

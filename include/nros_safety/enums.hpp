@@ -39,6 +39,7 @@ enum class Errc : nros_safety_result {
     kNotAUsableRequest = NROS_SAFETY_NOT_A_USABLE_REQUEST,
     kNotAMethodProfile = NROS_SAFETY_NOT_A_METHOD_PROFILE,
     kNotUsable = NROS_SAFETY_NOT_USABLE,
+    kClockFailed = NROS_SAFETY_CLOCK_FAILED,
     kBadMaxAgeNs = NROS_SAFETY_BAD_MAX_AGE_NS,
     kBadMaxSkewNs = NROS_SAFETY_BAD_MAX_SKEW_NS,
     kBadSlotSilenceNs = NROS_SAFETY_BAD_SLOT_SILENCE_NS,

@@ -29,7 +29,7 @@ struct FrameConfig : ReceiverRules {
     std::uint16_t data_id;
     std::uint16_t source_id;
     bool any_source = false;
-    Span<const std::uint16_t> allow_list;
+    AllowList<std::uint16_t> allow_list;
 };
 
 class FrameSender : public detail::Object<nros_safety_frame_sender> {
@@ -62,14 +62,14 @@ class FrameReceiver : public detail::Object<nros_safety_frame_receiver> {
         Initialized(nros_safety_frame_receiver_init(Native(), &native));
     }
 
-    Sample Validate(Bytes frame, Time now) noexcept {
+    Sample Validate(KeptBytes frame, Time now) noexcept {
         return detail::SampleAccess::Checked({frame, {}}, [&](Verdict *verdict) {
             return nros_safety_frame_validate(Native(), frame.data(), frame.size(),
                                               now.Nanoseconds(), verdict);
         });
     }
 
-    Sample Validate(const FrameHeader &header, Bytes payload, Time now) noexcept {
+    Sample Validate(const FrameHeader &header, KeptBytes payload, Time now) noexcept {
         return detail::SampleAccess::Checked({payload, {}}, [&](Verdict *verdict) {
             return nros_safety_frame_validate_parts(Native(), header.data(), payload.data(),
                                                     payload.size(), now.Nanoseconds(), verdict);

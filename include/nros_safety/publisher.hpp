@@ -47,7 +47,6 @@ class Publisher : public detail::PinnedObject<nros_safety_publisher> {
     Publisher &operator=(const Publisher &) = delete;
     ~Publisher() { nros_safety_publisher_close(Native(), nullptr); }
 
-    // With Errc::kCallbackThrew the clock threw, and the message left with the stamp before it.
     Result<Receipt> Publish(Bytes payload) noexcept {
         return Send(nros_safety_publisher_publish, payload);
     }
@@ -73,10 +72,9 @@ class Publisher : public detail::PinnedObject<nros_safety_publisher> {
     template <typename Function, typename Buffer>
     Result<Receipt> Send(Function function, Buffer buffer) noexcept {
         return Result<Receipt>::From([&](Receipt &receipt) {
-            const std::uint32_t before = clocks_.Caught();
             const nros_safety_result result =
                 function(Native(), buffer.data(), buffer.size(), &receipt);
-            return clocks_.Outcome(before, detail::Code(result, receipt.transport_error));
+            return detail::Code(result, receipt.transport_error);
         });
     }
 

@@ -11,6 +11,24 @@ namespace safety {
 // One sender's slot. Lend a receiver an array of these to follow several.
 using Source = nros_safety_source;
 
+// The senders to accept. One that was assigned and is empty is refused, not taken for none at all.
+template <typename Id> class AllowList {
+  public:
+    AllowList &operator=(KeptSpan<const Id> ids) noexcept {
+        ids_ = ids;
+        assigned_ = true;
+        return *this;
+    }
+
+    const Id *data() const noexcept { return assigned_ && ids_.empty() ? &nobody_ : ids_.data(); }
+    std::size_t size() const noexcept { return ids_.size(); }
+
+  private:
+    Span<const Id> ids_;
+    Id nobody_{};
+    bool assigned_ = false;
+};
+
 // The fields are those of nros_safety_frame_config.
 struct ReceiverRules {
     Duration max_age{};
@@ -19,7 +37,7 @@ struct ReceiverRules {
     std::size_t max_payload_len = 0;
     Duration slot_silence{};
     Duration restart_silence{};
-    Span<Source> sources;
+    KeptSpan<Source> sources;
 };
 
 namespace detail {

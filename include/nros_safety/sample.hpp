@@ -13,8 +13,8 @@ using Verdict = nros_safety_verdict;
 
 // A message as a transport carries it.
 struct Message {
-    Bytes data;
-    Bytes attachment;
+    KeptBytes data;
+    KeptBytes attachment;
 };
 
 inline const char *Name(Status value) noexcept {

@@ -2,6 +2,7 @@
 #ifndef NROS_SAFETY_SPAN_HPP
 #define NROS_SAFETY_SPAN_HPP
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -67,6 +68,31 @@ template <typename T> class Span {
     std::size_t size_ = 0;
 };
 
+namespace detail {
+
+// A span is trivially copyable, and so, alone among what owns its elements, is a std::array.
+template <typename T>
+struct Owns : std::integral_constant<bool, !std::is_trivially_copyable<T>::value> {};
+template <typename T, std::size_t N> struct Owns<std::array<T, N>> : std::true_type {};
+template <typename T> struct Owns<const T> : Owns<T> {};
+template <typename T> struct Owns<T &> : std::false_type {};
+
+} // namespace detail
+
+// A span that is kept beyond the call, so that a temporary container would leave it dangling.
+template <typename T> class KeptSpan : public Span<T> {
+  public:
+    constexpr KeptSpan() noexcept = default;
+    constexpr KeptSpan(T *data, std::size_t size) noexcept : Span<T>(data, size) {}
+
+    template <typename From,
+              typename = std::enable_if_t<!std::is_same<std::decay_t<From>, KeptSpan>::value &&
+                                          std::is_convertible<From, Span<T>>::value &&
+                                          !detail::Owns<From>::value>>
+    KeptSpan(From &&from) noexcept : Span<T>(std::forward<From>(from)) {}
+};
+
+using KeptBytes = KeptSpan<const std::uint8_t>;
 using Bytes = Span<const std::uint8_t>;
 using MutableBytes = Span<std::uint8_t>;
 

@@ -17,8 +17,9 @@ struct SubscriberConfig {
     // One that throws refuses the payload.
     Callable<bool(Bytes)> type_check;
     Callable<void(const Event &)> on_event;
-    Span<Event> event_log;
+    KeptSpan<Event> event_log;
     WatchdogConfig watchdog;
+    // The state machine runs if this is set, or if its config is not all zeros.
     bool run_state_machine = false;
     StateMachineConfig state_machine{};
 };
@@ -40,10 +41,16 @@ inline auto SubscriberInit(nros_safety_autosar_receiver * /*format*/) noexcept {
     return nros_safety_autosar_subscriber_init;
 }
 
+inline bool IsSet(const StateMachineConfig &c) noexcept {
+    return (c.window_size_init | c.min_ok_init | c.max_error_init | c.window_size_valid |
+            c.min_ok_valid | c.max_error_valid | c.window_size_invalid | c.min_ok_invalid |
+            c.max_error_invalid | c.clear_to_invalid | c.transit_to_invalid_extended |
+            c.keep_window_on_error) != 0;
+}
+
 } // namespace detail
 
-// The receiver must outlive the subscriber. A message that was checked against a clock that threw
-// is not usable, and gives Errc::kCallbackThrew.
+// The receiver must outlive the subscriber.
 class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
   public:
     template <typename Receiver>
@@ -60,7 +67,9 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         native.event_log = config.event_log.data();
         native.event_log_capacity = config.event_log.size();
         native.watchdog = config.watchdog.Native();
-        native.state_machine = config.run_state_machine ? &config.state_machine : nullptr;
+        native.state_machine = config.run_state_machine || detail::IsSet(config.state_machine)
+                                   ? &config.state_machine
+                                   : nullptr;
         Initialized(
             detail::SubscriberInit(receiver.Native())(Native(), receiver.Native(), &native));
     }
@@ -77,20 +86,13 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     // Hands up to `most` waiting messages to `on_sample(const Sample &)`, and gives their number.
     template <typename OnSample>
     Result<std::size_t> Dispatch(std::size_t most, OnSample on_sample) noexcept {
-        const std::uint32_t before = clocks_.Caught();
-        auto convert = [&](const nros_safety_sample &raw) {
-            Sample sample(raw);
-            if (clocks_.Caught() != before) {
-                detail::SampleAccess::Refuse(sample, Errc::kCallbackThrew);
-            }
-            on_sample(static_cast<const Sample &>(sample));
-        };
+        auto convert = [&](const nros_safety_sample &raw) { on_sample(Sample(raw)); };
         detail::Visitor<nros_safety_sample, decltype(convert)> visitor(firewall_, convert);
         return Result<std::size_t>::From([&](std::size_t &count) {
             std::int32_t transport_error = 0;
             const nros_safety_result result = nros_safety_subscriber_dispatch(
                 Native(), most, visitor.Call, &visitor, &count, &transport_error);
-            return clocks_.Outcome(before, visitor.Outcome(detail::Code(result, transport_error)));
+            return visitor.Outcome(detail::Code(result, transport_error));
         });
     }
 
@@ -112,18 +114,24 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         return sample;
     }
 
-    // Looks at the watchdog. If the call fails, the answer is "never spoke" and "invalid".
-    Health GetHealth() noexcept {
-        const std::uint32_t before = clocks_.Caught();
-        nros_safety_health health;
-        if (clocks_.Outcome(before, detail::Code(nros_safety_subscriber_health(
-                                        Native(), &health))) != Errc::kOk) {
-            return {Liveness::kNeverSpoke, SMState::kInvalid};
-        }
-        return {static_cast<Liveness>(health.liveness), static_cast<SMState>(health.state)};
+    // Looks at the watchdog. Inside a callback both give Errc::kBusy: ask the sample there.
+    Result<Health> GetHealth() noexcept {
+        return Result<Health>::From([&](Health &health) {
+            nros_safety_health raw;
+            const ErrorCode code = detail::Code(nros_safety_subscriber_health(Native(), &raw));
+            health = {static_cast<Liveness>(raw.liveness), static_cast<SMState>(raw.state)};
+            return code;
+        });
     }
 
-    SMState GetSMState() noexcept { return GetHealth().state; }
+    Result<SMState> GetSMState() noexcept {
+        return Result<SMState>::From([&](SMState &state) {
+            const Result<Health> health = GetHealth();
+            state = health.ValueOr({}).state;
+            return health.Error();
+        });
+    }
+
     Result<Snapshot> GetSnapshot() const noexcept {
         return detail::Output<Snapshot>(nros_safety_subscriber_snapshot, Native());
     }
@@ -142,11 +150,10 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     }
 
   private:
-    template <typename Call> ErrorCode Fill(Sample &sample, Call &&call) noexcept {
-        const std::uint32_t before = clocks_.Caught();
+    template <typename Call> static ErrorCode Fill(Sample &sample, Call &&call) noexcept {
         nros_safety_sample &raw = detail::SampleAccess::Raw(sample);
         const nros_safety_result result = call(&raw);
-        const ErrorCode code = clocks_.Outcome(before, detail::Code(result, raw.transport_error));
+        const ErrorCode code = detail::Code(result, raw.transport_error);
         if (code != Errc::kOk) {
             detail::SampleAccess::Refuse(sample, code.Value());
         }

@@ -71,8 +71,8 @@ class MonitorThread : public detail::PinnedObject<nros_safety_monitor_thread> {
     MonitorThread(const Subscriber &subscriber, const RateConfig &config,
                   const Callable<void(const Alert &)> &on_alert)
         : on_alert_(on_alert) {
-        Initialized(nros_safety_monitor_thread_start(
-            Native(), subscriber.Native(), &config.Native(), on_alert_ ? OnAlert : nullptr, this));
+        Initialized(nros_safety_monitor_thread_init(Native(), subscriber.Native(), &config.Native(),
+                                                    on_alert_ ? OnAlert : nullptr, this));
     }
 
     MonitorThread(const MonitorThread &) = delete;

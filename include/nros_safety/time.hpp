@@ -31,7 +31,8 @@ inline Duration Now() noexcept { return Duration(nros_safety_now_ns()); }
 inline Duration MonotonicNow() noexcept { return Duration(nros_safety_monotonic_ns()); }
 #endif
 
-// On a hosted system, a clock that is left out is the system's.
+// On a hosted system, a clock that is left out is the system's. One that throws counts as one that
+// gave NROS_SAFETY_TIME_UNKNOWN.
 struct Clocks {
     Callable<Time()> now;
     Callable<Time()> monotonic;
@@ -67,16 +68,10 @@ class GuardedClocks {
 
     std::uint32_t Caught() const noexcept { return firewall_.Caught(); }
 
-    // The outcome of a call, given what Caught() was before it. Its own error comes first.
-    ErrorCode Outcome(std::uint32_t caught_before, ErrorCode code) const noexcept {
-        return code == Errc::kOk && Caught() != caught_before ? Errc::kCallbackThrew : code;
-    }
-
   private:
-    // The earliest time makes no stamp look fresher and no sender more alive than it is.
     template <Callable<Time()> Clocks::*Which> static std::int64_t Read(void *context) noexcept {
         auto &self = *static_cast<GuardedClocks *>(context);
-        return self.firewall_.Run(std::numeric_limits<std::int64_t>::min(),
+        return self.firewall_.Run(std::int64_t{NROS_SAFETY_TIME_UNKNOWN},
                                   [&] { return (self.clocks_.*Which)().Nanoseconds(); });
     }
 

@@ -34,7 +34,12 @@ typedef struct {
     z_owned_publisher_t publisher; /* yours to query, for its matching status say */
 } nros_safety_zenoh_writer;
 
-/* With NULL options a congested link blocks the write, where zenoh's default would drop it. */
+/*
+ * With NULL options a congested link blocks the write, where zenoh's default would drop the
+ * message. After 5 s of that (the session's wait_before_close) zenoh closes the link, and the write
+ * still succeeds. Only the subscriber learns of such a loss, from its watchdog and from the next
+ * gap.
+ */
 z_result_t nros_safety_zenoh_writer_open(nros_safety_zenoh_writer *writer,
                                          const z_loaned_session_t *session, const char *key,
                                          z_publisher_options_t *options);
@@ -47,21 +52,25 @@ z_result_t nros_safety_zenoh_writer_close(nros_safety_zenoh_writer *writer);
 
 /* ---- Subscribing, polled ---- */
 
-/* A sample's bytes in one piece. Private. */
-typedef struct {
-    z_owned_slice_t joined;
-    uint8_t attachment[NROS_SAFETY_ATTACHMENT_LEN];
-} nros_safety_zenoh_bytes;
-
 /* Its fields are private. */
 typedef struct {
     z_owned_subscriber_t subscriber;
-    z_owned_fifo_handler_sample_t waiting;
+    z_owned_closure_sample_t enqueue;
+    z_owned_fifo_handler_sample_t dequeue;
     z_owned_sample_t lent;
-    nros_safety_zenoh_bytes bytes;
+    z_owned_slice_t joined;
+    uint8_t attachment[NROS_SAFETY_ATTACHMENT_LEN];
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    size_t depth, waiting;
+    bool is_open, is_closing, zenoh_may_call, has_overflowed;
 } nros_safety_zenoh_reader;
 
-/* Up to `depth` samples wait (0 means 64). Beyond that zenoh's delivery blocks; none is dropped. */
+/*
+ * Up to `depth` samples wait (0 means 64). When that many do, zenoh's delivery is held up for at
+ * most a second, which keeps the link open. Then samples are dropped until the next read, which
+ * gives Z_EUNAVAILABLE; the gap after them says how many.
+ */
 z_result_t nros_safety_zenoh_reader_open(nros_safety_zenoh_reader *reader,
                                          const z_loaned_session_t *session, const char *key,
                                          size_t depth);
@@ -77,20 +86,18 @@ z_result_t nros_safety_zenoh_reader_close(nros_safety_zenoh_reader *reader);
 
 /* Its fields are private. */
 typedef struct {
-    z_owned_subscriber_t zenoh_subscriber;
+    nros_safety_zenoh_reader reader;
     nros_safety_subscriber *subscriber;
     nros_safety_sample_callback on_sample;
     void *context;
-    pthread_mutex_t turn;
-    pthread_cond_t ended;
-    bool zenoh_may_call;
-    bool is_open;
+    bool is_draining;
 } nros_safety_zenoh_listener;
 
 /*
  * Delivers each sample to `subscriber`, and then calls `on_sample`: on zenoh's threads, one call at
- * a time, in the order of the verdicts. Call nros_safety_subscriber_health regularly, or a silence
- * shows only when it ends.
+ * a time, in the order of the verdicts. Samples that come meanwhile wait as in a reader, and an
+ * overflow is a transport_error. Call nros_safety_subscriber_health regularly, or a silence shows
+ * only when it ends.
  */
 z_result_t nros_safety_zenoh_listener_open(nros_safety_zenoh_listener *listener,
                                            const z_loaned_session_t *session, const char *key,

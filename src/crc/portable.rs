@@ -31,7 +31,11 @@ macro_rules! portable_crc {
             }
             tables
         };
-        super::portable::by_words::<Self, $register>(&TABLES, |wide| wide as $register, $parts)
+        super::portable::by_words::<Self, $register, COUNT>(
+            &TABLES,
+            |wide| wide as $register,
+            $parts,
+        )
     }};
 }
 
@@ -41,26 +45,41 @@ pub(super) use portable_crc;
 /// order, register and tables hold lowest the byte that leaves next.
 #[cfg(not(feature = "crc-no-table"))]
 #[inline(always)]
-pub(super) fn by_words<A: Algorithm, R: Copy + Into<u64>>(
-    tables: &[[R; 256]],
+pub(super) fn by_words<A: Algorithm, R: Copy + Into<u64>, const COUNT: usize>(
+    tables: &[[R; 256]; COUNT],
     narrow: impl Fn(u64) -> R,
     parts: &[&[u8]],
 ) -> u64 {
     let super::Parameters { width, init, reflected, xor_out, .. } = A::PARAMETERS;
+    // Several tables each get a register, or every look-up would add its table's offset.
+    let tables =
+        if COUNT == 1 { tables.each_ref() } else { core::hint::black_box(tables.each_ref()) };
     let entry = |table: usize, index: u64| tables[table][index as usize & 0xff].into();
     let step = |register: u64| entry(0, register) ^ register >> 8;
 
     // All of our start values are all zeros or all ones, so they need no reordering.
     let mut register = narrow(init);
-    for part in parts {
-        let (words, rest) = part.as_chunks::<4>();
-        for &word in words {
-            let x = register.into() ^ u64::from(u32::from_le_bytes(word));
-            register = narrow(if tables.len() == 1 {
+    // Not a closure, which a build for size would not inline.
+    macro_rules! absorb {
+        ($($word:expr),*) => {$(
+            let x = register.into() ^ u64::from(u32::from_le_bytes($word));
+            register = narrow(if COUNT == 1 {
                 step(step(step(step(x))))
             } else {
                 entry(3, x) ^ entry(2, x >> 8) ^ entry(1, x >> 16) ^ entry(0, x >> 24) ^ x >> 32
             });
+        )*};
+    }
+    for part in parts {
+        let (mut words, rest) = part.as_chunks::<4>();
+        while COUNT > 1
+            && let Some((&[a, b, c, d], later)) = words.split_first_chunk()
+        {
+            absorb!(a, b, c, d);
+            words = later;
+        }
+        for &word in words {
+            absorb!(word);
         }
         for &byte in rest {
             register = narrow(step(register.into() ^ u64::from(byte)));
@@ -77,7 +96,8 @@ fn shared<A: Algorithm>(parts: &[&[u8]]) -> u64 {
 }
 
 #[inline(always)]
-pub(super) fn with_parts<C: Coverage>(covered: &Covered, crc: impl FnOnce(&[&[u8]]) -> u64) -> u64 {
+pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
+    let crc = shared::<C::Crc>;
     // Copies, so that only the parts that a format has are ever put into memory.
     let Covered { lead, prefix, header, payload, trailer } = *covered;
     let header = if C::HEADER_LEN > 0 { &header[..C::HEADER_LEN] } else { &[] };
@@ -87,9 +107,4 @@ pub(super) fn with_parts<C: Coverage>(covered: &Covered, crc: impl FnOnce(&[&[u8
         (0, ..) => crc(&[prefix, header, payload, &trailer[..C::TRAILER_LEN]]),
         _ => crc(&[&lead[..C::LEAD_LEN], prefix, header, payload, &trailer[..C::TRAILER_LEN]]),
     }
-}
-
-#[inline(always)]
-pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
-    with_parts::<C>(covered, shared::<C::Crc>)
 }

@@ -4,6 +4,7 @@
 use super::nros_safety_result;
 use crate::Error;
 use crate::error::require;
+use core::ptr::slice_from_raw_parts_mut;
 
 /// Runs the body of a call, and turns its outcome into a result.
 #[inline(always)]
@@ -49,12 +50,24 @@ pub(super) unsafe fn optional<T: Copy>(pointer: *mut T, spare: &mut T) -> Result
 /// that is cut to one that is still above every limit.
 #[inline(always)]
 fn slice_pointer<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
-    let start = if len == 0 && pointer.is_null() { core::ptr::dangling() } else { pointer };
-    check(start)?;
-    Ok(core::ptr::slice_from_raw_parts_mut(
-        start.cast_mut(),
-        len.min(isize::MAX as usize / size_of::<T>()),
-    ))
+    #[cfg_attr(feature = "std", cold, inline(never))]
+    #[cfg_attr(not(feature = "std"), inline(always))]
+    fn unusual<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
+        let start = if len == 0 && pointer.is_null() { core::ptr::dangling() } else { pointer };
+        check(start)?;
+        Ok(slice_from_raw_parts_mut(
+            start.cast_mut(),
+            len.min(isize::MAX as usize / size_of::<T>()),
+        ))
+    }
+    // Predicted branches are quicker than the selects above, but take more code.
+    if cfg!(feature = "std")
+        && check(pointer).is_ok()
+        && len <= isize::MAX as usize / size_of::<T>()
+    {
+        return Ok(slice_from_raw_parts_mut(pointer.cast_mut(), len));
+    }
+    unusual(pointer, len)
 }
 
 #[inline(always)]

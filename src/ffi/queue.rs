@@ -13,7 +13,7 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 /// A queue's state. It keeps the two ends on separate cache lines.
 #[repr(C)]
 pub struct nros_safety_queue {
-    opaque: [u64; 40],
+    opaque: [u64; 24],
 }
 
 state!(nros_safety_queue, Queue, Queue<'static>, pinned);

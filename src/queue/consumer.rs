@@ -5,12 +5,13 @@ use crate::{Error, copy_prefix};
 use core::ops::ControlFlow;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+/// What the consumer alone writes.
 #[derive(Default)]
-pub(super) struct Private {
-    /// A copy of the head, on a line that the producer never takes away.
-    head: AtomicU32,
-    /// The tail as last seen, so that most pops leave the producer's line alone.
-    tail: AtomicU32,
+pub(super) struct State {
+    /// Where the next message comes from.
+    pub head: AtomicU32,
+    /// The most that were queued just before a pop, which is when the length peaks.
+    pub high_water_mark: AtomicU32,
     #[cfg(feature = "ffi")]
     pub loan: AtomicU32,
 }
@@ -58,7 +59,7 @@ impl<'q> Consumer<'q> {
         let mut count = 0;
         while count < most && self.message(head).is_some_and(|message| take(message).is_continue())
         {
-            head = self.queue.after(head);
+            head = self.queue.after(head, 1);
             count += 1;
         }
         if count > 0 {
@@ -85,15 +86,10 @@ impl<'q> Consumer<'q> {
     #[inline(always)]
     fn message(&mut self, head: u32) -> Option<&'q [u8]> {
         let queue = self.queue;
-        if head == queue.consumer.tail.load(Relaxed) {
-            // Pairs with the release in `Producer::hand_over`.
-            let tail = queue.tail.load(Acquire);
-            if head == tail {
-                return None;
-            }
-            queue.consumer.tail.store(tail, Relaxed);
+        if !self.is_sealed(head) {
+            return None;
         }
-        let (len, bytes) = queue.slot(head);
+        let (len, bytes) = queue.contents(head);
         // SAFETY: the producer has handed this slot over. The length is clamped, so that even a
         // stray write into the storage cannot lead outside the slot.
         Some(unsafe {
@@ -102,10 +98,24 @@ impl<'q> Consumer<'q> {
     }
 
     #[inline(always)]
-    fn hand_back(&mut self, head: u32) {
-        self.queue.consumer.head.store(head, Relaxed);
-        // Pairs with the acquire in `Producer::fetch_head`.
-        self.queue.head.store(head, Release);
+    fn is_sealed(&self, position: u32) -> bool {
+        // Pairs with the release in `Producer::hand_over`.
+        self.queue.seal(position).load(Acquire) == position
+    }
+
+    /// Frees the slots before `new_head`.
+    #[inline(always)]
+    fn hand_back(&mut self, new_head: u32) {
+        let (queue, state) = (self.queue, &self.queue.consumer);
+        // The seal just past the mark says whether it has risen, and stays in this core's cache
+        // until it has. Only then is the producer's cache line fetched.
+        let (head, mark) = (state.head.load(Relaxed), state.high_water_mark.load(Relaxed));
+        if self.is_sealed(queue.after(head, mark)) {
+            let len = queue.distance(head, queue.producer.tail.load(Relaxed));
+            state.high_water_mark.store(len, Relaxed);
+        }
+        // Pairs with the acquire in `Producer::room`.
+        state.head.store(new_head, Release);
     }
 }
 
@@ -114,7 +124,7 @@ impl Peeked<'_> {
     #[inline]
     pub fn release(mut self) {
         let queue = self.consumer.queue;
-        self.consumer.hand_back(queue.after(queue.consumer.head.load(Relaxed)));
+        self.consumer.hand_back(queue.after(queue.consumer.head.load(Relaxed), 1));
     }
 }
 

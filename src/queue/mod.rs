@@ -39,7 +39,7 @@ pub const DEFAULT_DEPTH: usize = 64;
 /// The greatest depth.
 pub const MAX_DEPTH: usize = 1 << 30;
 
-/// A slot is a word for the length, then the message.
+/// A slot is a word for the length and the seal, then the message.
 const fn slot_words(max_len: usize) -> usize {
     1 + max_len.div_ceil(8)
 }
@@ -60,7 +60,7 @@ fn checked_storage_words(depth: usize, max_len: usize) -> Result<usize, Error> {
     Ok(storage_words(depth, max_len))
 }
 
-/// A queue's counts. Each is read on its own, from any context.
+/// A queue's counts. Read from a third context while both ends run, they are approximate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct QueueStats {
@@ -78,25 +78,21 @@ pub struct QueueStats {
 type Gap = [u8; 60];
 
 /// The queue. Positions run from 0 to twice the depth, so that full and empty differ.
+///
+/// The producer seals a slot with its position, and the consumer waits on the seal. So a
+/// message costs the cache lines of its slot, and the ends seldom read each other's position.
 #[repr(C)]
 pub struct Queue<'a> {
     slots: NonNull<u64>,
     depth: u32,
     max_len: u32,
-    _after_constants: Gap,
-    /// Where the next message goes.
-    tail: AtomicU32,
-    _after_tail: Gap,
-    /// Where the next message comes from.
-    head: AtomicU32,
-    _after_head: Gap,
-    /// What each end alone writes. They are atomics only so that `&Queue` can change them.
-    producer: producer::Private,
-    _between_ends: Gap,
-    consumer: consumer::Private,
-    /// Lets loom see each access to a slot.
+    _before_producer: Gap,
+    producer: producer::State,
+    _before_consumer: Gap,
+    consumer: consumer::State,
+    /// For each slot, a seal that loom can model, and a cell through which it sees each access.
     #[cfg(loom)]
-    slot_accesses: std::vec::Vec<loom::cell::UnsafeCell<()>>,
+    modelled: std::vec::Vec<(AtomicU32, loom::cell::UnsafeCell<()>)>,
     storage: PhantomData<&'a mut [u64]>,
 }
 
@@ -107,28 +103,26 @@ unsafe impl Send for Queue<'_> {}
 unsafe impl Sync for Queue<'_> {}
 
 impl<'a> Queue<'a> {
-    /// A queue of exactly `depth` messages (0 means 64), each of up to `max_len` bytes.
+    /// An empty queue of exactly `depth` messages (0 means 64), each of up to `max_len` bytes.
     #[inline]
     pub fn new(storage: &'a mut [u64], depth: usize, max_len: usize) -> Result<Self, Error> {
         require(storage.len() >= checked_storage_words(depth, max_len)?, Error::BufferTooSmall)?;
-        Ok(Self {
+        let queue = Self {
             slots: NonNull::from(storage).cast(),
             depth: depth_or_default(depth) as u32,
             max_len: max_len as u32,
-            _after_constants: [0; _],
-            tail: AtomicU32::new(0),
-            _after_tail: [0; _],
-            head: AtomicU32::new(0),
-            _after_head: [0; _],
+            _before_producer: [0; _],
             producer: Default::default(),
-            _between_ends: [0; _],
+            _before_consumer: [0; _],
             consumer: Default::default(),
             #[cfg(loom)]
-            slot_accesses: (0..depth_or_default(depth))
-                .map(|_| loom::cell::UnsafeCell::new(()))
+            modelled: (0..depth_or_default(depth))
+                .map(|_| (AtomicU32::new(0), loom::cell::UnsafeCell::new(())))
                 .collect(),
             storage: PhantomData,
-        })
+        };
+        (0..queue.depth).for_each(|position| queue.seal(position).store(u32::MAX, Relaxed));
+        Ok(queue)
     }
 
     /// The two ends, which may go to different threads.
@@ -139,11 +133,15 @@ impl<'a> Queue<'a> {
 
     /// The counts.
     pub fn stats(&self) -> QueueStats {
-        let head = self.head.load(Acquire);
+        let tail = self.producer.tail.load(Acquire);
+        // Pairs with the release in `Consumer::hand_back`, so the mark covers all up to this head.
+        let len = self.distance(self.consumer.head.load(Acquire), tail);
+        // The head may have passed the tail that was read.
+        let len = if len <= self.depth { len } else { 0 };
         QueueStats {
             depth: self.depth,
-            len: self.distance(head, self.tail.load(Acquire)).min(self.depth),
-            high_water_mark: self.producer.high_water_mark.load(Relaxed),
+            len,
+            high_water_mark: self.consumer.high_water_mark.load(Relaxed).max(len),
             refused: self.producer.refused.load(Relaxed),
         }
     }
@@ -161,22 +159,42 @@ impl<'a> Queue<'a> {
         if to >= from { to - from } else { 2 * self.depth - from + to }
     }
 
+    /// The position `count` after `position`, for a count of at most the depth.
     #[inline(always)]
-    fn after(&self, position: u32) -> u32 {
-        if position + 1 == 2 * self.depth { 0 } else { position + 1 }
+    fn after(&self, position: u32, count: u32) -> u32 {
+        (position + count).checked_sub(2 * self.depth).unwrap_or(position + count)
     }
 
-    /// The length word and the message bytes at `position`.
     #[inline(always)]
-    fn slot(&self, position: u32) -> (NonNull<u32>, NonNull<u8>) {
-        let index = (if position < self.depth { position } else { position - self.depth }) as usize;
-        #[cfg(loom)]
-        self.slot_accesses[index].with_mut(|_| ());
+    fn index(&self, position: u32) -> usize {
+        position.checked_sub(self.depth).unwrap_or(position) as usize
+    }
+
+    #[inline(always)]
+    fn slot(&self, position: u32) -> NonNull<u32> {
         // SAFETY: the index is below the depth, and `new` checked the storage for that many slots.
+        unsafe { self.slots.add(self.index(position) * slot_words(self.max_len as usize)).cast() }
+    }
+
+    /// Holds `position` once the message at that position is complete.
+    #[inline(always)]
+    fn seal(&self, position: u32) -> &AtomicU32 {
+        #[cfg(loom)]
+        return &self.modelled[self.index(position)].0;
+        // SAFETY: the second half of a slot's first word is aligned, and only ever used atomically.
+        #[cfg(not(loom))]
         unsafe {
-            let slot = self.slots.add(index * slot_words(self.max_len as usize));
-            (slot.cast(), slot.add(1).cast())
+            AtomicU32::from_ptr(self.slot(position).add(1).as_ptr())
         }
+    }
+
+    /// The length and the bytes of the message at `position`.
+    #[inline(always)]
+    fn contents(&self, position: u32) -> (NonNull<u32>, NonNull<u8>) {
+        #[cfg(loom)]
+        self.modelled[self.index(position)].1.with_mut(|_| ());
+        // SAFETY: the bytes follow the slot's first word.
+        (self.slot(position), unsafe { self.slot(position).add(2).cast() })
     }
 }
 

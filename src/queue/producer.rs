@@ -4,13 +4,13 @@ use super::{AtomicU32, Queue, QueueStats};
 use crate::{Error, copy_prefix};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+/// What the producer alone writes.
 #[derive(Default)]
-pub(super) struct Private {
-    /// A copy of the tail, on a line that the consumer never takes away.
-    tail: AtomicU32,
-    /// The head as last seen, so that most pushes leave the consumer's line alone.
+pub(super) struct State {
+    /// Where the next message goes.
+    pub tail: AtomicU32,
+    /// The head as last seen, so that most pushes leave the consumer's cache line alone.
     head: AtomicU32,
-    pub high_water_mark: AtomicU32,
     pub refused: AtomicU32,
     #[cfg(feature = "ffi")]
     pub loan: AtomicU32,
@@ -26,6 +26,7 @@ pub struct Producer<'q> {
 #[derive(Debug)]
 pub struct Reserved<'p> {
     producer: Producer<'p>,
+    tail: u32,
     bytes: &'p mut [u8],
 }
 
@@ -50,27 +51,24 @@ impl<'q> Producer<'q> {
         &mut self,
         messages: impl IntoIterator<Item = M>,
     ) -> (usize, Result<(), Error>) {
-        let mut tail = self.queue.producer.tail.load(Relaxed);
-        let mut count = 0;
+        let (first, mut count) = (self.queue.producer.tail.load(Relaxed), 0);
         let outcome = messages.into_iter().try_for_each(|message| {
-            let message = message.as_ref();
-            copy_prefix(self.room(tail, message.len())?, message);
-            tail = self.seal(tail, message.len());
+            let (position, message) = (self.queue.after(first, count), message.as_ref());
+            copy_prefix(self.room(position, message.len())?, message);
+            self.set_len(position, message.len());
             count += 1;
             Ok(())
         });
-        if count > 0 {
-            self.hand_over(tail);
-        }
-        (count, outcome)
+        self.hand_over(first, count);
+        (count as usize, outcome)
     }
 
     /// Lends room for a message of up to `len` bytes, to be written in place.
     #[inline]
     pub fn reserve(&mut self, len: usize) -> Result<Reserved<'_>, Error> {
-        let mut producer = Producer { queue: self.queue };
-        let bytes = producer.room(self.queue.producer.tail.load(Relaxed), len)?;
-        Ok(Reserved { producer, bytes })
+        let (mut producer, tail) =
+            (Producer { queue: self.queue }, self.queue.producer.tail.load(Relaxed));
+        Ok(Reserved { bytes: producer.room(tail, len)?, producer, tail })
     }
 
     /// The queue's counts.
@@ -78,50 +76,40 @@ impl<'q> Producer<'q> {
         self.queue.stats()
     }
 
-    /// `len` bytes of the free slot at `tail`, which the caller must stop using at `hand_over`.
+    /// `len` bytes of the slot at `position`, which the caller must stop using at `hand_over`.
     #[inline(always)]
-    fn room(&mut self, tail: u32, len: usize) -> Result<&'q mut [u8], Error> {
-        let queue = self.queue;
+    fn room(&mut self, position: u32, len: usize) -> Result<&'q mut [u8], Error> {
+        let (queue, state) = (self.queue, &self.queue.producer);
         if len > queue.max_len as usize {
             return Err(self.refuse(Error::MessageTooLarge));
         }
-        let is_full = |head| queue.distance(head, tail) == queue.depth;
-        if is_full(queue.producer.head.load(Relaxed)) && is_full(self.fetch_head()) {
-            return Err(self.refuse(Error::QueueFull));
+        let is_full = || queue.distance(state.head.load(Relaxed), position) == queue.depth;
+        if is_full() {
+            // Pairs with the release in `Consumer::hand_back`: a slot is read before it is reused.
+            state.head.store(queue.consumer.head.load(Acquire), Relaxed);
+            if is_full() {
+                return Err(self.refuse(Error::QueueFull));
+            }
         }
         // SAFETY: the slot is free, so the consumer does not read it, and it holds `max_len` bytes.
-        Ok(unsafe { core::slice::from_raw_parts_mut(queue.slot(tail).1.as_ptr(), len) })
-    }
-
-    /// Records the length in the slot that `room` gave, and gives the position after it.
-    #[inline(always)]
-    fn seal(&mut self, tail: u32, len: usize) -> u32 {
-        // SAFETY: as in `room`.
-        unsafe { self.queue.slot(tail).0.write(len as u32) };
-        self.queue.after(tail)
+        Ok(unsafe { core::slice::from_raw_parts_mut(queue.contents(position).1.as_ptr(), len) })
     }
 
     #[inline(always)]
-    fn hand_over(&mut self, tail: u32) {
-        let (queue, private) = (self.queue, &self.queue.producer);
-        // The head as last seen can only overstate the length, so the mark is exact although the
-        // true head is fetched only when it might rise.
-        let mark = private.high_water_mark.load(Relaxed);
-        if queue.distance(private.head.load(Relaxed), tail) > mark {
-            let len = queue.distance(self.fetch_head(), tail);
-            private.high_water_mark.store(mark.max(len), Relaxed);
+    fn set_len(&mut self, position: u32, len: usize) {
+        // SAFETY: `room` has given this slot, and it is not sealed yet.
+        unsafe { self.queue.contents(position).0.write(len as u32) };
+    }
+
+    /// Seals the first slot last, so that the consumer does not chase lines that are being written.
+    #[inline(always)]
+    fn hand_over(&mut self, first: u32, count: u32) {
+        let queue = self.queue;
+        queue.producer.tail.store(queue.after(first, count), Release);
+        for position in (0..count).rev().map(|index| queue.after(first, index)) {
+            // Pairs with the acquire in `Consumer::is_sealed`: the slot and the tail come first.
+            queue.seal(position).store(position, Release);
         }
-        private.tail.store(tail, Relaxed);
-        // Pairs with the acquire in `Consumer::message`: the slots are written before they are read.
-        queue.tail.store(tail, Release);
-    }
-
-    #[inline(always)]
-    fn fetch_head(&mut self) -> u32 {
-        // Pairs with the release in `Consumer::hand_back`: a slot is read before it is reused.
-        let head = self.queue.head.load(Acquire);
-        self.queue.producer.head.store(head, Relaxed);
-        head
     }
 
     #[cold]
@@ -139,8 +127,8 @@ impl Reserved<'_> {
         if len > self.bytes.len() {
             return Err(self.producer.refuse(Error::MessageTooLarge));
         }
-        let tail = self.producer.seal(self.producer.queue.producer.tail.load(Relaxed), len);
-        self.producer.hand_over(tail);
+        self.producer.set_len(self.tail, len);
+        self.producer.hand_over(self.tail, 1);
         Ok(())
     }
 }

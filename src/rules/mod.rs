@@ -29,7 +29,8 @@ pub struct Limits {
     /// The silence must also be longer than maximum age plus skew.
     pub slot_silence_ns: u64,
     /// After this long without a usable message, a sender whose counter and clock both went back
-    /// starts anew. The default is never, because a replay looks exactly the same.
+    /// starts anew. The default is never, because a replay looks exactly the same. This silence
+    /// too must be longer than maximum age plus skew.
     pub restart_silence_ns: u64,
 }
 
@@ -65,12 +66,18 @@ impl<'a> Rules<'a> {
             if limits.max_payload_len == 0 { MAX_MESSAGE_LEN } else { limits.max_payload_len };
         require(limits.min_payload_len <= max_payload_len, Error::BadMinPayloadLen)?;
 
+        // A sender is forgotten only once the age check would refuse a replay of its messages.
+        let until_stale_ns = max_age_ns + max_skew_ns + 1;
         Ok(Self {
             sources: Sources::new(table, allowed)?,
             max_age_ns,
             max_skew_ns,
-            slot_silence_ns: or(slot_silence_ns, SECOND_NS).max(max_age_ns + max_skew_ns + 1),
-            restart_silence_ns,
+            slot_silence_ns: or(slot_silence_ns, SECOND_NS).max(until_stale_ns),
+            restart_silence_ns: if restart_silence_ns == 0 {
+                0
+            } else {
+                restart_silence_ns.max(until_stale_ns)
+            },
             min_payload_len: limits.min_payload_len as u32,
             max_payload_len: max_payload_len as u32,
         })

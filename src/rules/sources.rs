@@ -146,12 +146,12 @@ impl<'a> Sources<'a> {
 /// Goes once round the slots from `index`, to the first for which `decide` has an answer.
 #[inline(always)]
 fn search<T>(
-    slots: &[Source],
+    slots: &mut [Source],
     mut index: usize,
-    decide: impl Fn(usize, &Source) -> Option<T>,
+    decide: impl Fn(usize, &mut Source) -> Option<T>,
 ) -> Option<T> {
     for _ in 0..slots.len() {
-        if let Some(answer) = decide(index, slots.get(index)?) {
+        if let Some(answer) = decide(index, slots.get_mut(index)?) {
             return Some(answer);
         }
         index = if index + 1 == slots.len() { 0 } else { index + 1 };
@@ -161,12 +161,18 @@ fn search<T>(
 
 /// The slot of `id`. If it has none: the vacant slot that it would get, or else its home.
 #[inline(always)]
-pub(super) fn find(slots: &[Source], id: &SenderId) -> Result<usize, usize> {
-    let home = id.home(slots.len());
-    let decide = |index, slot: &Source| match slot.heard_ns {
+pub(super) fn find(slots: &mut [Source], id: &SenderId) -> Result<usize, usize> {
+    let decide = |index, slot: &mut Source| match slot.heard_ns {
         VACANT => Some(Err(index)),
         _ => slot.id.is(id).then_some(Ok(index)),
     };
+    // A short cut for the built-in slot, where code size does not count.
+    if cfg!(feature = "std")
+        && let [only] = slots
+    {
+        return decide(0, only).unwrap_or(Err(0));
+    }
+    let home = id.home(slots.len());
     search(slots, home, decide).unwrap_or(Err(home))
 }
 
@@ -179,10 +185,16 @@ pub(super) fn claim<'s>(
     now_ns: i64,
     silence_ns: u64,
 ) -> Option<&'s mut Source> {
-    let is_free =
-        |slot: &Source| slot.heard_ns == VACANT || elapsed_ns(slot.heard_ns, now_ns) >= silence_ns;
-    let slot =
-        slots.get_mut(search(slots, index, |index, slot| is_free(slot).then_some(index))?)?;
+    let decide = |index, slot: &mut Source| {
+        // After the clock has stepped back, a silence counts from now, not from when it catches up.
+        if slot.heard_ns > now_ns {
+            slot.hear(now_ns);
+        }
+        (slot.heard_ns == VACANT || elapsed_ns(slot.heard_ns, now_ns) >= silence_ns)
+            .then_some(index)
+    };
+    let index = search(slots, index, decide)?;
+    let slot = slots.get_mut(index)?;
     slot.reserve(id);
     Some(slot)
 }

@@ -1,7 +1,8 @@
 //! Stamps, protects and writes.
 
 use super::Writer;
-use crate::time::Clock;
+use crate::error::require;
+use crate::time::{Clock, TIME_UNKNOWN};
 use crate::{Error, Outgoing, Protect, attachment};
 
 /// What a published message carried.
@@ -110,9 +111,8 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
         timestamp_ns: i64,
         outgoing: impl FnOnce(&'a mut [u8]) -> Outgoing<'a>,
     ) -> Result<Receipt, PublishError<W::Error>> {
-        if self.closed {
-            return Err(Error::Closed.into());
-        }
+        require(!self.closed, Error::Closed)?;
+        require(timestamp_ns != TIME_UNKNOWN, Error::ClockFailed)?;
         let timestamp_ns =
             if self.sender.uses_time() { timestamp_ns.max(self.last_stamp_ns) } else { 0 };
         let mut attachment = [0; attachment::LEN];

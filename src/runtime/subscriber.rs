@@ -3,7 +3,7 @@
 use super::supervisor::Supervisor;
 use super::{Health, Reader};
 use crate::supervision::{ChannelState, EventSink, Metrics, StateMachine, Watchdog, Watched};
-use crate::time::Clock;
+use crate::time::{Clock, TIME_UNKNOWN};
 use crate::{Error, Message, Status, TypeCheck, Validate, Verdict};
 
 /// A message together with its verdict.
@@ -47,7 +47,9 @@ impl<'m, V: Validate, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>> Check
     fn check(&mut self, message: Message, verdict: &mut Verdict) -> ChannelState {
         let now_ns = if self.receiver.uses_time() { self.clock.now_ns() } else { 0 };
         let type_check: TypeCheck = self.type_check.as_mut().map(|check| check as _);
-        self.receiver.validate_message(message, now_ns, type_check, verdict);
+        if now_ns != TIME_UNKNOWN {
+            self.receiver.validate_message(message, now_ns, type_check, verdict);
+        }
         self.supervisor.observe(verdict, &self.clock)
     }
 }

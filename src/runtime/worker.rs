@@ -3,7 +3,7 @@
 use super::{PublishError, Publisher, Writer, unpoisoned};
 use crate::error::require;
 use crate::queue::{self, OwnedConsumer, OwnedProducer};
-use crate::time::Clock;
+use crate::time::{Clock, TIME_UNKNOWN};
 use crate::{Error, MAX_MESSAGE_LEN, Protect, copy_prefix};
 use core::any::Any;
 use core::panic::AssertUnwindSafe;
@@ -35,7 +35,7 @@ pub enum Failure<E> {
 pub struct WorkerStats {
     /// Messages that the queue took.
     pub accepted: u64,
-    /// Messages that it refused: full, too long, or stopped.
+    /// Messages that it refused: full, too long, stopped, or without a time.
     pub refused: u64,
     /// Messages that the transport took.
     pub delivered: u64,
@@ -176,7 +176,9 @@ impl<P, C: Clock> Worker<P, C> {
             let (mut producer, len) = (state.producer.get(), STAMP_LEN + payload.len());
             let mut room = producer.reserve(len)?;
             // The clock is read under the lock, so that stamps are in the queue's order.
-            copy_prefix(&mut room, &self.clock.now_ns().to_ne_bytes());
+            let now_ns = self.clock.now_ns();
+            require(now_ns != TIME_UNKNOWN, Error::ClockFailed)?;
+            copy_prefix(&mut room, &now_ns.to_ne_bytes());
             copy_prefix(&mut room[STAMP_LEN..], payload);
             room.commit(len)
         });

@@ -2,7 +2,7 @@
 
 use crate::error::require;
 use crate::named::named_enum;
-use crate::time::{checked_duration, elapsed_ns};
+use crate::time::{TIME_UNKNOWN, checked_duration, elapsed_ns};
 use crate::{Error, Verdict};
 
 named_enum! {
@@ -51,6 +51,7 @@ impl Watchdog {
     #[inline]
     pub fn feed(&mut self, verdict: &Verdict, now_ns: i64) -> bool {
         let feeds = verdict.is_usable()
+            && now_ns != TIME_UNKNOWN
             && match self.watched {
                 Watched::AnySender => true,
                 Watched::SourceId(source_id) => verdict.source_id == source_id,
@@ -76,7 +77,7 @@ impl Watchdog {
     /// The time since the last usable message, or since the start.
     #[inline]
     pub fn silence_ns(&self, now_ns: i64) -> u64 {
-        elapsed_ns(self.fed_ns, now_ns)
+        if now_ns == TIME_UNKNOWN { u64::MAX } else { elapsed_ns(self.fed_ns, now_ns) }
     }
 
     /// The longest silence that is allowed.

@@ -114,6 +114,7 @@ fn only_usable_messages_from_the_watched_sender_feed_a_watchdog() {
     for watched in [Watched::AnySender, Watched::SourceId(1), Watched::Gid([1; 16])] {
         let mut watchdog = Watchdog::new(100, watched, 1_000).unwrap();
         assert!(!watchdog.feed(&from(1, Duplicate), 1_050));
+        assert!(!watchdog.feed(&from(1, Status::Ok), nros_safety::time::TIME_UNKNOWN));
         assert_eq!(
             [1_100, 1_101].map(|now| watchdog.check(now)),
             [Liveness::Waiting, Liveness::NeverSpoke]
@@ -158,4 +159,19 @@ fn the_system_clocks_are_unix_time_and_a_running_one() {
     let start = SystemClock.monotonic_ns();
     assert!(start < T0);
     wait_until(|| SystemClock.monotonic_ns() > start);
+}
+
+#[test]
+fn a_callback_may_stop_its_own_monitor_thread() {
+    let metrics = Arc::new(Metrics::new("").unwrap());
+    let config =
+        RateConfig { interval_ns: MS as u64, ..Default::default() }.with_threshold(CrcFailure, 1);
+    let ((hand_over, own), (stopped, done)) = (mpsc::channel::<MonitorThread>(), mpsc::channel());
+    let on_alert = move |_: &nros_safety::supervision::Alert| {
+        own.recv().unwrap().stop();
+        stopped.send(()).unwrap();
+    };
+    hand_over.send(MonitorThread::start(metrics.clone(), &config, on_alert).unwrap()).unwrap();
+    metrics.recorder().unwrap().record(&verdict(CrcFailure));
+    assert_eq!(done.recv_timeout(Duration::from_secs(60)), Ok(()));
 }

@@ -90,6 +90,8 @@ fn a_refusal_uses_no_counter_a_failed_write_does_and_stamps_never_fall() {
         publisher.publish(&vec![0; frame::MAX_PAYLOAD_LEN + 1]),
         Err(Error::MessageTooLarge.into())
     );
+    now_ns.set(nros_safety::time::TIME_UNKNOWN);
+    assert_eq!(publisher.publish(b""), Err(Error::ClockFailed.into()));
     now_ns.set(100);
     wire.fails.set(true);
     let receipt = Receipt { counter: 1, timestamp_ns: 100 };

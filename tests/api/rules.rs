@@ -226,6 +226,9 @@ fn a_sender_whose_clock_restarts_needs_a_reset_or_a_configured_silence() {
             (1, 5, 31 * MS, OutOfOrder),
         ];
         expect_timed(format, limits, &history);
+
+        let limits = Limits { max_age_ns: 500, max_skew_ns: 1, restart_silence_ns: 100, ..limits };
+        expect_timed(format, limits, &[(1, 0, 0, Ok), (2, 1, 1, Ok), (1, 0, 111, OutOfOrder)]);
     }
 }
 

@@ -20,16 +20,23 @@ fn a_slot_changes_hands_only_after_its_silence() {
             let mut send = |sender, counter, now_ns| link.send(sender, counter, now_ns, now_ns);
             assert!(send(1, 1, T0 - 1).is_valid());
             assert_eq!(send(1, 3, T0).status, SequenceGap);
-            assert_eq!(
-                send(2, 9, T0 - 2 * SECOND).status,
-                TooManySources,
-                "a clock that went back"
-            );
+
             assert_eq!(finding(send(2, 9, T0 + silence - 1)), (TooManySources, 1, 0));
             assert_eq!(link.send(1, 3, T0, T0 + 1).status, Duplicate, "which is no sign of life");
             assert!(link.send(2, 9, T0 + silence, T0 + silence).is_valid());
             assert_eq!(link.send(1, 4, T0 + silence, T0 + silence).status, TooManySources);
         }
+    }
+}
+
+#[test]
+fn a_clock_that_steps_back_does_not_hold_a_slot_until_it_catches_up() {
+    for format in FORMATS {
+        let (mut link, earlier) = (Link::new(format, Limits::default()), T0 - 3_600 * SECOND);
+        assert!(link.send(1, 1, T0, T0).is_valid());
+        let statuses =
+            [0, SECOND - 1, SECOND].map(|since| link.send(2, 1, earlier, earlier + since).status);
+        assert_eq!(statuses, [TooManySources, TooManySources, Ok]);
     }
 }
 

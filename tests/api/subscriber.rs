@@ -220,3 +220,29 @@ fn each_format_gets_the_time_and_the_type_check() {
         subscriber.receiver_mut().reset();
     }
 }
+
+#[test]
+fn a_clock_that_fails_refuses_the_message_and_trips_the_watchdog() {
+    let (metrics, now_ns) = (Metrics::new("").unwrap(), Cell::new(0));
+    let mut subscriber = Subscriber::with_clock(receiver(), (), &metrics, || now_ns.get())
+        .and_then(|subscriber| subscriber.with_watchdog(100, Watched::AnySender))
+        .unwrap();
+    let mut deliver = |time| {
+        now_ns.set(time);
+        (subscriber.deliver(frame(1, b"")[..].into()).verdict.status, subscriber.health().liveness)
+    };
+    assert_eq!(
+        deliver(nros_safety::time::TIME_UNKNOWN),
+        (Status::NotChecked, Liveness::NeverSpoke)
+    );
+    assert_eq!(deliver(5), (Status::Ok, Liveness::Alive));
+    let snapshot = metrics.snapshot();
+    assert_eq!(
+        (
+            snapshot.count(Status::NotChecked),
+            snapshot.count(Status::Timeout),
+            snapshot.events_dropped
+        ),
+        (1, 1, 0)
+    );
+}

@@ -205,5 +205,48 @@ fn a_queue_that_cannot_be_made_is_refused() {
     };
     assert_eq!(error(1, usize::MAX), Some(Error::BadQueueMaxLen));
     assert_eq!(error(usize::MAX, 1), Some(Error::BadDepth));
-    assert_eq!(error(1 << 30, 1 << 27), Some(Error::OutOfResources));
+    assert_eq!(error(1 << 30, nros_safety::MAX_MESSAGE_LEN - 8), Some(Error::OutOfResources));
+}
+
+#[test]
+fn a_stop_returns_although_a_start_keeps_the_queue_busy() {
+    let ((entered, inside), (open, gate)) = (mpsc::channel(), mpsc::channel());
+    let wire = checking(move |verdict, _| {
+        entered.send(verdict.counter).unwrap();
+        gate.recv().or(Ok(()))
+    });
+    let worker = Worker::new(Publisher::new(sender(), wire, [0; 32]), 0, 1, |_, _| ()).unwrap();
+    (0..2).for_each(|_| worker.enqueue(b"x").unwrap());
+    std::thread::scope(|scope| {
+        let stop = scope.spawn(|| worker.stop());
+        assert_eq!(inside.recv(), Ok(1));
+        open.send(()).unwrap();
+        assert_eq!(inside.recv(), Ok(2));
+        worker.start();
+        worker.enqueue(b"y").unwrap();
+        open.send(()).unwrap();
+        // The third write does not end before the stop has.
+        wait_until(|| stop.is_finished());
+        drop(open);
+    });
+}
+
+#[test]
+fn a_stop_that_ran_out_of_time_abandons_nothing_after_a_start_that_overlapped_it() {
+    let ((entered, inside), (open, gate)) = (mpsc::channel(), mpsc::channel::<()>());
+    let wire = checking(move |_, _| entered.send(()).map_err(drop).and(gate.recv().or(Ok(()))));
+    let worker = Worker::new(Publisher::new(sender(), wire, [0; 32]), 0, 1, |_, _| ()).unwrap();
+    (0..50).for_each(|_| worker.enqueue(b"x").unwrap());
+    std::thread::scope(|scope| {
+        scope.spawn(|| worker.stop_within(Duration::from_millis(100)));
+        wait_until(|| worker.enqueue(b"too long") == Err(Error::Stopped));
+        worker.start();
+    });
+    // The first write ends only once the worker is being dropped.
+    std::thread::spawn(move || {
+        std::thread::sleep(Duration::from_millis(20));
+        drop(open);
+    });
+    drop(worker);
+    assert_eq!(inside.try_iter().count(), 50);
 }

@@ -66,6 +66,8 @@ static void rates_and_text(void) {
           strstr(text, "\"duplicate\":2,") != NULL);
     OK(nros_safety_snapshot_to_prometheus(&snapshot, 1, text, sizeof text, NULL));
     CHECK(strstr(text, "{topic=\"a\\\"b\",status=\"duplicate\"} 2\n") != NULL);
+    snapshot.topic[0] = '\xff';
+    GIVES(nros_safety_snapshot_to_json(&snapshot, text, sizeof text, NULL), BAD_TOPIC);
     memset(snapshot.topic, 'x', sizeof snapshot.topic);
     GIVES(nros_safety_snapshot_to_json(&snapshot, text, sizeof text, NULL), BAD_TOPIC);
 }

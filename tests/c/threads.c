@@ -106,7 +106,7 @@ static void each_accepted_message_has_one_outcome(void) {
     pthread_t producers[PRODUCERS];
     set_up(fail_now_and_then);
     rates.thresholds_millihertz[NROS_SAFETY_STATUS_SEQUENCE_GAP] = 1;
-    OK(nros_safety_monitor_thread_start(&monitor, &subscriber, &rates, note_alert, NULL));
+    OK(nros_safety_monitor_thread_init(&monitor, &subscriber, &rates, note_alert, NULL));
     for (int index = 0; index < PRODUCERS; index++) {
         pthread_create(&producers[index], NULL, produce, &tally.accepted[index]);
     }

@@ -4,6 +4,7 @@
 #ifdef __cpp_exceptions
 #include <stdexcept>
 #include <thread>
+#include <vector>
 
 using namespace nros::safety;
 using namespace std::chrono_literals;
@@ -35,7 +36,7 @@ void InThePublisher() {
           publisher.ExceptionCount() == 4);
 
     Publisher<32> timeless(sender, [](const Message &) { return 0; }, {Throws<Time>(), {}});
-    FAILS(timeless.Publish({}), kCallbackThrew);
+    FAILS(timeless.Publish({}), kClockFailed);
 }
 
 void InTheSubscriber() {
@@ -66,15 +67,15 @@ void InTheSubscriber() {
     };
     FAILS(Subscriber(receiver, config).Dispatch(2, Throws<void>()), kCallbackThrew);
 
-    config.clocks = {Throws<Time>(), Throws<Time>()};
-    config.watchdog = 1s;
-    Subscriber timeless(receiver, config);
+    // A clock that throws once costs one message, and the receiver's state is none the worse.
+    int reads = 0;
+    config.clocks.now = [&] { return ++reads == 1 ? Throws<Time>()() : Time(0s); };
+    std::vector<Status> seen;
     WORKS(receiver.Reset());
-    FAILS(timeless.Deliver({frame, {}}).Payload(), kCallbackThrew);
-    WORKS(receiver.Reset());
-    FAILS(timeless.Dispatch(1, [](const Sample &sample) { CHECK(!sample.IsUsable()); }),
-          kCallbackThrew);
-    CHECK(timeless.GetHealth().state == SMState::kInvalid);
+    WORKS(Subscriber(receiver, config).Dispatch(3, [&](const Sample &sample) {
+        seen.push_back(sample.GetStatus());
+    }));
+    CHECK(seen == (std::vector<Status>{Status::kNotChecked, Status::kOk, Status::kDuplicate}));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 // Senders, receivers, and the supervision that works without a subscriber.
 #include "tests.hpp"
+#include <vector>
 
 using namespace nros::safety;
 using namespace std::chrono_literals;
@@ -10,6 +11,10 @@ static_assert(!std::is_copy_constructible<FrameSender>::value &&
                   !std::is_copy_assignable<AttachmentSender>::value &&
                   !std::is_copy_constructible<AutosarSender>::value,
               "a copy would repeat counters");
+static_assert(!std::is_convertible<std::vector<std::uint8_t>, KeptBytes>::value &&
+                  !std::is_convertible<const FrameHeader, KeptBytes>::value &&
+                  !std::is_convertible<std::array<Source, 2>, KeptSpan<Source>>::value,
+              "a temporary would dangle");
 static_assert(!std::is_constructible<bool, Sample>::value, "a sample is no bool");
 
 void Frames() {
@@ -65,13 +70,17 @@ void Attachments() {
     WORKS(sender.SetCounter(5));
     const Attachment side = sender.Protect(payload, 0s).Value();
     CHECK(receiver.Validate(payload, side, 0s).GetStatus() == Status::kSchemaViolation);
-    CHECK(receiver.Validate(payload, *AttachmentSender(Gid{{2}}).Protect(payload, 0s), 0s)
-              .GetStatus() == Status::kWrongSource);
+    const Attachment strangers = *AttachmentSender(Gid{{2}}).Protect(payload, 0s);
+    CHECK(receiver.Validate(payload, strangers, 0s).GetStatus() == Status::kWrongSource);
     const Sample unprotected = receiver.Validate({}, Bytes(side).first(33), 0s);
     CHECK(unprotected.IsValid() && unprotected.GetVerdict().counter == 5 &&
           unprotected.GetVerdict().crc_valid == -1);
     WORKS(receiver.Reset());
     CHECK(AttachmentHammingDistance(1) == 6);
+
+    const std::vector<Gid> nobody;
+    config.allow_list = nobody;
+    FAILS(AttachmentReceiver(config).InitResult(), kBadAllowList);
 }
 
 void AutosarUnderSupervision() {

@@ -30,7 +30,7 @@ void LambdasAreTransportsAndCallbacks() {
     config.on_event = [&](const Event &) { ++events; };
     config.event_log = log;
     config.watchdog = {10ms, 2};
-    config.run_state_machine = true;
+    config.state_machine.clear_to_invalid = 1;
     FrameSender sender({1, 2});
     FrameReceiver receiver({1, 2});
     Subscriber subscriber(receiver, config);
@@ -54,14 +54,15 @@ void LambdasAreTransportsAndCallbacks() {
     }
     std::array<std::uint8_t, kFrameHeaderLen> header_alone{};
     WORKS(publisher.PublishInPlace(header_alone));
-    CHECK(*subscriber.Dispatch(5, [](const Sample &sample) {
+    CHECK(*subscriber.Dispatch(5, [&](const Sample &sample) {
         CHECK(sample.GetStatus() == Status::kSchemaViolation);
+        FAILS(subscriber.GetSMState(), kBusy);
     }) == 1);
     waiting = -9;
     CHECK(subscriber.TakeValidated().Error().SupportData() == -9 &&
-          subscriber.GetSMState() == SMState::kValid);
+          *subscriber.GetSMState() == SMState::kValid);
     now += 11ms;
-    CHECK(subscriber.GetHealth().liveness == Liveness::kSilent &&
+    CHECK(subscriber.GetHealth()->liveness == Liveness::kSilent &&
           subscriber.NoNewData().GetSMState() == SMState::kInvalid);
     WORKS(subscriber.NoteTransportError());
     WORKS(subscriber.ResetReceiver());

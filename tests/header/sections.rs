@@ -126,7 +126,14 @@ fn supervision(h: &mut Header) {
 }
 
 fn runtime(h: &mut Header) {
-    h.section("Clocks", "ffi/e2e/time.rs").items(&["ffi/e2e/time.rs"]);
+    h.section("Clocks", "ffi/e2e/time.rs");
+    h.define(
+        "TIME_UNKNOWN",
+        "INT64_MIN",
+        "What a clock gives when it cannot tell the time. A publisher then refuses the message, \
+        a subscriber leaves it not_checked, and a watchdog trips.",
+    );
+    h.items(&["ffi/e2e/time.rs"]);
     h.section("Transports", "ffi/e2e/transport.rs").items(&["ffi/e2e/transport.rs"]);
     h.section("Publisher", "ffi/e2e/publisher.rs").items(&["ffi/e2e/publisher.rs"]);
     h.section("Subscriber", "ffi/e2e/subscriber.rs");

@@ -241,9 +241,9 @@ def test_without_e2e_protect_and_validate_do_not_compile(repository, tmp_path):
     ).replace("mprotect", "")
     run("cc", "-fsyntax-only", *flags, ROOT / "c_examples/queue.c")
     assert "FrameSender" in attempt("c++", "-fsyntax-only", *flags, FIRST_CPP).stdout
-    for family in ("frame", "attachment", "autosar"):
-        for call in ("protect", "validate"):
-            (tmp_path / "call.c").write_text(
-                f"#include <nros_safety.h>\nvoid f(void) {{ nros_safety_{family}_{call}(0); }}\n"
-            )
-            assert attempt("cc", "-fsyntax-only", *flags, tmp_path / "call.c").returncode != 0
+    header = (ROOT / "include/nros_safety.h").read_text()
+    calls = re.findall(r"\b(nros_safety_\w+_(?:protect|validate)\w*)\(", header)
+    assert len(calls) >= 11
+    for call in calls:
+        (tmp_path / "call.c").write_text(f"#include <nros_safety.h>\nvoid f() {{ {call}(0); }}\n")
+        assert attempt("cc", "-fsyntax-only", *flags, tmp_path / "call.c").returncode != 0

@@ -2,6 +2,7 @@
 #include "../cpp/tests.hpp"
 #include <nros_safety/zenoh.h>
 #include <string>
+#include <thread>
 
 using namespace nros::safety;
 
@@ -44,6 +45,30 @@ z_owned_bytes_t InTwoSlices(Bytes bytes) {
 
 void CountValid(void *count, const nros_safety_sample *sample) {
     *static_cast<int *>(count) += Sample(*sample).IsValid() ? 1 : 100;
+}
+
+void ACallbackMayPublishWhileAnotherThreadDoes(const z_loaned_session_t *session) {
+    AttachmentSender sender(Gid{});
+    AttachmentReceiver receiver;
+    Subscriber subscriber(receiver);
+    nros_safety_zenoh_writer writer;
+    nros_safety_zenoh_listener listener;
+    CHECK(nros_safety_zenoh_writer_open(&writer, session, "b", nullptr) == Z_OK);
+    Publisher<> publisher(sender, nros_safety_zenoh_writer_transport(&writer));
+
+    // The first call waits for another thread's publish, which delivers to this same listener.
+    const auto on_sample = [](void *context, const nros_safety_sample *sample) {
+        if (sample->payload == nullptr) {
+            std::thread([&] { WORKS(static_cast<Publisher<> *>(context)->Publish({})); }).join();
+        }
+    };
+    CHECK(nros_safety_zenoh_listener_open(&listener, session, "b", subscriber.Native(), on_sample,
+                                          &publisher) == Z_OK);
+    z_owned_bytes_t unprotected;
+    z_bytes_empty(&unprotected);
+    CHECK(z_publisher_put(z_loan(writer.publisher), z_move(unprotected), nullptr) == Z_OK);
+    CHECK(nros_safety_zenoh_listener_close(&listener) == Z_OK &&
+          subscriber.GetSnapshot()->usable == 1);
 }
 
 } // namespace
@@ -97,6 +122,17 @@ int main() {
     FAILS(polled.TakeValidated(), kNoMessage);
     CHECK(nros_safety_zenoh_listener_close(&listener) == Z_OK &&
           nros_safety_zenoh_listener_close(&listener) == Z_OK);
+
+    // A reader that is not read drops what does not fit, and both the drop and its size are
+    // reported.
+    for (int index = 0; index < 64 + 3; ++index) {
+        WORKS(publisher.Publish(text));
+    }
+    CHECK(polled.TakeValidated().Error().SupportData() == Z_EUNAVAILABLE);
+    CHECK(*polled.Dispatch(100, [](const Sample &) {}) == 64);
+    WORKS(publisher.Publish(text));
+    CHECK(polled.TakeValidated()->GetVerdict().gap == 3);
+    ACallbackMayPublishWhileAnotherThreadDoes(z_loan(session));
 
     z_close(z_loan_mut(session), nullptr);
     CHECK(publisher.Publish(text).Error().SupportData() < 0);

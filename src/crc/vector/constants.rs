@@ -87,6 +87,19 @@ impl<A: Algorithm> Constants<A> {
         table
     };
 
+    /// For an 8-bit CRC in normal order: what each byte adds to it when 0 to 8 more follow.
+    pub const BYTE_TABLES: &'static [[u8; 256]; 9] = &{
+        let mut tables = [[0; 256]; 9];
+        let mut index = 0;
+        while index < 9 * 256 && A::PARAMETERS.width == 8 {
+            let (later, byte) = (index / 256, index % 256);
+            tables[later][byte] =
+                Modulus::of(&A::PARAMETERS).shift(byte as u64, 8 * (later as i32 + 1)) as u8;
+            index += 1;
+        }
+        tables
+    };
+
     /// The two factors of Barrett's reduction, each in the half where the kernel multiplies.
     pub const BARRETT: [u128; 2] = {
         let modulus = Modulus::widened(&A::PARAMETERS);

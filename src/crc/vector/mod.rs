@@ -8,6 +8,7 @@ mod lanes;
 mod processor;
 
 use super::{Algorithm, Coverage, Covered, portable};
+use constants::Constants;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use kernel::Words;
 
@@ -21,14 +22,27 @@ const WIDE: u8 = 3;
 
 static VECTORS: AtomicU8 = AtomicU8::new(UNKNOWN);
 
-/// Up to here, the byte-wide tables of a CAN frame's CRC beat a kernel's fixed cost.
-const SHORT_LEN: usize = 8;
+/// An 8-byte CAN frame that starts with its 8-bit CRC. Independent look-ups beat a kernel's fixed
+/// cost here, and byte loads do not stall on the counter that was just stored.
+#[inline(always)]
+fn classic_can<C: Coverage>(covered: &Covered, data: &[u8; 7]) -> u64 {
+    let crc = C::Crc::PARAMETERS;
+    let tables = Constants::<C::Crc>::BYTE_TABLES;
+    let bytes =
+        covered.lead[..C::LEAD_LEN].iter().chain(data).chain(&covered.trailer[..C::TRAILER_LEN]);
+    let start = tables[C::LEAD_LEN + data.len() + C::TRAILER_LEN - 1][crc.init as usize];
+    let entries = bytes.rev().zip(tables).map(|(&byte, table)| u64::from(table[usize::from(byte)]));
+    entries.fold(u64::from(start) ^ crc.xor_out, |sum, entry| sum ^ entry)
+}
 
 #[inline(always)]
 pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
     let Covered { prefix, payload, .. } = *covered;
-    if C::Crc::PARAMETERS.width == 8 && prefix.len() + payload.len() <= SHORT_LEN {
-        return portable::with_parts::<C>(covered, C::Crc::portable);
+    if C::Crc::PARAMETERS.width == 8
+        && prefix.is_empty()
+        && let Ok(data) = payload.try_into()
+    {
+        return classic_can::<C>(covered, data);
     }
     let Words { header, ends } = Words::of(covered);
     match VECTORS.load(Relaxed) {

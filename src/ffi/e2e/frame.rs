@@ -31,7 +31,8 @@ pub struct nros_safety_frame_config {
     /// The silence must also be longer than maximum age plus skew.
     pub slot_silence_ns: u64,
     /// After this long without a usable message, a sender whose counter and clock both went back
-    /// starts anew. The default is never, because a replay looks exactly the same.
+    /// starts anew. The default is never, because a replay looks exactly the same. This silence
+    /// too must be longer than maximum age plus skew.
     pub restart_silence_ns: u64,
     /// The source IDs to accept, in the place of source_id. Each needs a slot, and keeps it.
     pub allow_list: *const u16,

@@ -11,7 +11,7 @@ use crate::supervision::RateConfig;
 use crate::{Error, error::require};
 use core::ffi::c_void;
 
-/// A monitor thread's state. It must stay where it was started.
+/// A monitor thread's state. It must stay where it was initialized.
 #[repr(C)]
 pub struct nros_safety_monitor_thread {
     opaque: [u64; 12],
@@ -20,9 +20,10 @@ pub struct nros_safety_monitor_thread {
 // A stopped thread leaves `None`, so that stopping again succeeds.
 state!(nros_safety_monitor_thread, MonitorThread, Option<MonitorThread>, pinned);
 
-/// Starts the thread, which calls `on_alert`. The subscriber must last until the stop.
+/// Starts the thread, which calls `on_alert`. The subscriber must last until the stop. Stop a
+/// monitor before you initialize its storage again.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_monitor_thread_start(
+pub unsafe extern "C" fn nros_safety_monitor_thread_init(
     monitor: *mut nros_safety_monitor_thread,
     subscriber: *const nros_safety_subscriber,
     config: *const RateConfig,

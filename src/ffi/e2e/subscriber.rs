@@ -122,7 +122,7 @@ pub unsafe extern "C" fn nros_safety_autosar_subscriber_init(
 }
 
 /// Reads one message and checks it, or gives NROS_SAFETY_NO_MESSAGE. Either way it looks at the
-/// watchdog.
+/// watchdog. The next read ends the sample's bytes, so one thread may take; several may dispatch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_subscriber_take_validated(
     subscriber: *mut nros_safety_subscriber,

@@ -9,7 +9,7 @@ use crate::{Error, error::require};
 use core::ffi::c_void;
 
 /// The clocks of a publisher or a subscriber. On a hosted system a NULL function is the system's
-/// clock. On firmware, set each one that is needed.
+/// clock. On firmware, set each one that is needed. Either may give NROS_SAFETY_TIME_UNKNOWN.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct nros_safety_clock {
