@@ -11,7 +11,7 @@ int main(void) {
     nros_safety_queue_init(&queue, storage, sizeof storage, DEPTH, sizeof wire);
 
     nros_safety_user_data user_data;
-    for (uint8_t gear = 1; gear <= DEPTH + 1; gear++) {
+    for (uint8_t gear = 1; gear <= 3; gear++) {
         nros_safety_user_data_set(&user_data, &gear, 1);
         nros_safety_user_data_to_wire(&user_data, wire, sizeof wire);
         const nros_safety_result pushed = nros_safety_queue_push(&queue, wire, sizeof wire);

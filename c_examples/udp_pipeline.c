@@ -69,7 +69,7 @@ static void connect_on_loopback(udp_end *from, udp_end *to) {
 }
 
 static void *produce(void *worker) {
-    for (uint8_t pressure = 0; pressure < EACH; pressure++) {
+    for (uint8_t pressure = 0; pressure < (uint8_t)EACH; pressure++) {
         const struct timespec period = {.tv_nsec = 2 * MS};
         must(nros_safety_worker_enqueue(worker, &pressure, 1));
         nanosleep(&period, NULL);

@@ -15,7 +15,8 @@ fn main() {
     let mut arguments = std::env::args().skip(1);
     let native = Native::load(&arguments.next().expect("the folder with the native modules"));
     let wanted: Vec<_> = arguments.collect();
-    let parts: [(&str, fn(&mut Stopwatch, &Native)); 8] = [
+    type Part = fn(&mut Stopwatch, &Native);
+    let parts: [(&str, Part); 8] = [
         ("calls", calls::against_bare_crcs),
         ("can", calls::can_frames),
         ("inputs", calls::awkward_inputs),

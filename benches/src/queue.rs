@@ -13,13 +13,18 @@ const BATCH: usize = 32;
 const BURST: usize = 100_000;
 const MESSAGE: [u8; 64] = [7; 64];
 
+/// Keeps each thread's own data off the other's cache lines.
+#[repr(align(128))]
+struct Apart<T>(T);
+
 /// Each closure gets how many messages are left, and gives how many it moved.
 fn time(
     stopwatch: &mut Stopwatch,
     name: &str,
-    mut push: impl FnMut(usize) -> usize + Send,
-    mut pop: impl FnMut(usize) -> usize,
+    push: impl FnMut(usize) -> usize + Send,
+    pop: impl FnMut(usize) -> usize,
 ) -> f64 {
+    let (push, pop) = (&mut Apart(push), &mut Apart(pop));
     fn repeat(mut left: usize, step: &mut impl FnMut(usize) -> usize) {
         while left > 0 {
             match step(left) {
@@ -30,13 +35,14 @@ fn time(
     }
     stopwatch.time(name, |calls| {
         std::thread::scope(|scope| {
-            scope.spawn(|| repeat(calls as usize * BURST, &mut push));
-            repeat(calls as usize * BURST, &mut pop);
+            scope.spawn(|| repeat(calls as usize * BURST, &mut push.0));
+            repeat(calls as usize * BURST, &mut pop.0);
         });
     }) / BURST as f64
 }
 
-pub fn between_threads(stopwatch: &mut Stopwatch, native: &Native) {
+/// rtrb, then ours from Rust and from C, each singly and in batches.
+fn round(stopwatch: &mut Stopwatch, native: &Native) -> [f64; 5] {
     let (mut producer, mut consumer) = rtrb::RingBuffer::new(DEPTH);
     let rtrb = time(
         stopwatch,
@@ -46,7 +52,7 @@ pub fn between_threads(stopwatch: &mut Stopwatch, native: &Native) {
     );
 
     let mut storage = vec![0; storage_words(DEPTH, MESSAGE.len())];
-    let mut queue = Queue::new(&mut storage, DEPTH, MESSAGE.len()).unwrap();
+    let queue = &mut Apart(Queue::new(&mut storage, DEPTH, MESSAGE.len()).unwrap()).0;
     let (mut producer, mut consumer) = queue.split();
     let mut buffer = [0; 64];
     let single = time(
@@ -72,15 +78,19 @@ pub fn between_threads(stopwatch: &mut Stopwatch, native: &Native) {
         native.with_static.time(stopwatch, case, &mut Messages::hot(64)) / BURST as f64
     });
 
-    let title = format!(
-        "The queue between two threads, 64 B: ns, and throughput against rtrb's {} ns",
-        figure(rtrb)
-    );
-    stopwatch.table(&title, &["Interface", "one at a time (1)", "batches of 32 (2)"]);
-    for (interface, times) in [("Rust", [single, batched]), ("C", [c_single, c_batched])] {
-        stopwatch.row(
-            interface,
-            times.map(|time| format!("{} ({})", figure(time), figure(rtrb / time))),
-        );
-    }
+    [rtrb, single, batched, c_single, c_batched]
+}
+
+/// The cores that the threads get, and so the cost of a cache line, vary from moment to moment.
+pub fn between_threads(stopwatch: &mut Stopwatch, native: &Native) {
+    let rounds = [(); 7].map(|()| round(stopwatch, native));
+    let spread = |case: usize| {
+        let mut ratios = rounds.map(|times| times[0] / times[case]);
+        ratios.sort_by(f64::total_cmp);
+        format!("{} ({} to {})", figure(ratios[3]), figure(ratios[0]), figure(ratios[6]))
+    };
+    let title = "The queue between two threads, 64 B: throughput against rtrb's, median and range of 7 rounds";
+    stopwatch.table(title, &["Interface", "one at a time (1)", "batches of 32 (2)"]);
+    stopwatch.row("Rust", [1, 2].map(spread));
+    stopwatch.row("C", [3, 4].map(spread));
 }

@@ -23,7 +23,8 @@ impl Stopwatch {
         Self { criterion, folder, count: 0, report: String::new() }
     }
 
-    /// Nanoseconds a call, the median of the samples. `run(n)` makes `n` calls.
+    /// Nanoseconds a call in the quickest sample, which other work on the machine disturbed least.
+    /// `run(n)` makes `n` calls.
     pub fn time(&mut self, name: &str, mut run: impl FnMut(u64)) -> f64 {
         self.time_custom(name, |calls| {
             let start = Instant::now();
@@ -41,10 +42,16 @@ impl Stopwatch {
             .sampling_mode(SamplingMode::Flat)
             .bench_function(&id, |bencher| bencher.iter_custom(&mut run));
         group.finish();
-        let estimates =
-            std::fs::read(self.folder.join("all").join(id).join("new/estimates.json")).unwrap();
-        let estimates: serde_json::Value = serde_json::from_slice(&estimates).unwrap();
-        estimates["median"]["point_estimate"].as_f64().unwrap()
+        let samples =
+            std::fs::read(self.folder.join("all").join(id).join("new/sample.json")).unwrap();
+        let samples: serde_json::Value = serde_json::from_slice(&samples).unwrap();
+        let numbers = |key: &str| {
+            samples[key].as_array().unwrap().iter().map(|number| number.as_f64().unwrap())
+        };
+        numbers("times")
+            .zip(numbers("iters"))
+            .map(|(time, calls)| time / calls)
+            .fold(f64::MAX, f64::min)
     }
 
     pub fn table(&mut self, title: &str, columns: &[&str]) {

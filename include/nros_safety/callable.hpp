@@ -28,8 +28,9 @@ template <typename R, typename... Arguments> class Callable<R(Arguments...)> {
     template <typename F, typename = std::enable_if_t<!std::is_same<F, Callable>::value>,
               typename Given = decltype(std::declval<F &>()(std::declval<Arguments>()...))>
     Callable(F function) : operations_(OperationsOf<F>()) {
-        static_assert(sizeof(F) <= kMaxCallableSize && alignof(F) <= alignof(std::max_align_t),
+        static_assert(sizeof(F) <= kMaxCallableSize,
                       "this callable is too large: capture by reference");
+        static_assert(alignof(F) <= alignof(std::max_align_t), "this callable is over-aligned");
         static_assert(!std::is_same<Given, bool>::value || !std::is_same<R, std::int32_t>::value,
                       "a transport gives 0 for success, so a bool would be read backwards");
         static_assert(!std::is_same<R, bool>::value || std::is_same<Given, bool>::value ||

@@ -8,7 +8,10 @@ void nros_safety_zenoh_random_gid(uint8_t *gid) { z_random_fill(gid, NROS_SAFETY
 
 static z_result_t view_key(z_view_keyexpr_t *view, const z_loaned_session_t *session,
                            const char *key) {
-    return session == NULL || key == NULL ? Z_ENULL : z_view_keyexpr_from_str(view, key);
+    if (session == NULL || key == NULL) {
+        return Z_ENULL;
+    }
+    return z_view_keyexpr_from_str(view, key);
 }
 
 z_result_t nros_safety_zenoh_writer_open(nros_safety_zenoh_writer *writer,

@@ -172,7 +172,8 @@ fn dropping_a_worker_delivers_what_it_accepted() {
 
 #[test]
 fn a_callback_cannot_stop_its_own_worker_or_kill_it() {
-    let stop: Arc<OnceLock<Box<dyn Fn() -> Result<(), Error> + Send + Sync>>> = Arc::default();
+    type Stop = Box<dyn Fn() -> Result<(), Error> + Send + Sync>;
+    let stop: Arc<OnceLock<Stop>> = Arc::default();
     let (theirs, (sent, outcomes)) = (stop.clone(), mpsc::channel());
     let on_failure = move |_, _: &[u8]| {
         sent.send(theirs.get().unwrap()()).unwrap();

@@ -7,14 +7,13 @@ using namespace std::chrono_literals;
 
 namespace {
 
-static_assert(!std::is_copy_constructible<FrameSender>::value &&
-                  !std::is_copy_assignable<AttachmentSender>::value &&
-                  !std::is_copy_constructible<AutosarSender>::value,
-              "a copy would repeat counters");
-static_assert(!std::is_convertible<std::vector<std::uint8_t>, KeptBytes>::value &&
-                  !std::is_convertible<const FrameHeader, KeptBytes>::value &&
-                  !std::is_convertible<std::array<Source, 2>, KeptSpan<Source>>::value,
-              "a temporary would dangle");
+static_assert(!std::is_copy_constructible<FrameSender>::value, "a copy would repeat counters");
+static_assert(!std::is_copy_assignable<AttachmentSender>::value, "a copy would repeat counters");
+static_assert(!std::is_copy_constructible<AutosarSender>::value, "a copy would repeat counters");
+static_assert(!std::is_convertible<std::vector<std::uint8_t>, KeptBytes>::value, "it would dangle");
+static_assert(!std::is_convertible<const FrameHeader, KeptBytes>::value, "it would dangle");
+static_assert(!std::is_convertible<std::array<Source, 2>, KeptSpan<Source>>::value,
+              "it would dangle");
 static_assert(!std::is_constructible<bool, Sample>::value, "a sample is no bool");
 
 void Frames() {
@@ -42,8 +41,8 @@ void Frames() {
 
     FrameSender moved(std::move(first));
     FrameHeader header{};
-    FAILS(first.Protect(frame, 1s),
-          kNotInitialized); // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+    // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+    FAILS(first.Protect(frame, 1s), kNotInitialized);
     WORKS(moved.SetCounter(4));
     WORKS(moved.Protect(header, {}, 1s));
     const Sample empty = receiver.Validate(header, {}, 1s);

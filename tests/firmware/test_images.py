@@ -128,9 +128,8 @@ def test_the_instruction_count_does_not_depend_on_the_data(build):
 
 
 def test_the_goals_on_cortex_m4(tmp_path):
-    print(
-        "\n| Format | Code | With init | Table | Stack | Sender | Receiver | 8 B | 64 B | 1 KiB | Fast tables | No table |"
-    )
+    print("\n| Format | Code | With init | Table | Stack | Sender | Receiver ", end="")
+    print("| 8 B | 64 B | 1 KiB | Fast tables | No table |")
     print("|---" * 12 + "|")
     for name, row in counts(DEFAULT).items():
         code, tables = footprint(DEFAULT, name, tmp_path)

@@ -137,7 +137,8 @@ def test_find_package_without_rust(prefix, tmp_path):
 def test_the_installed_adapters(prefix, tmp_path):
     body = "find_package(nros_safety REQUIRED COMPONENTS zenoh cyclonedds)\n"
     for name in ("zenoh", "cyclonedds"):
-        body += f'add_executable({name} "{ROOT}/tests/transports/{name}_test.cpp" "{ROOT}/tests/c/check.c")\n'
+        sources = f'"{ROOT}/tests/transports/{name}_test.cpp" "{ROOT}/tests/c/check.c"'
+        body += f"add_executable({name} {sources})\n"
         body += f"target_link_libraries({name} PRIVATE nros_safety::{name})\n"
     build = build_project(tmp_path, "C CXX", body, f"-DCMAKE_PREFIX_PATH={prefix}", **WITHOUT_RUST)
     assert all(run(build / name).endswith(" 0 did not\n") for name in ("zenoh", "cyclonedds"))

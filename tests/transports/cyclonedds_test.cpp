@@ -54,6 +54,7 @@ int main() {
 
     dds_delete(domain);
     CHECK(subscriber.TakeValidated().Error().SupportData() < 0);
-    CHECK(nros_safety_cyclonedds_close(&reader) < 0 && nros_safety_cyclonedds_close(&reader) == 0);
+    CHECK(nros_safety_cyclonedds_close(&reader) < 0);
+    CHECK(nros_safety_cyclonedds_close(&reader) == 0);
     return check_summary();
 }

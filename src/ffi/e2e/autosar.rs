@@ -139,12 +139,8 @@ pub unsafe extern "C" fn nros_safety_autosar_sender_set_method(
     message_result: nros_safety_message_result,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| {
-        unsafe { state::exclusive(sender) }?.set_method(method(
-            source_id,
-            message_type,
-            message_result,
-        )?)
+    call(|| unsafe {
+        state::exclusive(sender)?.set_method(method(source_id, message_type, message_result)?)
     })
 }
 
@@ -228,12 +224,8 @@ pub unsafe extern "C" fn nros_safety_autosar_receiver_set_method(
     message_result: nros_safety_message_result,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| {
-        unsafe { state::exclusive(receiver) }?.set_method(method(
-            source_id,
-            message_type,
-            message_result,
-        )?)
+    call(|| unsafe {
+        state::exclusive(receiver)?.set_method(method(source_id, message_type, message_result)?)
     })
 }
 

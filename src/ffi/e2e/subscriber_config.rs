@@ -98,8 +98,9 @@ impl Validate for LentReceiver {
         verdict: &mut Verdict,
     ) {
         let context = self.context;
-        // SAFETY: the header's contract.
         let mut check = self.type_check.map(|check| {
+            // SAFETY: the header's contract.
+
             move |payload: &[u8]| unsafe { check(context, payload.as_ptr(), payload.len()) } == 1
         });
         self.with(|receiver| {
