@@ -58,6 +58,12 @@ class UserData {
     const std::uint8_t *data() const noexcept { return raw_.data; }
     std::size_t size() const noexcept { return raw_.size; }
 
+    // Gives how many bytes were copied.
+    Result<std::size_t> CopyTo(MutableBytes buffer) const noexcept {
+        return detail::Output<std::size_t>(nros_safety_user_data_get, &raw_, buffer.data(),
+                                           buffer.size());
+    }
+
     Wire ToWire() const noexcept { return Write<Wire>(nros_safety_user_data_to_wire); }
     Tlv ToTlv() const noexcept { return Write<Tlv>(nros_safety_user_data_to_tlv); }
     Tlv ToSecuredTlv(const DataIdList &list, std::uint16_t sequence_id) const noexcept {

@@ -12,8 +12,12 @@ sanitize="-fsanitize=address,undefined -fno-sanitize-recover=all -g"
 folder=target/cmake/asan
 quietly cmake -S . -B $folder -G Ninja -DNROS_SAFETY_TESTS=ON -DNROS_SAFETY_ADAPTERS=OFF \
     -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ "-DCMAKE_C_FLAGS=$sanitize" "-DCMAKE_CXX_FLAGS=$sanitize"
-RUSTFLAGS="-Zsanitizer=address -Cdebug-assertions" quietly cmake --build $folder --target c_tests cpp14_with_exceptions_tests udp_pipeline
+# Registering Rust's statics needs a symbol that sealing the library makes local.
+RUSTFLAGS="-Zsanitizer=address -Cllvm-args=-asan-globals=0 -Cdebug-assertions" \
+    quietly cmake --build $folder --target c_tests cpp14_with_exceptions_tests udp_pipeline
 ctest --test-dir $folder --output-on-failure --no-tests=error --tests-regex '^(c_tests|cpp14_with_exceptions_tests|udp_pipeline)$'
 
-RUSTFLAGS=-Zsanitizer=thread cargo test --quiet --locked -Zbuild-std --target "$host" --target-dir target/tsan \
+# -Zbuild-std would build the library twice if only the tests unwound.
+CARGO_PROFILE_DEV_PANIC=unwind RUSTFLAGS=-Zsanitizer=thread \
+    cargo test --quiet --locked -Zbuild-std --target "$host" --target-dir target/tsan \
     --package nros-safety --test api -- worker:: queue:: publisher:: metrics:: monitors::

@@ -51,9 +51,13 @@ pub(super) fn by_words<A: Algorithm, R: Copy + Into<u64>, const COUNT: usize>(
     parts: &[&[u8]],
 ) -> u64 {
     let super::Parameters { width, init, reflected, xor_out, .. } = A::PARAMETERS;
-    // Several tables each get a register, or every look-up would add its table's offset.
-    let tables =
-        if COUNT == 1 { tables.each_ref() } else { core::hint::black_box(tables.each_ref()) };
+    // Several tables each get a register, or every look-up would add its table's offset. A
+    // 64-bit CRC has no registers to spare.
+    let tables = if COUNT == 1 || width == 64 {
+        tables.each_ref()
+    } else {
+        core::hint::black_box(tables.each_ref())
+    };
     let entry = |table: usize, index: u64| tables[table][index as usize & 0xff].into();
     let step = |register: u64| entry(0, register) ^ register >> 8;
 

@@ -62,6 +62,8 @@ void UserDataIsChecked() {
     CHECK(*UserData::FromWire(ours.ToWire()) == ours && *UserData::FromTlv(ours.ToTlv()) == ours);
     FAILS(UserData::FromSecuredTlv(ours.ToSecuredTlv({{1}}, 0), {{1}}, 1), kUserDataCrcFailure);
 
+    CHECK(*ours.CopyTo(theirs.data) == 2 && theirs.data[2] == VendorByte(9));
+
     theirs.size = 257;
     const Result<UserData> refused = UserData::FromAra(theirs);
     CHECK(!refused.HasValue() && refused.ValueOr(ours) == ours);
