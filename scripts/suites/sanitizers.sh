@@ -18,6 +18,6 @@ RUSTFLAGS="-Zsanitizer=address -Cllvm-args=-asan-globals=0 -Cdebug-assertions" \
 ctest --test-dir $folder --output-on-failure --no-tests=error --tests-regex '^(c_tests|cpp14_with_exceptions_tests|udp_pipeline)$'
 
 # -Zbuild-std would build the library twice if only the tests unwound.
-CARGO_PROFILE_DEV_PANIC=unwind RUSTFLAGS=-Zsanitizer=thread \
+CARGO_PROFILE_DEV_PANIC=unwind TSAN_OPTIONS=allocator_may_return_null=1 RUSTFLAGS=-Zsanitizer=thread \
     cargo test --quiet --locked -Zbuild-std --target "$host" --target-dir target/tsan \
     --package nros-safety --test api -- worker:: queue:: publisher:: metrics:: monitors::
