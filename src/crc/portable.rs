@@ -1,7 +1,7 @@
 //! CRCs without vector instructions, in the table setting that the build chose.
 //!
 //! The `crc` crate computes the tables, and is the whole algorithm where there are none. Its table
-//! loops load single bytes, which on a 32-bit core costs a third more instructions than words do.
+//! loops load single bytes, which on a 32-bit core takes more instructions than words do.
 
 use super::{Algorithm, Coverage, Covered};
 

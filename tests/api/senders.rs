@@ -69,6 +69,19 @@ fn an_allow_list_keeps_its_slots_through_silence_and_reset() {
 }
 
 #[test]
+fn what_a_spare_slot_holds_admits_nobody() {
+    for format in FORMATS {
+        let mut table = [Source::VACANT; 8];
+        let mut former = Link::with(format, Limits::default(), None, Some(&mut table)).unwrap();
+        assert!((0..8).all(|sender| former.send(sender, 1, 0, 0).is_valid()));
+        drop(former);
+        let mut link =
+            Link::with(format, Limits::default(), Some(&[99]), Some(&mut table)).unwrap();
+        assert!((0..8).all(|sender| link.send(sender, 2, 0, 0).status == WrongSource));
+    }
+}
+
+#[test]
 fn a_reset_or_a_new_receiver_frees_every_slot() {
     for format in FORMATS {
         let mut table = [Source::default(); 2];

@@ -136,7 +136,8 @@ def test_the_goals_on_cortex_m4(tmp_path):
         with_init, _ = footprint(
             DEFAULT, name, tmp_path, ("protect", "validate", "sender_init", "receiver_init")
         )
-        cells = [name, code, with_init, *tables, row["stack"], row["sender"], row["receiver"]]
+        label = f"profile {name.lstrip('0').lower()}" if name[0].isdigit() else name
+        cells = [label, code, with_init, *tables, row["stack"], row["sender"], row["receiver"]]
         cells += [
             f"{row[f'validate_{n}']} ({row[f'plain_{n}']})" if f"plain_{n}" in row else "-"
             for n in (8, 64, 1024)
