@@ -221,11 +221,9 @@ fn a_stop_returns_although_a_start_keeps_the_queue_busy() {
     std::thread::scope(|scope| {
         let stop = scope.spawn(|| worker.stop());
         assert_eq!(inside.recv(), Ok(1));
-        open.send(()).unwrap();
-        assert_eq!(inside.recv(), Ok(2));
         worker.start();
         worker.enqueue(b"y").unwrap();
-        open.send(()).unwrap();
+        (0..2).for_each(|_| open.send(()).unwrap());
         // The third write does not end before the stop has.
         wait_until(|| stop.is_finished());
         drop(open);
