@@ -223,7 +223,11 @@ fn a_stop_returns_although_a_start_keeps_the_queue_busy() {
         assert_eq!(inside.recv(), Ok(1));
         worker.start();
         worker.enqueue(b"y").unwrap();
-        (0..2).for_each(|_| open.send(()).unwrap());
+        open.send(()).unwrap();
+        assert_eq!(inside.recv(), Ok(2));
+        // Time for the stop to see that one message remains, and to wait again.
+        std::thread::sleep(Duration::from_millis(20));
+        open.send(()).unwrap();
         // The third write does not end before the stop has.
         wait_until(|| stop.is_finished());
         drop(open);
