@@ -1,18 +1,23 @@
-//! Once the objects exist, no message allocates, on any thread. The counter is global, so this
-//! program has one test.
+//! Once the objects exist, no message allocates, on the thread that enqueues or on the worker's.
 
 use nros_safety::runtime::{Publisher, Subscriber, Worker};
 use nros_safety::supervision::{Event, Metrics, StateMachine, Watched};
 use nros_safety::{Message, Status, frame};
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+thread_local! {
+    /// The test harness's own thread allocates whenever it gets to run.
+    static IS_WATCHED: Cell<bool> = const { Cell::new(false) };
+}
 
 struct Counting(AtomicUsize);
 
 // SAFETY: every call goes on to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.0.fetch_add(1, SeqCst);
+        self.0.fetch_add(IS_WATCHED.get().into(), SeqCst);
         // SAFETY: passed on to the caller.
         unsafe { System.alloc(layout) }
     }
@@ -28,6 +33,7 @@ static ALLOCATIONS: Counting = Counting(AtomicUsize::new(0));
 
 #[test]
 fn the_whole_way_of_a_message_allocates_nothing() {
+    IS_WATCHED.set(true);
     let config = frame::Config::default();
     let metrics: &Metrics = Box::leak(Box::new(Metrics::new("brake").unwrap()));
     let mut subscriber = Subscriber::new(frame::Receiver::new(&config).unwrap(), (), metrics)
@@ -36,6 +42,7 @@ fn the_whole_way_of_a_message_allocates_nothing() {
         .with_state_machine(StateMachine::new(&Default::default()).unwrap())
         .with_events(|event: &Event| assert_eq!(event.kind, Status::SequenceGap));
     let wire = move |message: Message| {
+        IS_WATCHED.set(true);
         if message.data[18] == 5 { Err(()) } else { Ok(_ = subscriber.deliver(message)) }
     };
     let worker =
@@ -48,7 +55,7 @@ fn the_whole_way_of_a_message_allocates_nothing() {
         metrics.snapshot().to_json(&mut [0; 4096]).unwrap();
     };
 
-    // The first round lets the threads finish starting.
+    // The first round lets the worker's thread finish starting, and marks it.
     round();
     let before = ALLOCATIONS.0.load(SeqCst);
     (0..1_000).for_each(|_| round());
