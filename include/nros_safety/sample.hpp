@@ -124,10 +124,7 @@ struct SampleAccess {
 
     static nros_safety_sample &Raw(Sample &sample) noexcept { return sample.raw_; }
 
-    static void Refuse(Sample &sample, Errc error) noexcept {
-        sample = Sample();
-        sample.error_ = error;
-    }
+    static void SetError(Sample &sample, Errc error) noexcept { sample.error_ = error; }
 };
 
 } // namespace detail

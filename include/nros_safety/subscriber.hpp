@@ -154,9 +154,8 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         nros_safety_sample &raw = detail::SampleAccess::Raw(sample);
         const nros_safety_result result = call(&raw);
         const ErrorCode code = detail::Code(result, raw.transport_error);
-        if (code != Errc::kOk) {
-            detail::SampleAccess::Refuse(sample, code.Value());
-        }
+        // A call that fails has left the sample unchecked, without a payload.
+        detail::SampleAccess::SetError(sample, code.Value());
         return code;
     }
 

@@ -32,7 +32,7 @@ mod vector {
 }
 
 /// The parameters of a CRC. Input and output are reflected alike in all that we use.
-#[allow(dead_code, reason = "the one-table path leaves all but the width to the `crc` crate")]
+#[allow(dead_code, reason = "a build without the vector kernel reads only some of them")]
 pub(crate) struct Parameters {
     pub width: u32,
     pub polynomial: u64,

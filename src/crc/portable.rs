@@ -101,14 +101,19 @@ fn shared<A: Algorithm>(parts: &[&[u8]]) -> u64 {
 
 #[inline(always)]
 pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
-    let crc = shared::<C::Crc>;
     // Copies, so that only the parts that a format has are ever put into memory.
     let Covered { lead, prefix, header, payload, trailer } = *covered;
     let header = if C::HEADER_LEN > 0 { &header[..C::HEADER_LEN] } else { &[] };
     match (C::LEAD_LEN, C::HEADER_LEN, C::TRAILER_LEN) {
-        (0, 0, 0) => crc(&[prefix, payload]),
-        (0, _, 0) => crc(&[prefix, header, payload]),
-        (0, ..) => crc(&[prefix, header, payload, &trailer[..C::TRAILER_LEN]]),
-        _ => crc(&[&lead[..C::LEAD_LEN], prefix, header, payload, &trailer[..C::TRAILER_LEN]]),
+        (0, 0, 0) => shared::<C::Crc>(&[prefix, payload]),
+        (0, _, 0) => shared::<C::Crc>(&[prefix, header, payload]),
+        (0, ..) => shared::<C::Crc>(&[prefix, header, payload, &trailer[..C::TRAILER_LEN]]),
+        _ => shared::<C::Crc>(&[
+            &lead[..C::LEAD_LEN],
+            prefix,
+            header,
+            payload,
+            &trailer[..C::TRAILER_LEN],
+        ]),
     }
 }
