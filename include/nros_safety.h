@@ -74,7 +74,7 @@ extern "C" {
 #endif
 
 // This header's version.
-#define NROS_SAFETY_VERSION "0.1.0"
+#define NROS_SAFETY_VERSION "0.2.0"
 // The longest message: 256 MiB, a header inside it included.
 #define NROS_SAFETY_MAX_MESSAGE_LEN 268435456
 // Fails to compile if the compiler gives a state another size than the library does.
@@ -156,8 +156,6 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_MAX_SKEW_NS 101
 // slot_silence_ns is 2^63 or more.
 #define NROS_SAFETY_BAD_SLOT_SILENCE_NS 102
-// restart_silence_ns is 2^63 or more.
-#define NROS_SAFETY_BAD_RESTART_SILENCE_NS 103
 // min_payload_len is above the longest payload allowed.
 #define NROS_SAFETY_BAD_MIN_PAYLOAD_LEN 104
 // max_payload_len is above 256 MiB.
@@ -214,6 +212,8 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_MESSAGE_RESULT 137
 // The counter is above the profile's highest value.
 #define NROS_SAFETY_BAD_COUNTER 138
+// standard_receiver is neither 0 nor 1.
+#define NROS_SAFETY_BAD_STANDARD_RECEIVER 139
 // window_size_init is above window_size_valid, or below min_ok_init + max_error_init.
 #define NROS_SAFETY_BAD_WINDOW_SIZE_INIT 150
 // window_size_valid is above 255, or below min_ok_valid + max_error_valid.
@@ -445,7 +445,8 @@ typedef uint8_t nros_safety_status;
 #define NROS_SAFETY_STATUS_OK 1
 // Usable, but `gap` messages before it are missing. Expected and received are counters.
 #define NROS_SAFETY_STATUS_SEQUENCE_GAP 2
-// Usable, but the sender began a new run. Expected and received are counters.
+// Usable, but the sender began a new run or took over another's slot. `gap` messages are known
+// to be missing. Expected and received are counters.
 #define NROS_SAFETY_STATUS_RESTARTED 3
 // There are too few bytes for a header. Expected and received are lengths.
 #define NROS_SAFETY_STATUS_HEADER_TOO_SHORT 4
@@ -495,6 +496,15 @@ typedef uint8_t nros_safety_status;
 // Reading from the transport failed. A subscriber counts and reports this; no verdict carries
 // it.
 #define NROS_SAFETY_STATUS_TRANSPORT_ERROR 24
+// The sender has rebooted or a clock has stepped, or else this is a replay. The run is refused
+// until it has kept pace for five messages. Expected and received are counters.
+#define NROS_SAFETY_STATUS_PROBATION 25
+// The same run of messages has come again, as from a gateway that is stuck. Expected and
+// received are counters.
+#define NROS_SAFETY_STATUS_REPEATED_RUN 26
+// The message waited longer than the watchdog's timeout, expected. Received is how long it may
+// have waited, in nanoseconds.
+#define NROS_SAFETY_STATUS_WAITED_TOO_LONG 27
 
 typedef uint8_t nros_safety_check_status;
 // Nothing was checked.
@@ -535,10 +545,18 @@ typedef uint8_t nros_safety_autosar_status;
 // the type check said no.
 #define NROS_SAFETY_AUTOSAR_STATUS_INPUT_ERROR 10
 
+typedef uint8_t nros_safety_hint;
+// There is nothing to add.
+#define NROS_SAFETY_HINT_NONE 0
+// The counter goes on from a run that had ended: two senders may share one GID or source ID.
+#define NROS_SAFETY_HINT_SHARED_IDENTITY 1
+// The delay has stopped growing, but a queue may still hold older messages.
+#define NROS_SAFETY_HINT_STEADY_DELAY 2
+
 // The length of an array that a status indexes.
 #define NROS_SAFETY_STATUS_SLOTS 32
 // Room for the longest sentence and its NUL.
-#define NROS_SAFETY_SENTENCE_CAPACITY 128
+#define NROS_SAFETY_SENTENCE_CAPACITY 192
 
 // The outcome of checking one message. All zeros means "not checked".
 //
@@ -580,6 +598,8 @@ typedef struct {
     uint32_t source_id;
     // The data ID in the header, where the format sends one.
     uint32_t data_id;
+    // A likely cause, which the verdict's sentence names.
+    nros_safety_hint hint;
 } nros_safety_verdict;
 
 // Whether the payload may be used. False for NULL.
@@ -605,16 +625,16 @@ const char *nros_safety_check_status_name(uint32_t check_status);
 const char *nros_safety_autosar_status_name(uint32_t autosar_status);
 
 /* Several senders =================================================================================
- * A receiver of frames or attachments follows each sender's sequence in a slot. One slot is
- * built in; a table that the caller lends takes its place. A search is quickest while a fifth
- * of the table is free.
+ * A receiver of frames or attachments follows each sender's sequence in a slot. A frame
+ * receiver has one slot built in, and an attachment receiver eight; a table that the caller
+ * lends takes their place. No message costs more in a large table than in a small one.
  */
 
 // What a receiver remembers of one sender.
 typedef struct {
-    uint64_t opaque[7];
+    uint64_t opaque[75];
 } nros_safety_source;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_source, 56);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_source, 600);
 
 /* The frame =======================================================================================
  * go-DDS's frame: an 18-byte header before the payload, with data ID, source ID, counter, stamp
@@ -650,10 +670,6 @@ typedef struct {
     // How long a sender must be silent before a newcomer may take its slot. The default is 1 s.
     // The silence must also be longer than maximum age plus skew.
     uint64_t slot_silence_ns;
-    // After this long without a usable message, a sender whose counter and clock both went back
-    // starts anew. The default is never, because a replay looks exactly the same. This silence
-    // too must be longer than maximum age plus skew.
-    uint64_t restart_silence_ns;
     // The source IDs to accept, in the place of source_id. Each needs a slot, and keeps it.
     const uint16_t *allow_list;
     size_t allow_list_len;
@@ -664,9 +680,9 @@ typedef struct {
 
 // A frame receiver's state.
 typedef struct {
-    uint64_t opaque[16];
+    uint64_t opaque[140];
 } nros_safety_frame_receiver;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_frame_receiver, 128);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_frame_receiver, 1120);
 
 // Makes a sender whose first counter is 1.
 nros_safety_result nros_safety_frame_sender_init(nros_safety_frame_sender *sender,
@@ -696,8 +712,8 @@ nros_safety_result nros_safety_frame_receiver_init(nros_safety_frame_receiver *r
 // Forgets every sender's sequence. The next message of each counts as its first.
 nros_safety_result nros_safety_frame_receiver_reset(nros_safety_frame_receiver *receiver);
 
-// Checks a frame. `now_ns` is on the clock that the sender stamps with; it also times the slots,
-// so pass it even without max_age_ns. A refused message changes nothing.
+// Checks a frame. `now_ns` is on the clock that the sender stamps with; it also times silences
+// and pace, so pass it even without max_age_ns.
 nros_safety_result nros_safety_frame_validate(nros_safety_frame_receiver *receiver,
                                               const uint8_t *frame,
                                               size_t frame_len,
@@ -733,9 +749,9 @@ NROS_SAFETY_ASSERT_SIZE(nros_safety_attachment_sender, 48);
 
 // An attachment receiver's state.
 typedef struct {
-    uint64_t opaque[16];
+    uint64_t opaque[1032];
 } nros_safety_attachment_receiver;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_attachment_receiver, 128);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_attachment_receiver, 8256);
 
 // What a receiver accepts. The fields without a comment are as in nros_safety_frame_config.
 typedef struct {
@@ -746,7 +762,6 @@ typedef struct {
     size_t min_payload_len;
     size_t max_payload_len;
     uint64_t slot_silence_ns;
-    uint64_t restart_silence_ns;
     // The GIDs to accept, 16 bytes each, one after another. NULL accepts whoever finds a slot.
     const uint8_t *allow_list;
     // How many GIDs there are.
@@ -889,12 +904,11 @@ typedef struct {
     size_t min_len;
     size_t max_len;
     // The largest counter jump that is still usable. The default is 1. In profiles 1 and 2 it is
-    // MaxDeltaCounterInit.
+    // MaxDeltaCounterInit, one less than that jump, and 0 means 0.
     uint32_t max_delta_counter;
     // Profiles 1 and 2: how many frames are on probation after a break.
     uint8_t sync_counter_init;
-    // Profiles 1 and 2: the most cycles without new data that are no break. The default is the
-    // counter's highest value.
+    // Profiles 1 and 2: the most cycles without new data that are no break. 0 means 0.
     uint8_t max_no_new_or_repeated_data;
     // Profiles 1 and 2: 1 makes INITIAL usable and SYNC not, as before AUTOSAR 4.2.
     uint8_t before_release_4_2;
@@ -904,13 +918,16 @@ typedef struct {
     uint32_t source_id;
     nros_safety_message_type message_type;
     nros_safety_message_result message_result;
+    // 1 gives exactly the standard's receiver, without the check for loops and copies. For
+    // conformance tests.
+    uint8_t standard_receiver;
 } nros_safety_autosar_config;
 
 // An AUTOSAR receiver's state.
 typedef struct {
-    uint64_t opaque[12];
+    uint64_t opaque[14];
 } nros_safety_autosar_receiver;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_autosar_receiver, 96);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_autosar_receiver, 112);
 
 // Makes a sender at the profile's first counter: 1 in profiles 2 and 22, otherwise 0.
 nros_safety_result nros_safety_autosar_sender_init(nros_safety_autosar_sender *sender,
@@ -1279,8 +1296,9 @@ typedef struct {
 
 /* Publisher =======================================================================================
  * Stamps, protects and writes, in any format. On a hosted system many threads may publish at
- * once: messages leave in counter order, and stamps never fall. If the clock steps back, they
- * stand still until it has caught up.
+ * once: messages leave in counter order. If the clock steps back by up to 10 ms, stamps stand
+ * still until it has caught up. They follow a larger step, so that one wrong reading does not
+ * last.
  */
 
 // A publisher's state. It must stay where it was initialized.

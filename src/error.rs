@@ -45,7 +45,6 @@ named_enum! {
         BadMaxAgeNs = 100, "bad_max_age_ns", "max_age_ns is 2^63 or more, as a negative number would be.";
         BadMaxSkewNs = 101, "bad_max_skew_ns", "max_skew_ns is 2^63 or more, or is set without max_age_ns.";
         BadSlotSilenceNs = 102, "bad_slot_silence_ns", "slot_silence_ns is 2^63 or more.";
-        BadRestartSilenceNs = 103, "bad_restart_silence_ns", "restart_silence_ns is 2^63 or more.";
         BadMinPayloadLen = 104, "bad_min_payload_len", "min_payload_len is above the longest payload allowed.";
         BadMaxPayloadLen = 105, "bad_max_payload_len", "max_payload_len is above 256 MiB.";
         BadSources = 106, "bad_sources", "sources is NULL or misaligned, while source_capacity is not 0.";
@@ -73,6 +72,7 @@ named_enum! {
         BadMessageType = 136, "bad_message_type", "message_type is not defined, or the profile has no method word.";
         BadMessageResult = 137, "bad_message_result", "message_result is not defined, or is an error in a request.";
         BadCounter = 138, "bad_counter", "The counter is above the profile's highest value.";
+        BadStandardReceiver = 139, "bad_standard_receiver", "standard_receiver is neither 0 nor 1.";
 
         BadWindowSizeInit = 150, "bad_window_size_init", "window_size_init is above window_size_valid, or below min_ok_init + max_error_init.";
         BadWindowSizeValid = 151, "bad_window_size_valid", "window_size_valid is above 255, or below min_ok_valid + max_error_valid.";

@@ -1,10 +1,10 @@
 //! A verdict as a sentence.
 
 use crate::text::Text;
-use crate::{Status, Verdict};
+use crate::{Hint, Status, Verdict};
 
 /// Room for the longest sentence that explains a verdict, and a NUL.
-pub const SENTENCE_CAPACITY: usize = 128;
+pub const SENTENCE_CAPACITY: usize = 192;
 
 /// In a template, `E` and `R` stand for the expected and the received value, `X` and `Y` for the
 /// same in hexadecimal, `G` for the gap and `S` for the sender, each after a `%`.
@@ -37,6 +37,11 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::NoNewData => "no message arrived in this cycle",
         Status::Timeout => "no usable message for %R ns, and the limit is %E ns",
         Status::TransportError => "reading from the transport failed",
+        Status::Probation => {
+            "counter %R is on probation after a reboot or a clock step; expected %E"
+        }
+        Status::RepeatedRun => "counter %R is part of a repeated run: a gateway may be stuck",
+        Status::WaitedTooLong => "the message waited too long: up to %R ns, and the limit is %E ns",
     }
 }
 
@@ -57,6 +62,9 @@ pub(crate) fn explain(verdict: &Verdict, text: &mut Text) {
             _ if verdict.gid == [0; 16] => text.decimal(verdict.source_id.into()),
             _ => verdict.gid.iter().fold(&mut *text, |text, &byte| text.hex_byte(byte)),
         };
+    }
+    if verdict.hint == Hint::SharedIdentity {
+        text.str("; do two senders share this ID?");
     }
 }
 

@@ -48,9 +48,9 @@ mod explain;
 #[cfg(feature = "safety-e2e")]
 mod format;
 #[cfg(feature = "safety-e2e")]
-mod rules;
-#[cfg(feature = "safety-e2e")]
 pub mod runtime;
+#[cfg(feature = "safety-e2e")]
+mod sequence;
 #[cfg(feature = "safety-e2e")]
 mod status;
 #[cfg(feature = "safety-e2e")]
@@ -65,12 +65,11 @@ mod verdict;
 #[cfg(feature = "safety-e2e")]
 pub use {
     explain::SENTENCE_CAPACITY,
-    format::{
-        Message, Outgoing, Protect, Protected, TypeCheck, Validate, attachment, autosar, frame,
-    },
-    rules::{Limits, MAX_SOURCES, Source},
-    status::{AutosarStatus, CheckStatus, Status},
-    verdict::Verdict,
+    format::{Message, Outgoing, Protect, Protected, Validate, attachment, autosar, frame},
+    sequence::stamped::{Limits, MAX_SOURCES, Source},
+    sequence::{Arrival, Wait},
+    status::{AutosarStatus, CheckStatus, Hint, Status},
+    verdict::{TypeCheck, Verdict},
 };
 
 /// Copies as much as both slices hold. `copy_from_slice` would leave a panic in firmware.

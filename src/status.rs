@@ -11,7 +11,7 @@ named_enum! {
         NotChecked = 0, "not_checked", "Nothing was checked.";
         Ok = 1, "ok", "Usable and valid: intact, new, fresh, from the right sender, and nothing was lost before it.";
         SequenceGap = 2, "sequence_gap", "Usable, but `gap` messages before it are missing. Expected and received are counters.";
-        Restarted = 3, "restarted", "Usable, but the sender began a new run. Expected and received are counters.";
+        Restarted = 3, "restarted", "Usable, but the sender began a new run or took over another's slot. `gap` messages are known to be missing. Expected and received are counters.";
         HeaderTooShort = 4, "header_too_short", "There are too few bytes for a header. Expected and received are lengths.";
         MalformedHeader = 5, "malformed_header", "A field holds what the format forbids: the GID's length, counter 15 in profiles 1 and 11, or SOME/IP's message type.";
         Unprotected = 6, "unprotected", "The attachment has no CRC. Expected and received are its lengths.";
@@ -33,6 +33,9 @@ named_enum! {
         NoNewData = 22, "no_new_data", "A cycle passed without a message.";
         Timeout = 23, "timeout", "The watchdog tripped. A subscriber counts and reports this; no verdict carries it.";
         TransportError = 24, "transport_error", "Reading from the transport failed. A subscriber counts and reports this; no verdict carries it.";
+        Probation = 25, "probation", "The sender has rebooted or a clock has stepped, or else this is a replay. The run is refused until it has kept pace for five messages. Expected and received are counters.";
+        RepeatedRun = 26, "repeated_run", "The same run of messages has come again, as from a gateway that is stuck. Expected and received are counters.";
+        WaitedTooLong = 27, "waited_too_long", "The message waited longer than the watchdog's timeout, expected. Received is how long it may have waited, in nanoseconds.";
     }
 }
 
@@ -76,5 +79,17 @@ named_enum! {
         WrongSequence = 3, "wrong_sequence", "The message is intact, but out of sequence.";
         Error = 4, "error", "The message failed another check.";
         NoNewData = 5, "no_new_data", "Nothing arrived.";
+    }
+}
+
+named_enum! {
+    /// A likely cause, beside what a status says for certain. It changes no verdict.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Hint: u8 {
+        #[default]
+        None = 0, "none", "There is nothing to add.";
+        SharedIdentity = 1, "shared_identity", "The counter goes on from a run that had ended: two senders may share one GID or source ID.";
+        SteadyDelay = 2, "steady_delay", "The delay has stopped growing, but a queue may still hold older messages.";
     }
 }

@@ -1,6 +1,9 @@
 //! The outcome of checking one message.
 
-use crate::{AutosarStatus, CheckStatus, Status};
+use crate::{AutosarStatus, CheckStatus, Hint, Status};
+
+/// An application's own test of an intact payload.
+pub type TypeCheck<'a> = Option<&'a mut dyn FnMut(&[u8]) -> bool>;
 
 /// The outcome of checking one message. All zeros means "not checked".
 ///
@@ -45,6 +48,8 @@ pub struct Verdict {
     pub source_id: u32,
     /// The data ID in the header, where the format sends one.
     pub data_id: u32,
+    /// A likely cause, which the verdict's sentence names.
+    pub hint: Hint,
 }
 
 impl Verdict {
@@ -119,8 +124,27 @@ impl Verdict {
     #[inline(always)]
     pub(crate) fn off_sequence(&mut self, status: Status, check_status: CheckStatus, due: u64) {
         self.conclude(status, check_status);
-        self.duplicate = matches!(status, Status::Duplicate | Status::OutOfOrder);
         self.expected = due;
         self.received = self.counter;
+    }
+
+    /// Refuses the message for its place in the sequence. `is_known` says that it may be a copy.
+    #[inline(always)]
+    pub(crate) fn refuse_sequence(&mut self, status: Status, due: u64, is_known: bool) {
+        let is_repeat = status == Status::Duplicate;
+        let check_status =
+            if is_repeat { CheckStatus::Repeated } else { CheckStatus::WrongSequence };
+        self.off_sequence(status, check_status, due);
+        self.duplicate = is_known || is_repeat || status == Status::OutOfOrder;
+    }
+
+    /// Refuses the payload if the application's own test says no.
+    #[inline(always)]
+    pub(crate) fn type_check_passes(&mut self, type_check: TypeCheck, payload: &[u8]) -> bool {
+        let passes = type_check.is_none_or(|check| check(payload));
+        if !passes {
+            self.refuse(Status::SchemaViolation, payload.len() as u64, payload.len() as u64);
+        }
+        passes
     }
 }

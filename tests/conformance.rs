@@ -6,7 +6,9 @@ mod common;
 use common::c_api::{Channel, c_profile, zeroed};
 use common::hex;
 use nros_safety::autosar::DataIdMode;
-use nros_safety::ffi::autosar::nros_safety_autosar_config;
+use nros_safety::ffi::{autosar::*, state_machine::*};
+use nros_safety::supervision::ChannelState;
+use nros_safety::{CheckStatus, Status, Verdict};
 use serde_json::Value;
 
 fn lines(file: &str) -> Vec<String> {
@@ -96,5 +98,96 @@ fn volkswagen_frames_validate_and_are_reproduced() {
                 assert_eq!(&ours, theirs);
             }
         }
+    }
+}
+
+/// Steps a state machine with the limits of a history, which are in the order of the C config.
+fn machine(limits: &Value) -> impl FnMut(&Verdict) -> ChannelState {
+    let at = |index: usize| limits[index].as_u64().unwrap() as u32;
+    let config = nros_safety_state_machine_config {
+        window_size_init: at(0),
+        min_ok_init: at(1),
+        max_error_init: at(2),
+        window_size_valid: at(3),
+        min_ok_valid: at(4),
+        max_error_valid: at(5),
+        window_size_invalid: at(6),
+        min_ok_invalid: at(7),
+        max_error_invalid: at(8),
+        clear_to_invalid: at(9) as u8,
+        transit_to_invalid_extended: at(10) as u8,
+        keep_window_on_error: at(11) as u8,
+    };
+    let mut machine = zeroed();
+    // SAFETY: both pointers come from references.
+    assert_eq!(unsafe { nros_safety_state_machine_init(&mut machine, &config) }, 0);
+    move |verdict| {
+        let mut state = ChannelState::NoData;
+        // SAFETY: every pointer comes from a reference.
+        assert_eq!(unsafe { nros_safety_state_machine_step(&mut machine, verdict, &mut state) }, 0);
+        state
+    }
+}
+
+fn replay_profile(case: &Value, standard_receiver: u8) {
+    let number = |key: &str| case["config"][key].as_u64().unwrap() as u32;
+    let list = bytes(&case["config"]["data_id_list"]);
+    let name = case["config"]["profile"].as_str().unwrap().trim_start_matches('0').to_lowercase();
+    let mut channel = Channel::autosar(&nros_safety_autosar_config {
+        profile: c_profile(&name),
+        data_id: number("data_id"),
+        data_id_list: list.try_into().unwrap_or_default(),
+        data_id_mode: number("data_id_mode") as u8,
+        offset_bits: number("offset_bits"),
+        crc_offset_bits: number("crc_offset_bits"),
+        counter_offset_bits: number("counter_offset_bits"),
+        data_id_nibble_offset_bits: number("data_id_nibble_offset_bits"),
+        min_len: number("min_len") as usize,
+        max_len: number("max_len") as usize,
+        max_delta_counter: number("max_delta_counter"),
+        sync_counter_init: number("sync_counter_init") as u8,
+        max_no_new_or_repeated_data: number("max_no_new_or_repeated_data") as u8,
+        before_release_4_2: number("before_release_4_2") as u8,
+        invert_crc: number("invert_crc") as u8,
+        source_id: number("source_id"),
+        message_type: number("message_type") as u8,
+        message_result: number("message_result") as u8,
+        standard_receiver,
+        ..zeroed()
+    });
+    let mut step_machine = machine(&case["machine"]);
+    for (index, step) in case["steps"].as_array().unwrap().iter().enumerate() {
+        let verdict = match &step[1] {
+            Value::Null => channel.no_new_data(),
+            frame => channel.validate(&bytes(frame), 0),
+        };
+        assert_eq!(verdict.autosar_status.name(), step[2], "step {index} of {}", case["config"]);
+        let state = step_machine(&verdict);
+        assert!(standard_receiver == 0 || state.name() == step[3], "step {index} of {case}");
+    }
+}
+
+#[test]
+#[ignore = "needs NROS_SAFETY_VECTORS"]
+fn histories_of_autosars_own_library_give_the_same_statuses_and_states() {
+    for case in cases("reference_histories.jsonl") {
+        if case["kind"] == "profile" {
+            (0..=1).for_each(|standard_receiver| replay_profile(&case, standard_receiver));
+            continue;
+        }
+        let mut step = machine(&case["machine"]);
+        let letter = |letter| {
+            let (status, check_status) = match letter {
+                'O' => (Status::Ok, CheckStatus::Ok),
+                'R' => (Status::Duplicate, CheckStatus::Repeated),
+                'W' => (Status::WrongSequence, CheckStatus::WrongSequence),
+                'E' => (Status::CrcFailure, CheckStatus::Error),
+                _ => (Status::NoNewData, CheckStatus::NoNewData),
+            };
+            ['n', 'i', 'V', 'X']
+                [step(&Verdict { status, check_status, ..Verdict::default() }) as usize]
+        };
+        let states: String = case["statuses"].as_str().unwrap().chars().map(letter).collect();
+        assert_eq!(states, case["states"], "{case}");
     }
 }

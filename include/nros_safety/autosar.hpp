@@ -64,6 +64,7 @@ struct AutosarConfig {
         config.max_no_new_or_repeated_data = max_no_new_or_repeated_data;
         config.before_release_4_2 = before_release_4_2 ? 1 : 0;
         config.invert_crc = invert_crc ? 1 : 0;
+        config.standard_receiver = standard_receiver ? 1 : 0;
         config.source_id = method.source_id;
         config.message_type = static_cast<nros_safety_message_type>(method.type);
         config.message_result = static_cast<nros_safety_message_result>(method.result);
@@ -85,6 +86,7 @@ struct AutosarConfig {
     std::uint8_t max_no_new_or_repeated_data = 0;
     bool before_release_4_2 = false;
     bool invert_crc = false;
+    bool standard_receiver = false;
     Method method;
 };
 

@@ -43,7 +43,6 @@ enum class Errc : nros_safety_result {
     kBadMaxAgeNs = NROS_SAFETY_BAD_MAX_AGE_NS,
     kBadMaxSkewNs = NROS_SAFETY_BAD_MAX_SKEW_NS,
     kBadSlotSilenceNs = NROS_SAFETY_BAD_SLOT_SILENCE_NS,
-    kBadRestartSilenceNs = NROS_SAFETY_BAD_RESTART_SILENCE_NS,
     kBadMinPayloadLen = NROS_SAFETY_BAD_MIN_PAYLOAD_LEN,
     kBadMaxPayloadLen = NROS_SAFETY_BAD_MAX_PAYLOAD_LEN,
     kBadSources = NROS_SAFETY_BAD_SOURCES,
@@ -70,6 +69,7 @@ enum class Errc : nros_safety_result {
     kBadMessageType = NROS_SAFETY_BAD_MESSAGE_TYPE,
     kBadMessageResult = NROS_SAFETY_BAD_MESSAGE_RESULT,
     kBadCounter = NROS_SAFETY_BAD_COUNTER,
+    kBadStandardReceiver = NROS_SAFETY_BAD_STANDARD_RECEIVER,
     kBadWindowSizeInit = NROS_SAFETY_BAD_WINDOW_SIZE_INIT,
     kBadWindowSizeValid = NROS_SAFETY_BAD_WINDOW_SIZE_VALID,
     kBadWindowSizeInvalid = NROS_SAFETY_BAD_WINDOW_SIZE_INVALID,
@@ -122,6 +122,15 @@ enum class Status : nros_safety_status {
     kNoNewData = NROS_SAFETY_STATUS_NO_NEW_DATA,
     kTimeout = NROS_SAFETY_STATUS_TIMEOUT,
     kTransportError = NROS_SAFETY_STATUS_TRANSPORT_ERROR,
+    kProbation = NROS_SAFETY_STATUS_PROBATION,
+    kRepeatedRun = NROS_SAFETY_STATUS_REPEATED_RUN,
+    kWaitedTooLong = NROS_SAFETY_STATUS_WAITED_TOO_LONG,
+};
+
+enum class Hint : nros_safety_hint {
+    kNone = NROS_SAFETY_HINT_NONE,
+    kSharedIdentity = NROS_SAFETY_HINT_SHARED_IDENTITY,
+    kSteadyDelay = NROS_SAFETY_HINT_STEADY_DELAY,
 };
 
 enum class AutosarStatus : nros_safety_autosar_status {

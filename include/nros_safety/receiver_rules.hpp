@@ -36,7 +36,6 @@ struct ReceiverRules {
     std::size_t min_payload_len = 0;
     std::size_t max_payload_len = 0;
     Duration slot_silence{};
-    Duration restart_silence{};
     KeptSpan<Source> sources;
 };
 
@@ -49,7 +48,6 @@ template <typename Config> Config WithRules(const ReceiverRules &rules) noexcept
     config.min_payload_len = rules.min_payload_len;
     config.max_payload_len = rules.max_payload_len;
     config.slot_silence_ns = Nanoseconds(rules.slot_silence);
-    config.restart_silence_ns = Nanoseconds(rules.restart_silence);
     config.sources = rules.sources.data();
     config.source_capacity = rules.sources.size();
     return config;

@@ -2,11 +2,11 @@
 //!
 //! The CRC covers the payload alone, so any value can turn up in sequence, timestamp and GID.
 
-use super::{Message, Outgoing, Protect, Protected, TypeCheck, Validate, field, set_field};
+use super::{Message, Outgoing, Protect, Protected, Validate, field, set_field};
 use crate::crc::{self, Algorithm, Coverage, Covered, Crc32};
 use crate::error::require;
-use crate::rules::{Numbering, Rules};
-use crate::{Error, Limits, MAX_MESSAGE_LEN, Source, Status, Verdict};
+use crate::sequence::stamped::{self, Intact, Numbering};
+use crate::{Arrival, Error, Limits, MAX_MESSAGE_LEN, Source, Status, TypeCheck, Verdict};
 
 const SEQUENCE: usize = 0;
 const TIMESTAMP: usize = 8;
@@ -24,31 +24,27 @@ pub const GID_LEN: usize = 16;
 /// A publisher's identity.
 pub type Gid = [u8; GID_LEN];
 
+/// How many senders a receiver follows without a table.
+pub const SLOTS: usize = 8;
+/// How many senders it remembers after they have lost their slots.
+const DEPARTED: usize = 32;
+
 struct Attachment;
 
 impl Coverage for Attachment {
     type Crc = Crc32;
 }
 
-impl Numbering for Attachment {
-    const STAMP_IS_PROTECTED: bool = false;
+static NUMBERING: Numbering = Numbering { top: u64::MAX, distance, is_protected: false };
 
-    /// On 32-bit parts nano-ros counts in 32 bits and extends the sign.
-    #[cfg_attr(feature = "std", inline(always))]
-    #[cfg_attr(not(feature = "std"), inline(never))]
-    fn distance(from: u64, to: u64) -> i64 {
-        let fits_32_bits = |counter: u64| i32::try_from(counter as i64).is_ok();
-        let distance = to.wrapping_sub(from) as i64;
-        if distance != 1 && fits_32_bits(from) && fits_32_bits(to) {
-            (distance as i32).into()
-        } else {
-            distance
-        }
-    }
-
-    #[inline(always)]
-    fn successor(counter: u64) -> u64 {
-        counter.wrapping_add(1)
+/// On 32-bit parts nano-ros counts in 32 bits and extends the sign.
+fn distance(from: u64, to: u64) -> i64 {
+    let fits_32_bits = |counter: u64| i32::try_from(counter as i64).is_ok();
+    let distance = to.wrapping_sub(from) as i64;
+    if distance != 1 && fits_32_bits(from) && fits_32_bits(to) {
+        (distance as i32).into()
+    } else {
+        distance
     }
 }
 
@@ -71,7 +67,7 @@ pub struct Config<'a> {
     pub accept_unprotected: bool,
     /// Only these senders, each of which needs a slot. `None` admits whoever finds a free slot.
     pub allow_list: Option<&'a [Gid]>,
-    /// Age, length and silence limits.
+    /// Age, length and slot limits.
     pub limits: Limits,
 }
 
@@ -143,12 +139,12 @@ impl Protect for Sender {
 /// Checks payloads against their attachments, and follows each sender's sequence.
 #[derive(Debug)]
 pub struct Receiver<'a> {
-    rules: Rules<'a>,
+    senders: stamped::Senders<'a, SLOTS, DEPARTED>,
     accept_unprotected: bool,
 }
 
 impl<'a> Receiver<'a> {
-    /// A receiver with one slot, which follows one sender at a time.
+    /// A receiver that follows up to [`SLOTS`] senders.
     pub fn new(config: &Config) -> Result<Self, Error> {
         Self::with_table(config, None)
     }
@@ -158,16 +154,31 @@ impl<'a> Receiver<'a> {
         Self::with_table(config, Some(sources))
     }
 
-    #[inline]
-    pub(crate) fn with_table(
-        config: &Config,
-        table: Option<&'a mut [Source]>,
-    ) -> Result<Self, Error> {
+    fn with_table(config: &Config, table: Option<&'a mut [Source]>) -> Result<Self, Error> {
+        let limits = Self::check_config(config, table.as_deref().map(<[_]>::len))?;
+        let mut receiver = Self::IDLE;
+        receiver.start(config, limits, table);
+        Ok(receiver)
+    }
+
+    pub(crate) const IDLE: Self =
+        Self { senders: stamped::Senders::IDLE, accept_unprotected: false };
+
+    pub(crate) fn check_config(config: &Config, capacity: Option<usize>) -> Result<Limits, Error> {
         require(config.allow_list.is_none_or(|gids| !gids.is_empty()), Error::BadAllowList)?;
-        Ok(Self {
-            rules: Rules::new(&config.limits, config.allow_list.unwrap_or_default(), table)?,
-            accept_unprotected: config.accept_unprotected,
-        })
+        let allowed = config.allow_list.map_or(0, <[_]>::len);
+        stamped::Senders::<SLOTS, DEPARTED>::check(&config.limits, allowed, capacity)
+    }
+
+    /// Makes an idle receiver ready where it lies. `limits` is what `check_config` gave.
+    pub(crate) fn start(
+        &mut self,
+        config: &Config,
+        limits: Limits,
+        table: Option<&'a mut [Source]>,
+    ) {
+        self.accept_unprotected = config.accept_unprotected;
+        self.senders.start(limits, config.allow_list.unwrap_or_default(), table);
     }
 
     /// Checks a message at `now_ns`, on the clock that the sender stamps with. A missing
@@ -185,10 +196,10 @@ impl Validate for Receiver<'_> {
     }
 
     #[inline(always)]
-    fn validate_message(
+    fn validate_arrival(
         &mut self,
         message: Message,
-        now_ns: i64,
+        arrival: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
@@ -215,8 +226,9 @@ impl Validate for Receiver<'_> {
         verdict.timestamp_ns = i64::from_le_bytes(field::<TIMESTAMP, _, _>(header));
         verdict.gid = field::<GID, _, _>(header);
 
-        if let Some(&carried) = rest.first_chunk() {
-            if !verdict.crc_matches(checksum(payload).into(), u32::from_le_bytes(carried).into()) {
+        let crc = rest.first_chunk().copied().map(u32::from_le_bytes);
+        if let Some(carried) = crc {
+            if !verdict.crc_matches(checksum(payload).into(), carried.into()) {
                 return;
             }
         } else if self.accept_unprotected {
@@ -224,10 +236,11 @@ impl Validate for Receiver<'_> {
         } else {
             return verdict.refuse_unread(Status::Unprotected, LEN, attachment.len());
         }
-        self.rules.judge::<Attachment>(verdict.gid.into(), payload, now_ns, type_check, verdict);
+        let message = Intact { sender: verdict.gid.into(), payload, crc: crc.unwrap_or(0) };
+        self.senders.judge(&NUMBERING, message, arrival, type_check, verdict);
     }
 
     fn reset(&mut self) {
-        self.rules.reset();
+        self.senders.reset();
     }
 }

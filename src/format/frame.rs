@@ -2,11 +2,11 @@
 //!
 //! The header has no length field, so a transport that pads the frame breaks its CRC.
 
-use super::{Message, Outgoing, Protect, Protected, TypeCheck, Validate, field, set_field};
+use super::{Message, Outgoing, Protect, Protected, Validate, field, set_field};
 use crate::crc::{self, Algorithm, Coverage, Covered, Crc16};
 use crate::error::require;
-use crate::rules::{Numbering, Rules};
-use crate::{Error, Limits, MAX_MESSAGE_LEN, Source, Status, Verdict};
+use crate::sequence::stamped::{self, Intact, Numbering};
+use crate::{Arrival, Error, Limits, MAX_MESSAGE_LEN, Source, Status, TypeCheck, Verdict};
 
 const DATA_ID: usize = 0;
 const SOURCE_ID: usize = 2;
@@ -20,6 +20,11 @@ pub const HEADER_LEN: usize = 18;
 /// The longest payload.
 pub const MAX_PAYLOAD_LEN: usize = MAX_MESSAGE_LEN - HEADER_LEN;
 
+/// How many senders a receiver follows without a table.
+pub const SLOTS: usize = 1;
+/// How many senders it remembers after they have lost their slots.
+const DEPARTED: usize = 4;
+
 struct Frame;
 
 impl Coverage for Frame {
@@ -27,19 +32,11 @@ impl Coverage for Frame {
     const HEADER_LEN: usize = CRC;
 }
 
-impl Numbering for Frame {
-    const STAMP_IS_PROTECTED: bool = true;
-
-    #[inline(always)]
-    fn distance(from: u64, to: u64) -> i64 {
-        (to.wrapping_sub(from) as i32).into()
-    }
-
-    #[inline(always)]
-    fn successor(counter: u64) -> u64 {
-        (counter as u32).wrapping_add(1).into()
-    }
-}
+static NUMBERING: Numbering = Numbering {
+    top: u32::MAX as u64,
+    distance: |from, to| (to.wrapping_sub(from) as i32).into(),
+    is_protected: true,
+};
 
 #[inline(always)]
 fn checksum(header: [u8; CRC], payload: &[u8]) -> u16 {
@@ -73,8 +70,18 @@ pub struct Config<'a> {
     pub source_id: u16,
     /// Whose frames a receiver accepts.
     pub senders: Senders<'a>,
-    /// Age, length and silence limits.
+    /// Age, length and slot limits.
     pub limits: Limits,
+}
+
+impl Config<'_> {
+    fn allowed(&self) -> &[u16] {
+        match self.senders {
+            Senders::Configured => core::slice::from_ref(&self.source_id),
+            Senders::AllowList(ids) => ids,
+            Senders::Any => &[],
+        }
+    }
 }
 
 /// Fills in headers. It is not `Clone`, because two copies would send the same counters.
@@ -145,7 +152,7 @@ impl Protect for Sender {
 /// Checks frames, and follows each sender's sequence.
 #[derive(Debug)]
 pub struct Receiver<'a> {
-    rules: Rules<'a>,
+    senders: stamped::Senders<'a, SLOTS, DEPARTED>,
     data_id: u16,
     first_allowed: u16,
 }
@@ -161,22 +168,31 @@ impl<'a> Receiver<'a> {
         Self::with_table(config, Some(sources))
     }
 
-    #[inline]
-    pub(crate) fn with_table(
+    fn with_table(config: &Config, table: Option<&'a mut [Source]>) -> Result<Self, Error> {
+        let limits = Self::check_config(config, table.as_deref().map(<[_]>::len))?;
+        let mut receiver = Self::IDLE;
+        receiver.start(config, limits, table);
+        Ok(receiver)
+    }
+
+    pub(crate) const IDLE: Self =
+        Self { senders: stamped::Senders::IDLE, data_id: 0, first_allowed: 0 };
+
+    pub(crate) fn check_config(config: &Config, capacity: Option<usize>) -> Result<Limits, Error> {
+        require(config.senders != Senders::AllowList(&[]), Error::BadAllowList)?;
+        stamped::Senders::<SLOTS, DEPARTED>::check(&config.limits, config.allowed().len(), capacity)
+    }
+
+    /// Makes an idle receiver ready where it lies. `limits` is what `check_config` gave.
+    pub(crate) fn start(
+        &mut self,
         config: &Config,
+        limits: Limits,
         table: Option<&'a mut [Source]>,
-    ) -> Result<Self, Error> {
-        let allowed = match config.senders {
-            Senders::Configured => core::slice::from_ref(&config.source_id),
-            Senders::AllowList([]) => return Err(Error::BadAllowList),
-            Senders::AllowList(ids) => ids,
-            Senders::Any => &[],
-        };
-        Ok(Self {
-            rules: Rules::new(&config.limits, allowed, table)?,
-            data_id: config.data_id,
-            first_allowed: allowed.first().copied().unwrap_or(0),
-        })
+    ) {
+        self.data_id = config.data_id;
+        self.first_allowed = config.allowed().first().copied().unwrap_or(0);
+        self.senders.start(limits, config.allowed(), table);
     }
 
     /// Checks a whole frame at `now_ns`, on the clock that the sender stamps with.
@@ -193,7 +209,9 @@ impl<'a> Receiver<'a> {
         payload: &[u8],
         now_ns: i64,
     ) -> Verdict {
-        Verdict::from_check(|verdict| self.check(header, payload, now_ns, None, verdict))
+        Verdict::from_check(|verdict| {
+            self.check(header, payload, &Arrival::at(now_ns), None, verdict)
+        })
     }
 
     #[inline(always)]
@@ -201,7 +219,7 @@ impl<'a> Receiver<'a> {
         &mut self,
         header: &[u8; HEADER_LEN],
         payload: &[u8],
-        now_ns: i64,
+        arrival: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
@@ -229,7 +247,8 @@ impl<'a> Receiver<'a> {
         if data_id != self.data_id {
             return verdict.refuse(Status::WrongDataId, self.data_id.into(), data_id.into());
         }
-        self.rules.judge::<Frame>(source_id.into(), payload, now_ns, type_check, verdict);
+        let message = Intact { sender: source_id.into(), payload, crc: computed.into() };
+        self.senders.judge(&NUMBERING, message, arrival, type_check, verdict);
         if verdict.status == Status::WrongSource {
             verdict.expected = self.first_allowed.into();
         }
@@ -242,10 +261,10 @@ impl Validate for Receiver<'_> {
     }
 
     #[inline(always)]
-    fn validate_message(
+    fn validate_arrival(
         &mut self,
         message: Message,
-        now_ns: i64,
+        arrival: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
@@ -253,10 +272,10 @@ impl Validate for Receiver<'_> {
             return verdict.refuse_unread(Status::HeaderTooShort, HEADER_LEN, message.data.len());
         };
         verdict.payload_offset = HEADER_LEN as u32;
-        self.check(header, payload, now_ns, type_check, verdict);
+        self.check(header, payload, arrival, type_check, verdict);
     }
 
     fn reset(&mut self) {
-        self.rules.reset();
+        self.senders.reset();
     }
 }

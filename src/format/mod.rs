@@ -5,7 +5,7 @@ pub mod autosar;
 pub mod frame;
 
 use crate::error::require;
-use crate::{Error, MAX_MESSAGE_LEN, Status, Verdict};
+use crate::{Arrival, Error, MAX_MESSAGE_LEN, TypeCheck, Verdict};
 
 /// A message as a transport carries it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,35 +79,31 @@ pub trait Protect {
     ) -> Result<Protected<'a>, Error>;
 }
 
-/// An application's own test of an intact payload.
-pub type TypeCheck<'a> = Option<&'a mut dyn FnMut(&[u8]) -> bool>;
-
-#[inline(always)]
-pub(crate) fn type_check_passes(
-    type_check: TypeCheck,
-    payload: &[u8],
-    verdict: &mut Verdict,
-) -> bool {
-    let passes = type_check.is_none_or(|check| check(payload));
-    if !passes {
-        verdict.refuse(Status::SchemaViolation, payload.len() as u64, payload.len() as u64);
-    }
-    passes
-}
-
 /// A receiver of any format. Each method fills in a verdict that starts out as the default.
 pub trait Validate {
     /// Whether the checks need the time. If not, a subscriber reads no clock for them.
     fn uses_time(&self) -> bool;
 
     /// Checks one message. One that the type check refuses leaves the sequence as it was.
+    fn validate_arrival(
+        &mut self,
+        message: Message,
+        arrival: &Arrival,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    );
+
+    /// The same, where `now_ns` is all that is known of the arrival.
+    #[inline(always)]
     fn validate_message(
         &mut self,
         message: Message,
         now_ns: i64,
         type_check: TypeCheck,
         verdict: &mut Verdict,
-    );
+    ) {
+        self.validate_arrival(message, &Arrival::at(now_ns), type_check, verdict);
+    }
 
     /// Notes a cycle in which nothing arrived.
     fn note_no_new_data(&mut self, verdict: &mut Verdict) {

@@ -2,8 +2,11 @@
 
 use super::Writer;
 use crate::error::require;
-use crate::time::{Clock, TIME_UNKNOWN};
+use crate::time::{Clock, TIME_UNKNOWN, elapsed_ns};
 use crate::{Error, Outgoing, Protect, attachment};
+
+/// The largest step back of the clock that stamps sit out.
+const LONGEST_HOLD_NS: u64 = 10_000_000;
 
 /// What a published message carried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,8 +56,8 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>> Publisher<S, W, B, crate::time::Syst
 }
 
 impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
-    /// A publisher that stamps with `clock`. If that steps back, stamps stand still until it has
-    /// caught up: they never fall as the counter rises.
+    /// A publisher that stamps with `clock`. If that steps back by up to 10 ms, stamps stand still
+    /// until it has caught up. They follow a larger step, so that one wrong reading does not last.
     pub fn with_clock(sender: S, writer: W, buffer: B, clock: C) -> Self {
         Self { sender, writer, buffer, clock, last_stamp_ns: i64::MIN, closed: false }
     }
@@ -113,8 +116,11 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
     ) -> Result<Receipt, PublishError<W::Error>> {
         require(!self.closed, Error::Closed)?;
         require(timestamp_ns != TIME_UNKNOWN, Error::ClockFailed)?;
-        let timestamp_ns =
-            if self.sender.uses_time() { timestamp_ns.max(self.last_stamp_ns) } else { 0 };
+        let timestamp_ns = match elapsed_ns(timestamp_ns, self.last_stamp_ns) {
+            _ if !self.sender.uses_time() => 0,
+            1..=LONGEST_HOLD_NS => self.last_stamp_ns,
+            _ => timestamp_ns,
+        };
         let mut attachment = [0; attachment::LEN];
         let protected = self.sender.protect_outgoing(
             outgoing(self.buffer.as_mut()),

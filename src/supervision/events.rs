@@ -15,7 +15,7 @@ pub struct Event<'a> {
     /// What happened.
     pub kind: Status,
     /// The same as a sentence, ended by a NUL.
-    text: [u8; 128],
+    text: [u8; 192],
 }
 
 impl<'a> Event<'a> {

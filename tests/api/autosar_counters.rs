@@ -13,8 +13,8 @@ fn every_pair_of_short_counters_and_the_edges_of_long_ones() {
             if top <= 255 { (0..=top).collect() } else { (0..5).chain(top - 4..=top).collect() };
         for (max_delta_counter, limit) in [(0, 1), (3, 3)] {
             // Profiles 1 and 2 allow one more, since their limit grows before each check.
-            let limit = limit + u64::from(facts.synchronizes());
-            let config = Config { max_delta_counter, ..facts.config(24) };
+            let limit = if facts.synchronizes() { u64::from(max_delta_counter) + 1 } else { limit };
+            let config = Config { max_delta_counter, standard_receiver: true, ..facts.config(24) };
             let frames: Vec<_> =
                 counters.iter().map(|&counter| frame_with_counter(&config, 24, counter)).collect();
             for (&last, last_frame) in counters.iter().zip(&frames) {
@@ -104,11 +104,7 @@ enum Input {
 
 impl Model {
     fn check(&mut self, config: &Config, top: u32, input: &Input) -> (AutosarStatus, u32) {
-        let max_idle = if config.max_no_new_or_repeated_data == 0 {
-            top
-        } else {
-            config.max_no_new_or_repeated_data.into()
-        };
+        let max_idle = config.max_no_new_or_repeated_data.into();
         self.max_delta = (self.max_delta + 1).min(top);
         let received = match *input {
             Input::Nothing => {
@@ -118,7 +114,7 @@ impl Model {
             Input::Damaged => return (WrongCrc, 0),
             Input::Counter(counter) => counter,
         };
-        let adopted = (Some(received), config.max_delta_counter.max(1));
+        let adopted = (Some(received), config.max_delta_counter);
         let Some(last) = self.last else {
             (self.last, self.max_delta) = adopted;
             return (Initial, 0);
@@ -159,6 +155,7 @@ fn profiles_1_and_2_synchronize_like_the_model() {
             sync_counter_init: random.u8(..3),
             max_no_new_or_repeated_data: [0, 1, 2, top as u8 - 1][random.usize(..4)],
             before_release_4_2: random.bool(),
+            standard_receiver: true,
             ..facts.config(8)
         };
         let (mut receiver, mut model, mut counter) =

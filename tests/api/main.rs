@@ -6,6 +6,7 @@ mod common;
 mod autosar_config;
 mod autosar_counters;
 mod autosar_frames;
+mod autosar_loops;
 mod autosar_peer;
 mod metrics;
 mod monitors;

@@ -92,18 +92,10 @@ fn a_32_bit_attachment_sequence_may_turn_negative() {
 #[test]
 fn a_restart_bars_the_run_before_it() {
     for format in FORMATS {
-        expect(
-            format,
-            &[(1, 0, Ok), (1, 10, Restarted), (2, 9, OutOfOrder), (3, 9, OutOfOrder), (2, 10, Ok)],
-        );
+        let history = [(1, 0, Ok), (2, 10 * MS, Ok), (1, 20 * MS, Restarted)];
+        expect(format, &[&history[..], &[(2, 10 * MS, OutOfOrder), (2, 30 * MS, Ok)]].concat());
         expect(format, &[(7, 0, Ok), (1, 0, OutOfOrder), (7, -1, Duplicate), (1, 1, Restarted)]);
     }
-}
-
-#[test]
-fn only_a_frames_stamp_can_refuse_a_jump() {
-    expect(Format::Frame, &[(1, 10, Ok), (5, 9, OutOfOrder), (2, 9, Ok), (5, 9, SequenceGap)]);
-    expect(Format::Attachment, &[(1, 10, Ok), (5, 9, SequenceGap)]);
 }
 
 #[test]
@@ -111,61 +103,109 @@ fn a_replay_after_a_late_message_of_an_unseen_restart_is_no_restart() {
     for format in FORMATS {
         for later in [10, 30 * SECOND] {
             // Run A sends 1 and 3, run B sends 2. B's 2 must not be usable twice.
-            expect(
-                format,
-                &[
-                    (1, 0, Ok),
-                    (2, later, Ok),
-                    (3, 1, Ok),
-                    (2, later, OutOfOrder),
-                    (3, later + 1, Restarted),
-                ],
+            expect(format, &[(1, 0, Ok), (2, later, Ok), (3, 1, Ok), (2, later, OutOfOrder)]);
+        }
+    }
+}
+
+/// Message `counter` of a run at 100 Hz that was stamped `boot_ns` and heard at `heard_ns` on its boot.
+fn of_run(counter: u64, boot_ns: i64, heard_ns: i64, status: Status) -> (u64, i64, i64, Status) {
+    let up_ns = counter as i64 * 10 * MS;
+    (counter, boot_ns + up_ns, heard_ns + up_ns, status)
+}
+
+#[test]
+fn a_reboot_without_a_lasting_clock_is_on_probation_for_four_messages() {
+    for format in FORMATS {
+        for (first_boot_ns, first_heard) in [(0, 1), (0, 31), (T0, 1)] {
+            let mut link = Link::new(format, Limits::default());
+            let mut send = |(counter, stamp_ns, now_ns, _)| link.send(1, counter, stamp_ns, now_ns);
+            assert!(
+                (1..=500).all(|counter| send(of_run(counter, first_boot_ns, T0, Ok)).is_valid())
             );
+            let verdicts = [0, 1, 2, 3, 4, 5]
+                .map(|index| send(of_run(first_heard + index, 0, T0 + 5 * SECOND, Ok)));
+            assert_eq!(
+                verdicts.map(|verdict| (verdict.status, verdict.gap)),
+                [
+                    (Probation, 0),
+                    (Probation, 0),
+                    (Probation, 0),
+                    (Probation, 0),
+                    (Restarted, 4),
+                    (Ok, 0)
+                ]
+            );
+            assert!(verdicts[0].to_string().contains("on probation after a reboot"));
         }
     }
 }
 
 #[test]
-fn an_attachments_wild_stamp_does_not_bar_the_future() {
-    let expect = |history: &[_]| expect_timed(Format::Attachment, Limits::default(), history);
-    let wild = 1 << 50;
-    // The restart is remembered at the last stamp plus the time since: 100 + 50.
-    expect(&[
-        (9, 100, T0, Ok),
-        (1, wild, T0 + 50, Restarted),
-        (2, 149, T0 + 60, OutOfOrder),
-        (2, 150, T0 + 60, Ok),
-        (1, 151, T0 + 70, Restarted),
-    ]);
-    // Up to a second beyond that, a stamp is believed.
-    expect(&[
-        (9, 100, T0, Ok),
-        (1, 150 + SECOND, T0 + 50, Restarted),
-        (2, 149 + SECOND, T0 + 60, OutOfOrder),
-    ]);
-    expect(&[(9, 100, T0, Ok), (1, 151 + SECOND, T0 + 50, Restarted), (2, 160, T0 + 60, Ok)]);
-    // So is one that fits the receiver's own clock, from a minute behind it to a second ahead.
-    for (lead, old_run) in
-        [(-60 * SECOND - 1, Ok), (-60 * SECOND, OutOfOrder), (SECOND, OutOfOrder), (SECOND + 1, Ok)]
-    {
-        let old = T0 - 100 * SECOND;
-        expect(&[(1, old, T0, Ok), (1, T0 + lead, T0, Restarted), (2, old + 1, T0, old_run)]);
+fn a_loop_is_named_and_at_most_one_pass_of_a_whole_uptime_run_is_usable() {
+    for format in FORMATS {
+        for (boot_ns, first, usable_again) in [(T0, 1, 0), (0, 60, 0), (0, 1, 96)] {
+            let mut link = Link::new(format, Limits::default());
+            let (mut now_ns, mut usable, mut last) = (T0, 0, Default::default());
+            for counter in (1..=100).chain((first..=100).cycle().take(1_000 - first as usize)) {
+                now_ns += 10 * MS;
+                let verdict = link.send(1, counter, boot_ns + counter as i64 * 10 * MS, now_ns);
+                usable += u64::from(verdict.is_usable());
+                last = if counter == 100 { last } else { verdict };
+            }
+            assert_eq!((usable - 100, last.status), (usable_again, RepeatedRun));
+            assert!(last.to_string().contains("a repeated run") && last.duplicate);
+        }
     }
 }
 
 #[test]
-fn a_frames_stamp_is_always_believed() {
-    let wild = 1 << 50;
-    expect_timed(
-        Format::Frame,
-        Limits::default(),
-        &[(9, 100, T0, Ok), (1, wild, T0, Restarted), (2, 200, T0, OutOfOrder)],
-    );
-    expect_timed(
-        Format::Frame,
-        Limits::default(),
-        &[(1, wild, T0, Ok), (2, 100, T0, Ok), (1, wild, T0, OutOfOrder)],
-    );
+fn a_clock_step_costs_nothing_until_there_has_been_a_reboot() {
+    for format in FORMATS {
+        for step_ns in [2 * SECOND, -2 * SECOND, 1 << 58, -(1 << 58)] {
+            let run = |boot_ns, counters: std::ops::RangeInclusive<u64>, status| {
+                counters.map(move |counter| of_run(counter, boot_ns, T0, status))
+            };
+            let history: Vec<_> =
+                run(T0, 1..=300, Ok).chain(run(T0 + step_ns, 301..=310, Ok)).collect();
+            expect_timed(format, Limits::default(), &history);
+
+            let history: Vec<_> = std::iter::once((900, T0 - SECOND, T0 - SECOND, Ok))
+                .chain(run(T0, 1..=1, Restarted))
+                .chain(run(T0, 2..=300, Ok))
+                .chain(run(T0 + step_ns, 301..=304, Probation))
+                .chain(run(T0 + step_ns, 305..=305, Restarted))
+                .collect();
+            expect_timed(format, Limits::default(), &history);
+        }
+    }
+}
+
+#[test]
+fn an_attachment_with_damage_to_both_sequence_and_stamp_does_not_lock_its_sender_out() {
+    for (counter, stamp_ns) in [(1 << 40, 1 << 62), (5_000, -(1 << 62)), (1 << 20, T0 + SECOND / 2)]
+    {
+        let mut link = Link::new(Format::Attachment, Limits::default());
+        assert!(link.send(1, counter, stamp_ns, T0).is_usable());
+        let refused =
+            (700..800).map(|counter| of_run(counter, T0 - 7 * SECOND, T0 - 7 * SECOND, Ok));
+        let refused = refused
+            .filter(|&(c, stamp_ns, now_ns, _)| !link.send(1, c, stamp_ns, now_ns).is_usable());
+        assert!(refused.count() <= 8, "{counter}");
+    }
+}
+
+#[test]
+fn two_boards_with_one_gid_are_named() {
+    let mut link = Link::new(Format::Attachment, Limits::default());
+    let mut last = Default::default();
+    for turn in 0..40 {
+        let (now_ns, counter) =
+            (T0 + turn * 5 * MS, turn as u64 / 2 + [900, 200][turn as usize % 2]);
+        last = link.send(1, counter, now_ns, now_ns);
+    }
+    assert_eq!(last.hint, nros_safety::Hint::SharedIdentity);
+    assert!(last.to_string().ends_with("do two senders share this ID?"), "{last}");
 }
 
 #[test]
@@ -202,37 +242,6 @@ fn the_length_range_comes_before_the_age() {
 }
 
 #[test]
-fn a_sender_whose_clock_restarts_needs_a_reset_or_a_configured_silence() {
-    for format in FORMATS {
-        expect_timed(
-            format,
-            Limits::default(),
-            &[(3, 900, 0, Ok), (1, 5, 99 * SECOND, OutOfOrder), (4, 8, 99 * SECOND, Ok)],
-        );
-
-        let mut link = Link::new(format, Limits::default());
-        assert!(link.send(1, 3, 900, 0).is_valid());
-        link.receiver.reset();
-        assert!(link.send(1, 1, 5, 0).is_valid());
-
-        let limits = Limits { restart_silence_ns: 10 * MS as u64, ..Limits::default() };
-        let history = [
-            (3, 900, 0, Ok),
-            (1, 5, 10 * MS - 1, OutOfOrder),
-            (3, 900, 10 * MS, Duplicate),
-            (2, 6, 10 * MS, Restarted),
-            (1, 5, 11 * MS, OutOfOrder),
-            (9, 7, 30 * MS, SequenceGap),
-            (1, 5, 31 * MS, OutOfOrder),
-        ];
-        expect_timed(format, limits, &history);
-
-        let limits = Limits { max_age_ns: 500, max_skew_ns: 1, restart_silence_ns: 100, ..limits };
-        expect_timed(format, limits, &[(1, 0, 0, Ok), (2, 1, 1, Ok), (1, 0, 111, OutOfOrder)]);
-    }
-}
-
-#[test]
 fn bad_limits_are_named() {
     let (negative, zero) = (-1i64 as u64, Limits::default());
     let cases = [
@@ -240,7 +249,6 @@ fn bad_limits_are_named() {
         (Limits { max_age_ns: 1, max_skew_ns: 1 << 63, ..zero }, Error::BadMaxSkewNs),
         (Limits { max_skew_ns: 1, ..zero }, Error::BadMaxSkewNs),
         (Limits { slot_silence_ns: negative, ..zero }, Error::BadSlotSilenceNs),
-        (Limits { restart_silence_ns: negative, ..zero }, Error::BadRestartSilenceNs),
         (Limits { min_payload_len: 5, max_payload_len: 4, ..zero }, Error::BadMinPayloadLen),
         (Limits { min_payload_len: MAX_MESSAGE_LEN + 1, ..zero }, Error::BadMinPayloadLen),
         (Limits { max_payload_len: MAX_MESSAGE_LEN + 1, ..zero }, Error::BadMaxPayloadLen),

@@ -38,7 +38,11 @@ void test_attachment(void) {
     CHECK(status_of(ours, LEN) == NROS_SAFETY_STATUS_SEQUENCE_GAP && verdict.gap == UINT64_C(1)
                                                                                         << 40);
     ours[GID_AT + 15] ^= 1;
-    CHECK(status_of(ours, LEN) == NROS_SAFETY_STATUS_TOO_MANY_SOURCES);
+    for (int sender = 2; sender <= 9; sender++) {
+        ours[GID_AT] = (uint8_t)sender;
+        CHECK(status_of(ours, LEN) ==
+              (sender <= 8 ? NROS_SAFETY_STATUS_OK : NROS_SAFETY_STATUS_TOO_MANY_SOURCES));
+    }
     OK(nros_safety_attachment_receiver_reset(&rx));
     CHECK(status_of(ours, LEN) == NROS_SAFETY_STATUS_OK);
 

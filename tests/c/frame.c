@@ -72,7 +72,7 @@ static void names_each_fault(void) {
         {1, 5, 4, 40, 40, 2, "wrong_source"},     {1, 0, 4, 40, 40, 2, "ok"},
         {1, 4, 4, 40, 40, 1, "schema_violation"}, {1, 4, 4, 40, 40, 5, "schema_violation"},
         {1, 4, 4, 40, 141, 2, "stale_sample"},    {1, 4, 4, 151, 140, 2, "future_sample"},
-        {1, 4, 1, 150, 140, 2, "restarted"},      {1, 4, 2, 149, 150, 2, "out_of_order"},
+        {1, 4, 1, 150, 140, 2, "restarted"},      {1, 4, 2, 149, 150, 2, "probation"},
     };
     const uint16_t allowed[] = {4, 0};
     nros_safety_source sources[2];
@@ -90,12 +90,11 @@ static void names_each_fault(void) {
 
 static void times_its_silences(void) {
     static const step steps[] = {
-        {0, 1, 9, 50, 0, 0, "ok"},        {0, 1, 1, 5, 19, 0, "out_of_order"},
-        {0, 1, 1, 5, 20, 0, "restarted"}, {0, 2, 1, 0, 519, 0, "too_many_sources"},
-        {0, 2, 1, 0, 520, 0, "ok"},
+        {0, 1, 9, 50, 20, 0, "ok"}, {0, 2, 1, 0, 519, 0, "too_many_sources"},
+        {0, 2, 1, 0, 520, 0, "restarted"}, {0, 1, 9, 50, 2000, 0, "duplicate"},
     };
     const nros_safety_frame_config config = {
-        .any_source = true, .slot_silence_ns = 500, .restart_silence_ns = 20};
+        .any_source = true, .slot_silence_ns = 500};
     run(&config, steps, COUNT(steps));
 }
 

@@ -138,6 +138,15 @@ impl Channel {
         assert_eq!(result, 0);
     }
 
+    pub fn no_new_data(&mut self) -> Verdict {
+        let (Self::Autosar(_, rx), mut verdict) = (self, Verdict::default()) else {
+            panic!("only a profile has cycles");
+        };
+        // SAFETY: both pointers come from references.
+        assert_eq!(unsafe { nros_safety_autosar_no_new_data(rx, &mut verdict) }, 0);
+        verdict
+    }
+
     pub fn validate(&mut self, bytes: &[u8], now_ns: i64) -> Verdict {
         let mut verdict = Verdict::default();
         // SAFETY: every pointer comes from a reference, with its length.

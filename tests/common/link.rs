@@ -1,6 +1,6 @@
 //! One receiver of either pub/sub format, to which a test can send any header it likes.
 
-use nros_safety::{Limits, Source, Validate, Verdict, attachment, frame};
+use nros_safety::{Arrival, Limits, Source, Validate, Verdict, attachment, frame};
 
 pub const MS: i64 = 1_000_000;
 pub const SECOND: i64 = 1_000 * MS;
@@ -65,7 +65,7 @@ pub struct Link<'a> {
 }
 
 impl<'a> Link<'a> {
-    /// Takes any sender into the one built-in slot.
+    /// Takes any sender into the built-in slots.
     pub fn new(format: Format, limits: Limits) -> Self {
         Self::with(format, limits, None, None).unwrap()
     }
@@ -95,6 +95,10 @@ impl<'a> Link<'a> {
     }
 
     pub fn receive(&mut self, bytes: &[u8], now_ns: i64) -> Verdict {
+        self.receive_at(bytes, &Arrival::at(now_ns))
+    }
+
+    pub fn receive_at(&mut self, bytes: &[u8], arrival: &Arrival) -> Verdict {
         let message = match self.format {
             Format::Frame => bytes.into(),
             Format::Attachment => {
@@ -103,7 +107,7 @@ impl<'a> Link<'a> {
             }
         };
         let mut verdict = Verdict::default();
-        self.receiver.validate_message(message, now_ns, None, &mut verdict);
+        self.receiver.validate_arrival(message, arrival, None, &mut verdict);
         verdict
     }
 

@@ -4,6 +4,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod accidents;
 mod campaign;
 mod corruption;
 mod distances;

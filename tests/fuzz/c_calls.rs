@@ -33,7 +33,6 @@ enum Call {
     InitAttachmentSender(u8),
     InitAttachmentReceiver {
         accept_unprotected: u8,
-        restart_silence_ns: u8,
     },
     InitAutosar {
         sender: bool,
@@ -117,10 +116,8 @@ impl World {
                 Call::InitAttachmentSender(id) => {
                     nros_safety_attachment_sender_init(state.cast(), [id; 16].as_ptr())
                 }
-                Call::InitAttachmentReceiver { accept_unprotected, restart_silence_ns } => {
                     let config = nros_safety_attachment_config {
                         accept_unprotected,
-                        restart_silence_ns: restart_silence_ns.into(),
                         ..zeroed()
                     };
                     nros_safety_attachment_receiver_init(state.cast(), &config)

@@ -3,7 +3,7 @@
 use crate::writer::Header;
 use nros_safety::autosar::{DataIdMode, MessageResult, MessageType, SomeipCoverage};
 use nros_safety::supervision::{ChannelState, Liveness};
-use nros_safety::{AutosarStatus, CheckStatus, Error, Status};
+use nros_safety::{AutosarStatus, CheckStatus, Error, Hint, Status};
 
 fn camel_case(name: &str) -> String {
     name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
@@ -31,6 +31,7 @@ pub fn header() -> String {
     enum_class!(h, Error, "Errc": "result", "", "kOk = NROS_SAFETY_OK,");
     h.line("#ifdef NROS_SAFETY_E2E\n");
     enum_class!(h, Status, "Status": "status", "STATUS_");
+    enum_class!(h, Hint, "Hint": "hint", "HINT_");
     enum_class!(h, AutosarStatus, "AutosarStatus": "autosar_status", "AUTOSAR_STATUS_");
     enum_class!(h, CheckStatus, "ProfileCheckStatus": "check_status", "CHECK_STATUS_", "kCheckDisabled = 255, // ara::com's name; no check here can be disabled");
     enum_class!(h, ChannelState, "SMState": "channel_state", "CHANNEL_", "kStateMDisabled = NROS_SAFETY_CHANNEL_DISABLED, // ara::com's name");

@@ -4,7 +4,7 @@ use crate::writer::Header;
 use nros_safety::autosar::{DataIdMode, MessageResult, MessageType, SomeipCoverage};
 use nros_safety::ffi::{autosar_profiles, watchdog::Watch};
 use nros_safety::supervision::{ChannelState, Liveness, Topic};
-use nros_safety::{AutosarStatus, CheckStatus, Error, Status, attachment, frame, user_data};
+use nros_safety::{AutosarStatus, CheckStatus, Error, Hint, Status, attachment, frame, user_data};
 
 /// An enum as an integer type and named constants: bare-metal compilers shorten C's own enums.
 macro_rules! constants {
@@ -77,6 +77,7 @@ fn formats(h: &mut Header) {
     constants!(h, Status, "status", "STATUS_");
     constants!(h, CheckStatus, "check_status", "CHECK_STATUS_");
     constants!(h, AutosarStatus, "autosar_status", "AUTOSAR_STATUS_");
+    constants!(h, Hint, "hint", "HINT_");
     h.define("STATUS_SLOTS", Status::SLOTS, "The length of an array that a status indexes.");
     h.define(
         "SENTENCE_CAPACITY",

@@ -12,6 +12,7 @@ const RENAMED: &[(&str, &str)] = &[
     ("CheckStatus", "nros_safety_check_status"),
     ("Event", "nros_safety_event"),
     ("Health", "nros_safety_health"),
+    ("Hint", "nros_safety_hint"),
     ("Liveness", "nros_safety_liveness"),
     ("QueueStats", "nros_safety_queue_stats"),
     ("RateConfig", "nros_safety_rate_config"),
@@ -25,7 +26,7 @@ const RENAMED: &[(&str, &str)] = &[
 const AS_TEXT: &[(&str, &str)] = &[
     ("const Topic *", "const char *"),
     ("Topic topic;", "char topic[NROS_SAFETY_MAX_TOPIC_LEN + 1];"),
-    ("uint8_t text[128]", "char text[NROS_SAFETY_SENTENCE_CAPACITY]"),
+    ("uint8_t text[192]", "char text[NROS_SAFETY_SENTENCE_CAPACITY]"),
     ("counts[32]", "counts[NROS_SAFETY_STATUS_SLOTS]"),
     ("millihertz[32]", "millihertz[NROS_SAFETY_STATUS_SLOTS]"),
 ];

@@ -19,7 +19,6 @@ pub struct nros_safety_attachment_config {
     pub min_payload_len: usize,
     pub max_payload_len: usize,
     pub slot_silence_ns: u64,
-    pub restart_silence_ns: u64,
     /// The GIDs to accept, 16 bytes each, one after another. NULL accepts whoever finds a slot.
     pub allow_list: *const u8,
     /// How many GIDs there are.
@@ -37,7 +36,7 @@ pub struct nros_safety_attachment_sender {
 /// An attachment receiver's state.
 #[repr(C)]
 pub struct nros_safety_attachment_receiver {
-    opaque: [u64; 16],
+    opaque: [u64; 1032],
 }
 
 state!(nros_safety_attachment_sender, AttachmentSender, Sender);
@@ -93,13 +92,17 @@ pub unsafe extern "C" fn nros_safety_attachment_receiver_init(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let config = input(config)?;
-        let table = source::table(config.sources, config.source_capacity)?;
+        let table = source::Table::new(config.sources, config.source_capacity)?;
         let config = Config {
             accept_unprotected: flag(config.accept_unprotected, Error::BadAcceptUnprotected)?,
             allow_list: source::allow_list(config.allow_list.cast::<Gid>(), config.allow_list_len)?,
             limits: limits!(config),
         };
-        state::init(receiver, || Receiver::with_table(&config, table))
+        let limits = Receiver::check_config(&config, table.capacity())?;
+        // It is too large for a small stack, so it is made where it lies.
+        state::place(receiver)?.write(Receiver::IDLE);
+        state::seal(receiver);
+        state::exclusive(receiver).map(|made| made.start(&config, limits, table.vacated()))
     })
 }
 

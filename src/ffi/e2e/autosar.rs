@@ -42,12 +42,11 @@ pub struct nros_safety_autosar_config {
     pub min_len: usize,
     pub max_len: usize,
     /// The largest counter jump that is still usable. The default is 1. In profiles 1 and 2 it is
-    /// MaxDeltaCounterInit.
+    /// MaxDeltaCounterInit, one less than that jump, and 0 means 0.
     pub max_delta_counter: u32,
     /// Profiles 1 and 2: how many frames are on probation after a break.
     pub sync_counter_init: u8,
-    /// Profiles 1 and 2: the most cycles without new data that are no break. The default is the
-    /// counter's highest value.
+    /// Profiles 1 and 2: the most cycles without new data that are no break. 0 means 0.
     pub max_no_new_or_repeated_data: u8,
     /// Profiles 1 and 2: 1 makes INITIAL usable and SYNC not, as before AUTOSAR 4.2.
     pub before_release_4_2: u8,
@@ -57,6 +56,9 @@ pub struct nros_safety_autosar_config {
     pub source_id: u32,
     pub message_type: nros_safety_message_type,
     pub message_result: nros_safety_message_result,
+    /// 1 gives exactly the standard's receiver, without the check for loops and copies. For
+    /// conformance tests.
+    pub standard_receiver: u8,
 }
 
 /// An AUTOSAR sender's state.
@@ -68,7 +70,7 @@ pub struct nros_safety_autosar_sender {
 /// An AUTOSAR receiver's state.
 #[repr(C)]
 pub struct nros_safety_autosar_receiver {
-    opaque: [u64; 12],
+    opaque: [u64; 14],
 }
 
 state!(nros_safety_autosar_sender, AutosarSender, Sender);
@@ -106,6 +108,7 @@ unsafe fn load(config: *const nros_safety_autosar_config) -> Result<Config, Erro
         max_no_new_or_repeated_data: config.max_no_new_or_repeated_data,
         before_release_4_2: flag(config.before_release_4_2, Error::BadBeforeRelease42)?,
         invert_crc: flag(config.invert_crc, Error::BadInvertCrc)?,
+        standard_receiver: flag(config.standard_receiver, Error::BadStandardReceiver)?,
         method: method(config.source_id, config.message_type, config.message_result)?,
     })
 }

@@ -30,10 +30,6 @@ pub struct nros_safety_frame_config {
     /// How long a sender must be silent before a newcomer may take its slot. The default is 1 s.
     /// The silence must also be longer than maximum age plus skew.
     pub slot_silence_ns: u64,
-    /// After this long without a usable message, a sender whose counter and clock both went back
-    /// starts anew. The default is never, because a replay looks exactly the same. This silence
-    /// too must be longer than maximum age plus skew.
-    pub restart_silence_ns: u64,
     /// The source IDs to accept, in the place of source_id. Each needs a slot, and keeps it.
     pub allow_list: *const u16,
     pub allow_list_len: usize,
@@ -51,7 +47,7 @@ pub struct nros_safety_frame_sender {
 /// A frame receiver's state.
 #[repr(C)]
 pub struct nros_safety_frame_receiver {
-    opaque: [u64; 16],
+    opaque: [u64; 140],
 }
 
 state!(nros_safety_frame_sender, FrameSender, Sender);
@@ -127,14 +123,18 @@ pub unsafe extern "C" fn nros_safety_frame_receiver_init(
             (true, None) => Senders::Any,
             (true, Some(_)) => return Err(Error::BadAllowList),
         };
-        let table = source::table(config.sources, config.source_capacity)?;
+        let table = source::Table::new(config.sources, config.source_capacity)?;
         let config = Config {
             data_id: config.data_id,
             source_id: config.source_id,
             senders,
             limits: limits!(config),
         };
-        state::init(receiver, || Receiver::with_table(&config, table))
+        let limits = Receiver::check_config(&config, table.capacity())?;
+        // It is too large for a small stack, so it is made where it lies.
+        state::place(receiver)?.write(Receiver::IDLE);
+        state::seal(receiver);
+        state::exclusive(receiver).map(|made| made.start(&config, limits, table.vacated()))
     })
 }
 
@@ -147,8 +147,8 @@ pub unsafe extern "C" fn nros_safety_frame_receiver_reset(
     call(|| unsafe { state::exclusive(receiver) }.map(Receiver::reset))
 }
 
-/// Checks a frame. `now_ns` is on the clock that the sender stamps with; it also times the slots,
-/// so pass it even without max_age_ns. A refused message changes nothing.
+/// Checks a frame. `now_ns` is on the clock that the sender stamps with; it also times silences
+/// and pace, so pass it even without max_age_ns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_frame_validate(
     receiver: *mut nros_safety_frame_receiver,
@@ -186,7 +186,7 @@ pub unsafe extern "C" fn nros_safety_frame_validate_parts(
         receiver.check(
             input(header.cast::<[u8; HEADER_LEN]>())?,
             slice(payload, payload_len)?,
-            now_ns,
+            &crate::Arrival::at(now_ns),
             None,
             verdict,
         );

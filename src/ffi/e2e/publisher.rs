@@ -1,6 +1,6 @@
 //! Stamps, protects and writes, in any format. On a hosted system many threads may publish at once:
-//! messages leave in counter order, and stamps never fall. If the clock steps back, they stand still
-//! until it has caught up.
+//! messages leave in counter order. If the clock steps back by up to 10 ms, stamps stand still
+//! until it has caught up. They follow a larger step, so that one wrong reading does not last.
 
 use super::attachment::nros_safety_attachment_sender;
 use super::autosar::nros_safety_autosar_sender;

@@ -1,30 +1,41 @@
-//! A receiver of frames or attachments follows each sender's sequence in a slot. One slot is built
-//! in; a table that the caller lends takes its place. A search is quickest while a fifth of the
-//! table is free.
+//! A receiver of frames or attachments follows each sender's sequence in a slot. A frame receiver
+//! has one slot built in, and an attachment receiver eight; a table that the caller lends takes
+//! their place. No message costs more in a large table than in a small one.
 
 use crate::ffi::pointers::{slice, slice_mut};
 use crate::{Error, Source};
+use core::mem::MaybeUninit;
 
 /// What a receiver remembers of one sender.
 #[repr(C)]
 pub struct nros_safety_source {
-    opaque: [u64; 7],
+    opaque: [u64; 75],
 }
 
-const _: () = assert!(size_of::<Source>() == size_of::<nros_safety_source>());
+const _: () = assert!(size_of::<Source>() <= size_of::<nros_safety_source>());
 const _: () = assert!(align_of::<Source>() <= align_of::<nros_safety_source>());
 
-#[inline(always)]
-pub(crate) unsafe fn table(
-    sources: *mut nros_safety_source,
-    capacity: usize,
-) -> Result<Option<&'static mut [Source]>, Error> {
-    if sources.is_null() && capacity == 0 {
-        return Ok(None);
+/// A table that is on loan, and may hold anything so far.
+pub(crate) struct Table(Option<&'static mut [MaybeUninit<Source>]>);
+
+impl Table {
+    pub unsafe fn new(sources: *mut nros_safety_source, capacity: usize) -> Result<Self, Error> {
+        let is_lent = !sources.is_null() || capacity != 0;
+        // SAFETY: the caller lends the array for good.
+        let slots = is_lent.then(|| unsafe { slice_mut(sources.cast(), capacity) }).transpose();
+        slots.map(Self).map_err(|_| Error::BadSources)
     }
-    // SAFETY: the caller lends the array for good. A `Source` is integers alone, and each is
-    // written before it is read.
-    unsafe { slice_mut(sources.cast(), capacity) }.map(Some).map_err(|_| Error::BadSources)
+
+    pub fn capacity(&self) -> Option<usize> {
+        self.0.as_deref().map(<[_]>::len)
+    }
+
+    pub fn vacated(self) -> Option<&'static mut [Source]> {
+        let slots = self.0?;
+        slots.fill(MaybeUninit::new(Source::VACANT));
+        // SAFETY: every slot has just been written.
+        Some(unsafe { &mut *(core::ptr::from_mut(slots) as *mut [Source]) })
+    }
 }
 
 #[inline(always)]
@@ -48,7 +59,6 @@ macro_rules! limits {
             min_payload_len: $config.min_payload_len,
             max_payload_len: $config.max_payload_len,
             slot_silence_ns: $config.slot_silence_ns,
-            restart_silence_ns: $config.restart_silence_ns,
         }
     };
 }

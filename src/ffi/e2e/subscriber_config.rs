@@ -90,10 +90,10 @@ impl Validate for LentReceiver {
     }
 
     #[inline(always)]
-    fn validate_message(
+    fn validate_arrival(
         &mut self,
         message: Message,
-        now_ns: i64,
+        arrival: &crate::Arrival,
         _: TypeCheck,
         verdict: &mut Verdict,
     ) {
@@ -104,9 +104,9 @@ impl Validate for LentReceiver {
             move |payload: &[u8]| unsafe { check(context, payload.as_ptr(), payload.len()) } == 1
         });
         self.with(|receiver| {
-            receiver.validate_message(
+            receiver.validate_arrival(
                 message,
-                now_ns,
+                arrival,
                 check.as_mut().map(|check| check as _),
                 verdict,
             )

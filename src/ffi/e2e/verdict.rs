@@ -3,7 +3,9 @@
 
 use crate::ffi::pointers::{self, call, check};
 use crate::ffi::{names::name_of, nros_safety_result};
-use crate::{AutosarStatus, CheckStatus, Error, Status, Verdict, error::require, explain::explain};
+use crate::{
+    AutosarStatus, CheckStatus, Error, Hint, Status, Verdict, error::require, explain::explain,
+};
 use core::ffi::c_char;
 
 /// A verdict that has been in C's hands, so that its enums and bools may hold anything.
@@ -21,6 +23,7 @@ pub(crate) unsafe fn checked<'a>(verdict: *const Verdict) -> Result<&'a Verdict,
         let is_defined = Status::from_number(byte!(status)).is_some()
             && CheckStatus::from_number(byte!(check_status)).is_some()
             && AutosarStatus::from_number(byte!(autosar_status)).is_some()
+            && Hint::from_number(byte!(hint)).is_some()
             && byte!(duplicate) | byte!(has_method) <= 1;
         require(is_defined, Error::BadArgument).map(|()| &*verdict)
     }

@@ -42,17 +42,19 @@ pub struct Config {
     /// alike. In the others the default is the profile's limit.
     pub max_len: usize,
     /// The largest counter jump that is still usable. The default is 1. In profiles 1 and 2 it is
-    /// MaxDeltaCounterInit.
+    /// MaxDeltaCounterInit, one less than that jump, and 0 means 0.
     pub max_delta_counter: u32,
     /// Profiles 1 and 2: how many frames are on probation after a break.
     pub sync_counter_init: u8,
-    /// Profiles 1 and 2: the most cycles without new data that are no break. The default is the
-    /// counter's highest value.
+    /// Profiles 1 and 2: the most cycles without new data that are no break. 0 means 0.
     pub max_no_new_or_repeated_data: u8,
     /// Profiles 1 and 2: INITIAL is usable and SYNC is not, as before AUTOSAR 4.2.
     pub before_release_4_2: bool,
     /// Profiles 1 and 11: every bit of the CRC is inverted, as some deployed stacks send it.
     pub invert_crc: bool,
+    /// Gives exactly the standard's receiver, without the check for loops and copies. For
+    /// conformance tests.
+    pub standard_receiver: bool,
     /// The method profiles: what these messages are.
     pub method: Method,
 }
@@ -76,6 +78,7 @@ impl Config {
             max_no_new_or_repeated_data: 0,
             before_release_4_2: false,
             invert_crc: false,
+            standard_receiver: false,
             method: Method::request(0),
         }
     }

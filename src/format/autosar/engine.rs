@@ -6,8 +6,10 @@ use super::profiles::{DataId, Spec};
 use super::{DataIdMode, Receiver, Sender};
 use crate::crc::{self, Covered};
 use crate::error::require;
-use crate::format::type_check_passes;
-use crate::{AutosarStatus, Error, MAX_MESSAGE_LEN, Status, TypeCheck, Verdict, copy_prefix};
+use crate::sequence::ring::Ring;
+use crate::{
+    AutosarStatus, CheckStatus, Error, MAX_MESSAGE_LEN, Status, TypeCheck, Verdict, copy_prefix,
+};
 
 /// A header without its CRC, as the CRC covers it.
 #[derive(Clone, Copy, Default)]
@@ -143,15 +145,30 @@ pub(super) fn check<S: Spec>(
     verdict: &mut Verdict,
 ) {
     let layout = const { &S::LAYOUT };
-    receiver.counter.begin_cycle(layout);
     let Some(counter) = check_header::<S>(&receiver.channel, frame, verdict) else {
-        return;
+        return receiver.counter.skip_cycle(&receiver.rule);
     };
     let payload = frame.get(verdict.payload_offset as usize..).unwrap_or_default();
-    if type_check_passes(type_check, payload, verdict) {
-        receiver.counter.check(layout, counter, verdict);
-    } else {
+    if !verdict.type_check_passes(type_check, payload) {
         verdict.autosar_status = AutosarStatus::InputError;
+        receiver.counter.skip_cycle(&receiver.rule);
+    } else if receiver.counter.pass(Ring { top: layout.top_counter() }, counter) {
+        verdict.autosar_status = AutosarStatus::Ok;
+        verdict.conclude(Status::Ok, CheckStatus::Ok);
+    } else {
+        check_counter(receiver, counter, verdict);
+    }
+}
+
+fn check_counter(receiver: &mut Receiver, counter: u32, verdict: &mut Verdict) {
+    let finding = receiver.counter.check(&receiver.rule, counter);
+    (verdict.autosar_status, verdict.gap) = (finding.autosar_status, finding.gap.into());
+    match finding.status {
+        Status::Ok => verdict.conclude(Status::Ok, CheckStatus::Ok),
+        Status::Duplicate | Status::OutOfOrder | Status::RepeatedRun => {
+            verdict.refuse_sequence(finding.status, finding.due.into(), true);
+        }
+        status => verdict.off_sequence(status, finding.check_status, finding.due.into()),
     }
 }
 

@@ -15,7 +15,6 @@
 
 mod channel;
 mod config;
-mod counter;
 mod engine;
 mod method;
 mod profiles;
@@ -26,11 +25,12 @@ pub use method::{MessageResult, MessageType, Method};
 pub use profiles::*;
 pub use someip::SomeipCoverage;
 
-use super::{Message, Outgoing, Protect, Protected, TypeCheck, Validate};
+use super::{Message, Outgoing, Protect, Protected, Validate};
 use crate::error::require;
-use crate::{Error, Verdict};
+use crate::sequence::counter::{Counter, CounterRule};
+use crate::sequence::ring::Ring;
+use crate::{Arrival, Error, TypeCheck, Verdict};
 use channel::Channel;
-use counter::Counter;
 
 /// Fills in headers. It is not `Clone`, because two copies would send the same counters.
 #[derive(Debug)]
@@ -106,14 +106,29 @@ impl Protect for Sender {
 #[derive(Debug)]
 pub struct Receiver {
     channel: Channel,
-    counter: Counter,
+    rule: CounterRule,
+    counter: Counter<u32>,
 }
 
 impl Receiver {
     /// A receiver in the profile's initial state. The error names the field that cannot work.
     #[inline]
     pub fn new(config: &Config) -> Result<Self, Error> {
-        Ok(Self { channel: (config.profile.resolve)(config)?, counter: Counter::new(config) })
+        let layout = &config.profile.layout;
+        let rule = CounterRule {
+            ring: Ring { top: layout.top_counter() },
+            max_delta: config.max_delta_counter.max((!layout.synchronizes).into()),
+            synchronizes: layout.synchronizes,
+            sync_counter_init: config.sync_counter_init,
+            max_idle: config.max_no_new_or_repeated_data,
+            before_release_4_2: config.before_release_4_2,
+            is_standard: config.standard_receiver,
+        };
+        Ok(Self {
+            channel: (config.profile.resolve)(config)?,
+            rule,
+            counter: Counter::new(rule.ring),
+        })
     }
 
     /// Checks a frame. The payload is what follows the header; in profiles 1, 2, 11 and 22, whose
@@ -135,7 +150,9 @@ impl Receiver {
 
     /// Sets the counter that the next frame should carry.
     pub fn set_counter(&mut self, counter: u32) -> Result<(), Error> {
-        self.counter.expect(&self.channel.profile.layout, counter)
+        require(counter <= self.rule.ring.top, Error::BadCounter)?;
+        self.counter.expect(&self.rule, counter);
+        Ok(())
     }
 }
 
@@ -145,10 +162,10 @@ impl Validate for Receiver {
     }
 
     #[inline(always)]
-    fn validate_message(
+    fn validate_arrival(
         &mut self,
         message: Message,
-        _: i64,
+        _: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
@@ -156,12 +173,12 @@ impl Validate for Receiver {
     }
 
     fn note_no_new_data(&mut self, verdict: &mut Verdict) {
-        self.counter.no_new_data(&self.channel.profile.layout);
+        self.counter.no_new_data(&self.rule);
         verdict.note_no_new_data();
         verdict.autosar_status = crate::AutosarStatus::NoNewData;
     }
 
     fn reset(&mut self) {
-        self.counter.reset(&self.channel.profile.layout);
+        self.counter = Counter::new(self.rule.ring);
     }
 }

@@ -113,7 +113,7 @@ impl Receiver {
                 verdict.payload_offset += start as u32;
             }
             Err((status, expected, received)) => {
-                self.counter.begin_cycle(&self.channel.profile.layout);
+                self.counter.skip_cycle(&self.rule);
                 verdict.autosar_status = AutosarStatus::InputError;
                 verdict.refuse_unread(status, expected, received);
             }

@@ -1,0 +1,37 @@
+//! Do messages arrive as fast as they were sent? A live sender's do, and a backlog's do not.
+
+use crate::time::elapsed_ns;
+
+/// The fewest intervals that a judgement rests on.
+const INTERVALS: u32 = 4;
+
+/// Compares stamps with arrival times over a window. Each window is twice as long as the one
+/// before, so that one stall spoils only one, and a reader that works in batches passes a long one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    stamp_ns: i64,
+    arrived_ns: i64,
+    /// Messages since the first.
+    count: u32,
+    /// The count at which the window began.
+    start: u32,
+}
+
+impl Pace {
+    pub const fn new(stamp_ns: i64, arrived_ns: i64) -> Self {
+        Self { stamp_ns, arrived_ns, count: 0, start: 0 }
+    }
+
+    /// Takes the next message. Says whether the two clocks agree within one part in `2^tolerance`.
+    pub fn keeps_up(&mut self, stamp_ns: i64, arrived_ns: i64, tolerance: u8) -> bool {
+        self.count = self.count.saturating_add(1);
+        let sent_ns = elapsed_ns(self.stamp_ns, stamp_ns);
+        let error_ns = sent_ns.abs_diff(elapsed_ns(self.arrived_ns, arrived_ns));
+        let agrees =
+            self.count - self.start >= INTERVALS && sent_ns > 0 && error_ns <= sent_ns >> tolerance;
+        if self.count >= 2 * INTERVALS && self.count & (self.count - 1) == 0 {
+            (self.stamp_ns, self.arrived_ns, self.start) = (stamp_ns, arrived_ns, self.count);
+        }
+        agrees
+    }
+}

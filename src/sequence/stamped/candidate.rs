@@ -1,0 +1,169 @@
+//! Refused messages, followed in case they are the sender's new run.
+
+use super::stretch::{Point, Stretch};
+use super::{JITTER_NS, Sighting};
+use crate::sequence::pace::Pace;
+use crate::time::elapsed_ns;
+
+/// Stamps and arrivals may differ by a quarter: room for jitter, but not for half or double speed.
+const TOLERANCE: u8 = 2;
+/// A candidate has ended once this many other messages have been refused in a row.
+const LONGEST_IDLE: u8 = 8;
+
+/// What the sender must have done while it was silent, if a candidate is its run.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Alibi {
+    pub silence_ns: u64,
+    /// How many messages it sent unheard, if it started again at 1.
+    pub since_boot: u32,
+    /// The same, if it went on counting. `u32::MAX` if the counter is not ahead.
+    pub since_last: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate {
+    pub stretch: Stretch,
+    pub alibi: Alibi,
+    pace: Pace,
+    heard_ns: i64,
+    /// The fingerprint of its first message.
+    pub opening: u32,
+    /// How many messages it has had. 0 marks an unused candidate.
+    pub count: u16,
+    /// How many refused messages have come since its last one.
+    idle: u8,
+    /// It began as a run that has been through here before.
+    pub is_loop: bool,
+    /// It held the very message with which a dated stretch ended.
+    pub is_replay: bool,
+    /// It had the last accepted counter with another stamp.
+    pub is_other_run: bool,
+    /// It had the last accepted message, so that what follows is new.
+    pub has_met_last: bool,
+    pub keeps_pace: bool,
+}
+
+impl Candidate {
+    const NONE: Self = Self {
+        stretch: Stretch::NONE,
+        alibi: Alibi { silence_ns: 0, since_boot: 0, since_last: 0 },
+        pace: Pace::new(0, 0),
+        heard_ns: 0,
+        opening: 0,
+        count: 0,
+        idle: 0,
+        is_loop: false,
+        is_replay: false,
+        is_other_run: false,
+        has_met_last: false,
+        keeps_pace: false,
+    };
+
+    /// Starts the probation again at this message.
+    pub fn doubt(&mut self) {
+        (self.pace, self.keeps_pace) = (Pace::new(self.stretch.last_ns, self.heard_ns), false);
+    }
+
+    /// Whether `count` messages at the candidate's pace fit the silence, with half as much to spare.
+    /// Until it has a pace of its own, it is given `interval_ns`.
+    pub fn fits(&self, count: u32, slack_ns: u64, interval_ns: u64) -> bool {
+        let silence_ns = self.alibi.silence_ns;
+        let allowed_ns = silence_ns.saturating_add(silence_ns / 2).saturating_add(slack_ns);
+        count != u32::MAX && self.stretch.can_send(count, allowed_ns, interval_ns)
+    }
+
+    /// How many counters past the candidate's last message this one is, if it can belong to it.
+    fn distance_to(&self, point: Point, arrived_ns: i64) -> Option<u32> {
+        let steps = point.counter.wrapping_sub(self.stretch.last_counter);
+        let belongs =
+            steps == 1 || point == self.stretch.last() || self.is_in_step(point, arrived_ns);
+        (self.count > 0 && self.idle < LONGEST_IDLE && belongs).then_some(steps)
+    }
+
+    fn is_in_step(&self, point: Point, arrived_ns: i64) -> bool {
+        let allowed_ns = elapsed_ns(self.heard_ns, arrived_ns)
+            .saturating_add(self.stretch.interval_ns() + JITTER_NS);
+        self.stretch.can_push(point)
+            && elapsed_ns(self.stretch.last_ns, point.stamp_ns) <= allowed_ns
+    }
+
+    fn push(&mut self, message: &Sighting) {
+        let Sighting { point, arrived_ns, is_dated, .. } = *message;
+        let clocks_stepped = !self.stretch.can_push(point)
+            || elapsed_ns(self.stretch.last_ns, point.stamp_ns)
+                .abs_diff(elapsed_ns(self.heard_ns, arrived_ns))
+                > super::STEP_NS
+            || arrived_ns < self.heard_ns;
+        (self.heard_ns, self.count) = (arrived_ns, self.count.saturating_add(1));
+        if clocks_stepped {
+            self.stretch = Stretch::new(point, 0, is_dated);
+            self.doubt();
+        } else {
+            self.stretch.push(point);
+            self.keeps_pace = self.pace.keeps_up(point.stamp_ns, arrived_ns, TOLERANCE);
+        }
+    }
+
+    /// Which of two candidates is worth more: one that is going on, and otherwise the fresher.
+    fn worth(&self) -> (bool, bool, u8) {
+        (self.count > 0, self.count > 1 && self.idle < LONGEST_IDLE, !self.idle)
+    }
+}
+
+/// Two, so that a second path's copies do not push out the run that is on probation.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidates([Candidate; 2]);
+
+impl Candidates {
+    pub const NONE: Self = Self([Candidate::NONE; 2]);
+
+    pub fn clear(&mut self) {
+        self.0.iter_mut().for_each(|candidate| candidate.count = 0);
+    }
+
+    /// Whether the message goes on from a run that is known not to be the present one.
+    pub fn claims(&self, message: &Sighting) -> bool {
+        self.0.iter().any(|candidate| {
+            candidate.count > 2
+                && (candidate.is_other_run || candidate.is_loop && !candidate.has_met_last)
+                && candidate.is_in_step(message.point, message.arrived_ns)
+                && message.point.counter - candidate.stretch.last_counter < 4
+        })
+    }
+
+    /// Adds the message to the candidate that it continues, or begins one with it.
+    pub fn follow(&mut self, message: &Sighting, alibi: Alibi, is_loop: bool) -> &mut Candidate {
+        let Sighting { point, arrived_ns, fingerprint, is_dated } = *message;
+        let [a, b] = &mut self.0;
+        (a.idle, b.idle) = (a.idle.saturating_add(1), b.idle.saturating_add(1));
+        let rank =
+            |c: &Candidate| (c.distance_to(point, arrived_ns).unwrap_or(u32::MAX), c.is_loop);
+        let began_here = |c: &Candidate| c.count > 0 && c.opening == fingerprint;
+
+        let (rank_a, rank_b) = (rank(a), rank(b));
+        if rank_a.min(rank_b).0 != u32::MAX {
+            let candidate = if rank_a <= rank_b { a } else { b };
+            if point != candidate.stretch.last() {
+                candidate.push(message);
+            }
+            candidate.idle = 0;
+            return candidate;
+        }
+
+        let is_loop = is_loop || began_here(a) || began_here(b);
+        // A loop's next pass takes the place of its last.
+        let worth = |c: &Candidate| (!(c.is_loop && began_here(c)), c.worth());
+        let candidate = if worth(a) <= worth(b) { a } else { b };
+        *candidate = Candidate {
+            stretch: Stretch::new(point, alibi.since_boot.min(alibi.since_last), is_dated),
+            alibi,
+            pace: Pace::new(point.stamp_ns, arrived_ns),
+            heard_ns: arrived_ns,
+            opening: fingerprint,
+            count: 1,
+            is_loop,
+            ..Candidate::NONE
+        };
+        candidate
+    }
+}

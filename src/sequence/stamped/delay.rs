@@ -1,0 +1,122 @@
+//! How much later than usual a sender's messages come. Stamps show this without clocks that agree.
+
+use crate::sequence::pace::Pace;
+use crate::sequence::{Arrival, Wait};
+use crate::time::{SECOND_NS, elapsed_ns};
+
+/// The limit where nothing is refused for its delay, which still decides when a delay is learnt.
+const DEFAULT_LIMIT_NS: u64 = SECOND_NS / 5;
+/// A longer delay is no path's, but the step of a clock.
+const SLOWEST_PATH_NS: u64 = 1_000 * SECOND_NS;
+
+/// What the delay of one message comes to.
+pub(super) enum Timeliness {
+    InTime,
+    /// The delay, and whether it has stopped growing.
+    Late(u64, bool),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Delay {
+    /// When the last accepted message would have come, had it been as quick as the quickest.
+    due_ns: i64,
+    /// Since the first message that was over the limit.
+    pace: Pace,
+    /// How much of the delay has been learnt as usual. A quicker path can take it away again.
+    pub learnt_ns: u64,
+    is_over: bool,
+    /// Whether the delay ever grew at a stroke, as it does when a clock is paused.
+    has_jumped: bool,
+}
+
+/// A sender's clock may be slower than ours by 1 part in 512: more than crystals and NTP's slewing.
+#[inline(always)]
+pub(super) fn with_drift(time_ns: u64) -> u64 {
+    time_ns.saturating_add(time_ns >> 9)
+}
+
+#[inline(always)]
+fn limit_ns(arrival: &Arrival) -> u64 {
+    if arrival.max_wait_ns == 0 { DEFAULT_LIMIT_NS } else { arrival.max_wait_ns }
+}
+
+impl Delay {
+    pub const fn new(due_ns: i64) -> Self {
+        Self { due_ns, pace: Pace::new(0, 0), learnt_ns: 0, is_over: false, has_jumped: false }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        !self.is_over
+    }
+
+    /// The time since the last accepted message was due. Negative if our clock went back.
+    #[inline(always)]
+    pub fn since_due_ns(&self, arrival: &Arrival) -> i64 {
+        arrival.monotonic_ns.wrapping_sub(self.due_ns)
+    }
+
+    /// Takes a message of a settled stream, unless its delay needs a closer look. Both times are
+    /// below 2^41.
+    #[inline(always)]
+    pub fn pass(&mut self, advance_ns: u64, since_due_ns: u64, arrival: &Arrival) -> bool {
+        let waited_ns = since_due_ns.saturating_add(arrival.known_wait_ns());
+        let passes = waited_ns <= advance_ns + limit_ns(arrival) / 2;
+        if passes {
+            let step_ns = since_due_ns.min(advance_ns + (advance_ns >> 9));
+            self.due_ns = self.due_ns.wrapping_add_unsigned(step_ns);
+        }
+        passes
+    }
+
+    /// Starts afresh after a step of either clock, from a message that is `late_ns` late.
+    pub fn restart(&mut self, late_ns: u64, arrival: &Arrival) {
+        *self = Self::new(arrival.monotonic_ns.saturating_sub_unsigned(late_ns));
+        self.has_jumped = true;
+    }
+
+    /// Moves on to a message that is stamped `advance_ns` after the last, and came `interval_ns`
+    /// after it.
+    pub fn advance(&mut self, advance_ns: u64, interval_ns: u64, arrival: &Arrival) {
+        // A backlog is no drift, however long it takes to read.
+        let step_ns = if self.is_over { advance_ns } else { with_drift(advance_ns) };
+        self.due_ns = self.due_ns.saturating_add_unsigned(step_ns).min(arrival.monotonic_ns);
+        self.has_jumped |= interval_ns / 2 >= advance_ns;
+    }
+
+    /// Judges the message that `advance` or `restart` has taken. `is_dated` says that the sender's
+    /// clock is known to run true.
+    pub fn judge(&mut self, stamp_ns: i64, is_dated: bool, arrival: &Arrival) -> Timeliness {
+        let (arrived_ns, limit_ns) = (arrival.monotonic_ns, limit_ns(arrival));
+        let late_ns = elapsed_ns(self.due_ns, arrived_ns);
+        let mut is_steady = false;
+        if late_ns <= limit_ns / 2 {
+            (self.is_over, self.has_jumped) = (false, false);
+        } else if self.is_over {
+            // A delay that crept up is a slow reader's, unless it has stopped for certain.
+            is_steady =
+                self.pace.keeps_up(stamp_ns, arrived_ns, if self.has_jumped { 2 } else { 5 });
+            if is_steady && !arrival.may_be_backlog() {
+                let learnt_ns = if late_ns < SLOWEST_PATH_NS { late_ns } else { 0 };
+                *self = Self { learnt_ns: self.learnt_ns.max(learnt_ns), ..Self::new(arrived_ns) };
+            }
+        } else if late_ns > limit_ns {
+            (self.is_over, self.pace) = (true, Pace::new(stamp_ns, arrived_ns));
+        } else if !is_dated {
+            // What grew little by little, and not in our own queue, is a slow clock's doing.
+            self.due_ns = match arrival.wait {
+                Wait::Unknown => self.due_ns,
+                Wait::AtMost(most_ns) => {
+                    self.due_ns.max(arrived_ns.saturating_sub_unsigned(most_ns))
+                }
+                Wait::Exactly(_) => arrived_ns,
+            };
+        }
+
+        let waited_ns = elapsed_ns(self.due_ns, arrived_ns).saturating_add(arrival.known_wait_ns());
+        if arrival.max_wait_ns != 0 && waited_ns > limit_ns {
+            Timeliness::Late(waited_ns, is_steady)
+        } else {
+            Timeliness::InTime
+        }
+    }
+}

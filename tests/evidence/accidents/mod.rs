@@ -1,0 +1,307 @@
+//! Accidents composed at random, several in one history, and judged in both directions: nothing old
+//! is usable, and nothing healthy stays refused past its bound.
+//! `NROS_SAFETY_SEED=<seed>` prints one history.
+
+mod oracle;
+mod world;
+
+use crate::common::link::{FORMATS, Format, MS, SECOND};
+use crate::effort;
+use oracle::Oracle;
+use std::collections::BTreeMap;
+use world::{Sent, World, YEAR};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Accident {
+    Outage,
+    RebootWithLastingClock,
+    RebootWithUptimeClock,
+    RebootYearsAheadAndCorrection,
+    SenderClockStep,
+    ReceiverClockStep,
+    WildReading,
+    NewGids,
+    Copies,
+    Loop,
+    SlowSecondPath,
+    DroppedBacklog,
+}
+
+use Accident::*;
+
+const ACCIDENTS: [Accident; 12] = [
+    Outage,
+    RebootWithLastingClock,
+    RebootWithUptimeClock,
+    RebootYearsAheadAndCorrection,
+    SenderClockStep,
+    ReceiverClockStep,
+    WildReading,
+    NewGids,
+    Copies,
+    Loop,
+    SlowSecondPath,
+    DroppedBacklog,
+];
+
+type Outcome = Result<(), String>;
+
+struct History {
+    world: World,
+    oracle: Oracle,
+    /// The most live messages that one accident has cost.
+    refused: usize,
+    /// Whether accidents may come sooner than 3 s and 64 messages after one another.
+    is_crowded: bool,
+}
+
+impl History {
+    fn deliver(&mut self, message: &Sent) -> Result<bool, String> {
+        let verdict = self.world.deliver(message);
+        if verdict.is_usable() {
+            self.oracle
+                .used(message, self.world.now_ns)
+                .map_err(|error| format!("{error}: {verdict}"))?;
+        }
+        Ok(verdict.is_usable())
+    }
+
+    /// Live messages, of which only the first `bound` may be refused.
+    fn live(&mut self, count: usize, bound: usize) -> Outcome {
+        for index in 0..count {
+            let message = self.world.send();
+            let verdict = self.world.deliver(&message);
+            if verdict.is_usable() {
+                self.oracle.used(&message, self.world.now_ns)?;
+            } else if index >= bound {
+                return Err(format!("live message {index} after the accident: {verdict}"));
+            } else {
+                self.refused = self.refused.max(index + 1);
+            }
+        }
+        Ok(())
+    }
+
+    fn recover(&mut self, bound: usize) -> Outcome {
+        let count = [12, 40, 300][self.world.random.usize(..3)];
+        let count = count + self.world.random.usize(..count);
+        let count = count
+            + if self.is_crowded { 0 } else { 64 + (3 * SECOND / self.world.period_ns) as usize };
+        self.live(count, bound)
+    }
+
+    fn downtime(&mut self) {
+        self.world.now_ns += [0, 20 * MS, 3 * SECOND, 3_600 * SECOND][self.world.random.usize(..4)];
+    }
+
+    /// A step that keeps a clock within 30 years of where it began.
+    fn step(&mut self, clock_ns: i64) -> i64 {
+        let size = [2 * SECOND, 10 * YEAR][self.world.random.usize(..2)];
+        let is_up = match clock_ns / YEAR {
+            ..-15 => true,
+            70.. => false,
+            _ => self.world.random.bool(),
+        };
+        if is_up { size } else { -size }
+    }
+
+    fn befall(&mut self, accident: Accident) -> Outcome {
+        self.oracle.begin_accident();
+        let lost = [0, 0, 1, 3, 30][self.world.random.usize(..5)];
+        let has_rebooted = self.world.run > 0;
+        match accident {
+            Outage => {
+                let count = self.world.random.usize(1..2_000);
+                self.world.lose(count);
+                self.recover(0)
+            }
+            RebootWithLastingClock => {
+                self.downtime();
+                self.world.reboot(None);
+                self.world.lose(lost);
+                // A clock that was set back may now show what it did at an earlier boot.
+                let boot_ns = self.world.sender_clock_ns + self.world.now_ns;
+                let retraces = self.world.sent.iter().any(|earlier| {
+                    earlier.run < self.world.run - 1
+                        && (earlier.stamp_ns - boot_ns).abs() < SECOND / 4
+                        && !earlier.is_on_calendar
+                });
+                self.recover(if retraces { 8 } else { 0 })
+            }
+            RebootWithUptimeClock => {
+                self.downtime();
+                let boot_ns =
+                    [0, self.world.random.i64(0..2 * SECOND)][self.world.random.usize(..2)];
+                self.world.reboot(Some(boot_ns));
+                self.world.lose(lost);
+                self.recover(8)
+            }
+            RebootYearsAheadAndCorrection => {
+                self.downtime();
+                let right_ns = self.world.now_ns + self.world.receiver_clock_ns;
+                self.world.reboot(Some(right_ns + 7 * YEAR));
+                self.recover(8)?;
+                self.world.sender_clock_ns -= 7 * YEAR;
+                self.recover(8)
+            }
+            SenderClockStep | ReceiverClockStep => {
+                if accident == SenderClockStep {
+                    self.world.sender_clock_ns += self.step(self.world.sender_clock_ns);
+                } else {
+                    self.world.receiver_clock_ns += self.step(self.world.receiver_clock_ns);
+                }
+                self.world.lose(lost);
+                self.recover(if lost == 0 && !has_rebooted { 0 } else { 8 })
+            }
+            WildReading => {
+                let error_ns = self.step(self.world.sender_clock_ns);
+                self.world.sender_clock_ns += error_ns;
+                self.live(1, 1)?;
+                self.world.sender_clock_ns -= error_ns;
+                self.recover(7)
+            }
+            NewGids => self.new_gids(),
+            Copies => self.copies(),
+            Loop => self.stuck_gateway(),
+            SlowSecondPath => self.slow_path(),
+            DroppedBacklog => {
+                let queued: Vec<_> = (0..20).map(|_| self.world.send()).collect();
+                self.world.lose(100 * lost);
+                queued.iter().try_for_each(|message| self.deliver(message).map(drop))?;
+                self.recover(8)
+            }
+        }
+    }
+
+    fn new_gids(&mut self) -> Outcome {
+        for _ in 0..self.world.random.usize(1..10) {
+            if self.world.link.format == Format::Frame || self.world.id == 30 {
+                break;
+            }
+            let has_uptime = self.world.sender_clock_ns + self.world.now_ns < YEAR;
+            self.world.id += 1;
+            self.world.reboot(has_uptime.then_some(0));
+            self.live((SECOND / 2 / self.world.period_ns).max(1) as usize, 0)?;
+        }
+        self.recover(0)
+    }
+
+    fn copies(&mut self) -> Outcome {
+        for _ in 0..50 {
+            for _ in 0..self.world.random.usize(1..4) {
+                let sent = &self.world.sent;
+                let reach = [3, 300, sent.len()][self.world.random.usize(..3)].min(sent.len());
+                let copy = sent[sent.len() - 1 - self.world.random.usize(..reach)].clone();
+                self.deliver(&copy)?;
+            }
+            if self.oracle.was_misled(self.world.id) {
+                return self.catch_up();
+            }
+            self.live(1, 0)?;
+        }
+        Ok(())
+    }
+
+    /// After a message from up to a second ahead, the live ones look old for that long.
+    fn catch_up(&mut self) -> Outcome {
+        let bound = 8 + (SECOND / self.world.period_ns) as usize;
+        let refused = self.refused;
+        self.live(bound + 12, bound).map(|()| self.refused = refused)
+    }
+
+    /// The sender dies, the gateway loops, and at last the sender is switched on again.
+    fn stuck_gateway(&mut self) -> Outcome {
+        let (world, sent) = (&mut self.world, self.oracle.excused);
+        let len = [1, 2, 3, 8, 50, 500, 5_000][world.random.usize(..7)].min(world.sent.len());
+        let ring = world.sent[world.sent.len() - len..].to_vec();
+        let pace = [0.0, 0.1, 0.5, 1.0, 1.0, 1.0, 2.0, 10.0][world.random.usize(..8)];
+        for _ in 0..4 {
+            for (index, message) in ring.iter().enumerate() {
+                let before = index.checked_sub(1).map(|before| ring[before].sent_ns);
+                let interval_ns = before.map_or(self.world.period_ns, |at| message.sent_ns - at);
+                self.world.now_ns +=
+                    (interval_ns.min(self.world.period_ns * 50) as f64 * pace) as i64;
+                if pace == 1.0 {
+                    self.oracle.replayed(message, self.world.now_ns, self.world.period_ns);
+                }
+                self.deliver(message)?;
+            }
+        }
+        self.downtime();
+        let has_uptime = self.world.sender_clock_ns + self.world.now_ns < YEAR;
+        self.world.reboot(has_uptime.then_some(0));
+        self.recover(if has_uptime || self.oracle.excused > sent { 8 } else { 0 })
+    }
+
+    /// A second path lags behind the first, which then dies for a while.
+    fn slow_path(&mut self) -> Outcome {
+        let lag = [1, 5, 40, 400][self.world.random.usize(..4)];
+        // Further back lies another accident, and right after a boot this is the first exception.
+        self.live(3 * lag, 0)?;
+        for step in 0..2 * lag + 30 {
+            let newest = self.world.send();
+            if step < 10 && !self.deliver(&newest)? {
+                return Err("the fast path was refused".into());
+            }
+            let slow = self.world.sent[newest.number - lag].clone();
+            if self.deliver(&slow)? != (step >= 10 + lag) {
+                return Err(format!("the slow path's message {step}, {lag} behind, was misjudged"));
+            }
+        }
+        self.recover(8)
+    }
+}
+
+/// Runs the histories, prints what each accident cost, and gives those that broke a bound.
+fn failures(histories: u64, is_crowded: bool) -> Vec<String> {
+    let (mut worst, mut failures) = (BTreeMap::new(), Vec::new());
+    let (mut messages, mut excused) = (0, 0);
+    let traced = std::env::var("NROS_SAFETY_SEED").ok().map(|seed| seed.parse().unwrap());
+    for seed in traced.map_or(0..histories, |seed| seed..seed + 1) {
+        let mut world = World::new(FORMATS[seed as usize % 2], seed);
+        world.is_traced = traced.is_some();
+        let mut oracle = Oracle::default();
+        oracle.has_one_clock = !world.has_monotonic_clock;
+        let mut history = History { world, oracle, refused: 0, is_crowded };
+        let mut story = Vec::new();
+        let outcome = history.recover(0).and_then(|()| {
+            (0..history.world.random.usize(1..9)).try_for_each(|_| {
+                let accident = ACCIDENTS[history.world.random.usize(..ACCIDENTS.len())];
+                story.push(accident);
+                history.befall(accident)?;
+                let most: &mut usize = worst.entry(accident).or_default();
+                *most = std::mem::take(&mut history.refused).max(*most);
+                Ok(())
+            })
+        });
+        let World { period_ns, has_monotonic_clock, .. } = history.world;
+        failures.extend(outcome.err().map(|error| {
+            format!(
+                "seed {seed}, {} ms, monotonic {has_monotonic_clock}, {story:?}: {error}",
+                period_ns / MS
+            )
+        }));
+        messages += history.world.sent.len();
+        excused += history.oracle.excused;
+    }
+    println!("| Accident | Most live messages refused |\n|---|---|");
+    worst.iter().for_each(|(accident, most)| println!("| {accident:?} | {most} |"));
+    println!("{histories} histories, {messages} messages, {excused} old ones under an exception");
+    println!("{} histories broke a bound:\n{}", failures.len(), failures.join("\n"));
+    assert_eq!(worst.len(), ACCIDENTS.len());
+    failures
+}
+
+/// A receiver's memory is bounded, and some histories have a twin that calls for the other verdict.
+/// So a few in a hundred thousand break a bound; docs/sequence.md says which kinds.
+#[test]
+fn accidents_let_nothing_old_in_and_lock_no_sender_out() {
+    let histories = effort(3_000, 100_000);
+    assert!(failures(histories, false).len() as u64 <= histories / 4_000);
+}
+
+#[test]
+fn so_do_nearly_all_that_follow_one_another_within_a_dozen_messages() {
+    let histories = effort(3_000, 100_000);
+    assert!(failures(histories, true).len() as u64 <= histories / 750);
+}
