@@ -3,6 +3,7 @@
 use super::{AtomicU32, Queue, QueueStats};
 use crate::{Error, copy_prefix};
 use core::ops::ControlFlow;
+use core::ptr::NonNull;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// What the consumer alone writes.
@@ -12,8 +13,6 @@ pub(super) struct State {
     pub head: AtomicU32,
     /// The most that were queued just before a pop, which is when the length peaks.
     pub high_water_mark: AtomicU32,
-    #[cfg(feature = "ffi")]
-    pub loan: AtomicU32,
 }
 
 /// The end that messages come out of.
@@ -26,8 +25,14 @@ pub struct Consumer<'q> {
 #[derive(Debug)]
 pub struct Peeked<'c> {
     consumer: Consumer<'c>,
-    message: &'c [u8],
+    /// Not a reference, which would still be live when `release` hands the slot back.
+    message: NonNull<[u8]>,
 }
+
+// SAFETY: it stands for a shared reference to bytes.
+unsafe impl Send for Peeked<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Peeked<'_> {}
 
 impl<'q> Consumer<'q> {
     /// # Safety
@@ -74,7 +79,7 @@ impl<'q> Consumer<'q> {
         let mut consumer = Consumer { queue: self.queue };
         let message =
             consumer.message(self.queue.consumer.head.load(Relaxed)).ok_or(Error::QueueEmpty)?;
-        Ok(Peeked { consumer, message })
+        Ok(Peeked { consumer, message: message.into() })
     }
 
     /// The queue's counts.
@@ -132,6 +137,7 @@ impl core::ops::Deref for Peeked<'_> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        self.message
+        // SAFETY: the slot stays the consumer's until `release`, which takes `self`.
+        unsafe { self.message.as_ref() }
     }
 }

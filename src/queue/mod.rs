@@ -16,13 +16,13 @@
 #![allow(unsafe_code)]
 
 mod consumer;
-#[cfg(all(feature = "std", feature = "safety-e2e"))]
+#[cfg(feature = "std")]
 mod owned;
 mod producer;
 
 pub use consumer::{Consumer, Peeked};
-#[cfg(all(feature = "std", feature = "safety-e2e"))]
-pub(crate) use owned::{OwnedConsumer, OwnedProducer, owned};
+#[cfg(feature = "std")]
+pub use owned::{OwnedConsumer, OwnedProducer, StatsHandle, owned};
 pub use producer::{Producer, Reserved};
 
 use crate::error::require;
@@ -144,14 +144,6 @@ impl<'a> Queue<'a> {
             high_water_mark: self.consumer.high_water_mark.load(Relaxed).max(len),
             refused: self.producer.refused.load(Relaxed),
         }
-    }
-
-    /// For the producer and for the consumer, a word on its own cache line. C has no guards, so its
-    /// API notes there what it has lent.
-    #[cfg(feature = "ffi")]
-    #[inline(always)]
-    pub(crate) fn loans(&self) -> (&AtomicU32, &AtomicU32) {
-        (&self.producer.loan, &self.consumer.loan)
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use super::{AtomicU32, Queue, QueueStats};
 use crate::{Error, copy_prefix};
+use core::ptr::NonNull;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// What the producer alone writes.
@@ -12,8 +13,6 @@ pub(super) struct State {
     /// The head as last seen, so that most pushes leave the consumer's cache line alone.
     head: AtomicU32,
     pub refused: AtomicU32,
-    #[cfg(feature = "ffi")]
-    pub loan: AtomicU32,
 }
 
 /// The end that messages go into.
@@ -27,8 +26,14 @@ pub struct Producer<'q> {
 pub struct Reserved<'p> {
     producer: Producer<'p>,
     tail: u32,
-    bytes: &'p mut [u8],
+    /// Not a reference, which would still be live when `commit` hands the slot over.
+    bytes: NonNull<[u8]>,
 }
+
+// SAFETY: it stands for an exclusive reference to bytes.
+unsafe impl Send for Reserved<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for Reserved<'_> {}
 
 impl<'q> Producer<'q> {
     /// # Safety
@@ -68,7 +73,7 @@ impl<'q> Producer<'q> {
     pub fn reserve(&mut self, len: usize) -> Result<Reserved<'_>, Error> {
         let (mut producer, tail) =
             (Producer { queue: self.queue }, self.queue.producer.tail.load(Relaxed));
-        Ok(Reserved { bytes: producer.room(tail, len)?, producer, tail })
+        Ok(Reserved { bytes: producer.room(tail, len)?.into(), producer, tail })
     }
 
     /// The queue's counts.
@@ -113,7 +118,7 @@ impl<'q> Producer<'q> {
     }
 
     #[cold]
-    fn refuse(&mut self, error: Error) -> Error {
+    pub(crate) fn refuse(&mut self, error: Error) -> Error {
         let refused = &self.queue.producer.refused;
         refused.store(refused.load(Relaxed).saturating_add(1), Relaxed);
         error
@@ -137,12 +142,14 @@ impl core::ops::Deref for Reserved<'_> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        self.bytes
+        // SAFETY: the slot stays the producer's until `commit`, which takes `self`.
+        unsafe { self.bytes.as_ref() }
     }
 }
 
 impl core::ops::DerefMut for Reserved<'_> {
     fn deref_mut(&mut self) -> &mut [u8] {
-        self.bytes
+        // SAFETY: as in `deref`.
+        unsafe { self.bytes.as_mut() }
     }
 }
