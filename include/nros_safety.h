@@ -27,7 +27,7 @@
  *
  * Configs
  *   Zero a config, then set what you need: a field left zero gives the safe default. Init copies
- *   the config, and its result names the field that cannot work.
+ *   the config, except a channel's, and its result names the field that cannot work.
  *
  * Text
  *   A call that writes text writes all of it and a NUL, or nothing and gives
@@ -36,12 +36,14 @@
  * Threads and callbacks
  *   Different objects are independent. One object takes one call at a time, unless its section
  *   says otherwise, and none during its init. A callback runs on the thread that made the call,
- *   unless its section says otherwise. It must return: no exception and no longjmp. If it calls
- *   the object that called it, it gets NROS_SAFETY_BUSY.
+ *   unless its section says otherwise. It must return: no exception, no longjmp and no
+ *   cancellation of its thread. A call that would wait for itself, as one from a callback or a
+ *   signal handler can, gets NROS_SAFETY_BUSY. Where threads take turns, they inherit priority.
+ *   On firmware nothing waits: a publisher, a subscriber or a rate monitor that is in a call gives
+ *   NROS_SAFETY_BUSY to any interrupt or task that preempts it.
  *
  * Cost
- *   Protect and validate read the message once. A sender that has no slot costs a search of the
- *   table as well.
+ *   Protect and validate read the message once. The size of a table of senders makes no difference.
  *
  * NROS_SAFETY_E2E
  *   Define it to get everything beyond the queue and user data. The CMake targets and the
@@ -106,11 +108,12 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_WRONG_LENGTH 8
 // An argument holds a value that its type does not define.
 #define NROS_SAFETY_BAD_ARGUMENT 9
-// The object is in use by the call that this one interrupted or came from.
+// The object is in use by a call that this one cannot wait for.
 #define NROS_SAFETY_BUSY 10
 // The publisher is closed.
 #define NROS_SAFETY_CLOSED 11
-// A worker owns this publisher, or another subscriber these metrics.
+// A worker owns this publisher, or another subscriber or watch has these metrics or this
+// receiver.
 #define NROS_SAFETY_IN_USE 12
 // The transport reported an error.
 #define NROS_SAFETY_TRANSPORT_FAILED 13
@@ -120,7 +123,7 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_NO_EVENT 15
 // The system refused memory or a thread.
 #define NROS_SAFETY_OUT_OF_RESOURCES 16
-// The worker is stopped and accepts no message.
+// The worker or the monitor thread has been stopped.
 #define NROS_SAFETY_STOPPED 17
 // The worker was destroyed with this message still queued.
 #define NROS_SAFETY_ABANDONED 18
@@ -150,6 +153,10 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_NOT_USABLE 36
 // The clock could not tell the time.
 #define NROS_SAFETY_CLOCK_FAILED 37
+// The object's thread belongs to the process that this one was forked from.
+#define NROS_SAFETY_FORKED 38
+// Two snapshots have the same topic, so their series could not be told apart.
+#define NROS_SAFETY_DUPLICATE_TOPIC 39
 // max_age_ns is 2^63 or more, as a negative number would be.
 #define NROS_SAFETY_BAD_MAX_AGE_NS 100
 // max_skew_ns is 2^63 or more, or is set without max_age_ns.
@@ -214,9 +221,12 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_COUNTER 138
 // standard_receiver is neither 0 nor 1.
 #define NROS_SAFETY_BAD_STANDARD_RECEIVER 139
+// someip is neither 0 nor 1, or someip_coverage is not defined or is set without it.
+#define NROS_SAFETY_BAD_SOMEIP 140
 // window_size_init is above window_size_valid, or below min_ok_init + max_error_init.
 #define NROS_SAFETY_BAD_WINDOW_SIZE_INIT 150
-// window_size_valid is above 255, or below min_ok_valid + max_error_valid.
+// window_size_valid is above 255 (32 in a bare channel), or below min_ok_valid +
+// max_error_valid.
 #define NROS_SAFETY_BAD_WINDOW_SIZE_VALID 151
 // window_size_invalid is above window_size_valid, or below min_ok_invalid + max_error_invalid.
 #define NROS_SAFETY_BAD_WINDOW_SIZE_INVALID 152
@@ -348,9 +358,9 @@ nros_safety_result nros_safety_user_data_from_secured_tlv(nros_safety_user_data 
  * interrupt. Both are wait-free and use 32-bit loads and stores alone.
  */
 
-// How many uint64_t a queue needs.
+// How many uint64_t a queue needs, as a uint64_t.
 #define NROS_SAFETY_QUEUE_WORDS(depth, max_len) \
-    (((depth) == 0 ? 64 : (depth)) * (1 + ((max_len) + 7) / 8))
+    (((depth) == 0 ? 64 : (uint64_t)(depth)) * (1 + ((uint64_t)(max_len) + 7) / 8))
 
 // A queue's state. It keeps the two ends on separate cache lines.
 typedef struct {
@@ -505,6 +515,11 @@ typedef uint8_t nros_safety_status;
 // The message waited longer than the watchdog's timeout, expected. Received is how long it may
 // have waited, in nanoseconds.
 #define NROS_SAFETY_STATUS_WAITED_TOO_LONG 27
+// The channel's state changed. A subscriber counts and reports this; no verdict carries it.
+#define NROS_SAFETY_STATUS_STATE_CHANGED 28
+// The sender is alive, for the first time or again. A subscriber counts and reports this; no
+// verdict carries it. The opposite change is a timeout.
+#define NROS_SAFETY_STATUS_LIVENESS_CHANGED 29
 
 typedef uint8_t nros_safety_check_status;
 // Nothing was checked.
@@ -552,11 +567,15 @@ typedef uint8_t nros_safety_hint;
 #define NROS_SAFETY_HINT_SHARED_IDENTITY 1
 // The delay has stopped growing, but a queue may still hold older messages.
 #define NROS_SAFETY_HINT_STEADY_DELAY 2
+// The header is all zeros or all ones: the sender may not protect this message at all.
+#define NROS_SAFETY_HINT_BLANK_HEADER 3
+// The message seems to have `padding_len` bytes of padding at its end.
+#define NROS_SAFETY_HINT_PADDED 4
 
 // The length of an array that a status indexes.
 #define NROS_SAFETY_STATUS_SLOTS 32
 // Room for the longest sentence and its NUL.
-#define NROS_SAFETY_SENTENCE_CAPACITY 192
+#define NROS_SAFETY_SENTENCE_CAPACITY 224
 
 // The outcome of checking one message. All zeros means "not checked".
 //
@@ -600,6 +619,12 @@ typedef struct {
     uint32_t data_id;
     // A likely cause, which the verdict's sentence names.
     nros_safety_hint hint;
+    // Where the data before a profile's header starts.
+    uint8_t leading_offset;
+    // With the hint `padded`, by how many bytes.
+    uint16_t padding_len;
+    // The length of the data before a profile's header, if the payload follows the header.
+    uint32_t leading_len;
 } nros_safety_verdict;
 
 // Whether the payload may be used. False for NULL.
@@ -876,9 +901,9 @@ typedef uint8_t nros_safety_someip_coverage;
 
 // An AUTOSAR sender's state.
 typedef struct {
-    uint64_t opaque[8];
+    uint64_t opaque[11];
 } nros_safety_autosar_sender;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_autosar_sender, 64);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_autosar_sender, 88);
 
 // One channel. Sender and receiver take the same one. A field that the profile does not have must
 // stay zero.
@@ -921,6 +946,9 @@ typedef struct {
     // 1 gives exactly the standard's receiver, without the check for loops and copies. For
     // conformance tests.
     uint8_t standard_receiver;
+    // 1 makes every message a whole SOME/IP message, as the _someip calls take it.
+    uint8_t someip;
+    nros_safety_someip_coverage someip_coverage;
 } nros_safety_autosar_config;
 
 // An AUTOSAR receiver's state.
@@ -978,8 +1006,8 @@ nros_safety_result nros_safety_autosar_receiver_set_method(nros_safety_autosar_r
                                                            nros_safety_message_type message_type,
                                                            nros_safety_message_result message_result);
 
-// Checks a frame. The payload is what follows the header; in profiles 1, 2, 11 and 22, whose
-// header shares bytes with the signals, it is the whole frame.
+// Checks a frame. The payload is what follows the header, or what comes before one that ends the
+// frame. In profiles 1, 2, 11 and 22, whose header shares bytes with the signals, it is the whole.
 nros_safety_result nros_safety_autosar_validate(nros_safety_autosar_receiver *receiver,
                                                 const uint8_t *frame,
                                                 size_t frame_len,
@@ -1014,14 +1042,14 @@ typedef uint8_t nros_safety_channel_state;
 #define NROS_SAFETY_CHANNEL_VALID 2
 // The channel may not be trusted.
 #define NROS_SAFETY_CHANNEL_INVALID 3
-// The subscriber has no state machine.
+// The channel has no state machine.
 #define NROS_SAFETY_CHANNEL_DISABLED 4
 
 // A state machine's state.
 typedef struct {
-    uint64_t opaque[12];
+    uint64_t opaque[13];
 } nros_safety_state_machine;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_state_machine, 96);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_state_machine, 104);
 
 // In each state the channel is good while, among the newest window_size statuses, at least min_ok
 // are OK and at most max_error are errors. If all nine limits are zero they are 5, 3, 1 for init
@@ -1048,7 +1076,8 @@ typedef struct {
 nros_safety_result nros_safety_state_machine_init(nros_safety_state_machine *machine,
                                                   const nros_safety_state_machine_config *config);
 
-// Takes one verdict; one that was not checked counts as an error. `state` gets the new state, or
+// Takes one verdict; one that was not checked counts as an error, and a second path's copy of a
+// frame or an attachment does not count. `state` gets the new state, or
 // invalid if the call fails.
 nros_safety_result nros_safety_state_machine_step(nros_safety_state_machine *machine,
                                                   const nros_safety_verdict *verdict,
@@ -1081,7 +1110,7 @@ typedef uint8_t nros_safety_liveness;
 #define NROS_SAFETY_LIVENESS_SILENT 2
 // The timeout passed without any usable message.
 #define NROS_SAFETY_LIVENESS_NEVER_SPOKE 3
-// The subscriber has no watchdog.
+// The channel has no watchdog.
 #define NROS_SAFETY_LIVENESS_UNWATCHED 4
 
 typedef uint8_t nros_safety_watch;
@@ -1120,7 +1149,8 @@ nros_safety_result nros_safety_watchdog_feed(nros_safety_watchdog *watchdog,
                                              const nros_safety_verdict *verdict,
                                              int64_t now_ns);
 
-// `liveness` gets how the sender is doing, or never_spoke if the call fails.
+// `liveness` gets how the sender is doing, or never_spoke if the call fails. A time before the
+// last feed trips the watchdog until the next.
 nros_safety_result nros_safety_watchdog_check(const nros_safety_watchdog *watchdog,
                                               int64_t now_ns,
                                               nros_safety_liveness *liveness);
@@ -1134,6 +1164,14 @@ const char *nros_safety_liveness_name(uint32_t liveness);
 
 // The most bytes in a topic.
 #define NROS_SAFETY_MAX_TOPIC_LEN 255
+
+// How a channel is doing.
+typedef struct {
+    // What the watchdog says.
+    nros_safety_liveness liveness;
+    // What the state machine says.
+    nros_safety_channel_state state;
+} nros_safety_health;
 
 // A subscriber's counts at one instant. They start at zero and stop at 2^64 - 1.
 typedef struct {
@@ -1151,14 +1189,24 @@ typedef struct {
     uint64_t events_dropped;
     // The subscriber's topic.
     char topic[NROS_SAFETY_MAX_TOPIC_LEN + 1];
+    // The channel's health when the watchdog was last looked at.
+    nros_safety_health health;
 } nros_safety_snapshot;
 
-// One violation.
+// One violation, or one change of the channel's state or liveness.
 typedef struct {
     // The message's counter, or 0 if there was none to read.
     uint64_t counter;
     // The subscriber's topic, which lives as long as the subscriber.
     const char *topic;
+    // When it was reported, on the clock for stamps; where there is none, on the monotonic one.
+    int64_t time_ns;
+    // The sender of the message. For a timeout, the one that is watched or was heard last.
+    uint8_t gid[16];
+    // The same, for a frame or a method word.
+    uint32_t source_id;
+    // The channel's health afterwards.
+    nros_safety_health health;
     // What happened.
     nros_safety_status kind;
     // The same as a sentence, ended by a NUL.
@@ -1172,7 +1220,7 @@ nros_safety_result nros_safety_snapshot_to_json(const nros_safety_snapshot *snap
                                                 size_t *len);
 
 // Writes Prometheus's text format. It describes each metric once, so one call takes the snapshots
-// of all subscribers, whose topics must differ. 20 KiB for each hold any of them.
+// of all subscribers, and refuses two with the same topic. 32 KiB for each hold any of them.
 nros_safety_result nros_safety_snapshot_to_prometheus(const nros_safety_snapshot *snapshots,
                                                       size_t count,
                                                       char *buffer,
@@ -1251,7 +1299,8 @@ typedef struct {
     // The time that stamps are made from and compared with. Peers use Unix time. The AUTOSAR
     // profiles need none.
     int64_t (*now_ns)(void *context);
-    // A local time that never steps, for the watchdog.
+    // A local time that never steps, for the watchdog, silences and pace. `health` reads it on its
+    // own thread. With a now_ns of your own and no watchdog, NULL means now_ns.
     int64_t (*monotonic_ns)(void *context);
     void *context;
 } nros_safety_clock;
@@ -1294,6 +1343,99 @@ typedef struct {
     void *context;
 } nros_safety_transport;
 
+/* Samples =========================================================================================
+ * A sample is a message together with its verdict, and holds the payload only if that may be
+ * used.
+ */
+
+// It is written on every path, and its bytes last as long as the transport's: until the next read.
+typedef struct {
+    // The payload if the verdict is usable and the state machine, if any, is valid. Otherwise NULL.
+    const uint8_t *payload;
+    size_t payload_len;
+    nros_safety_verdict verdict;
+    // The bytes as they came, whatever the verdict.
+    nros_safety_message message;
+    // With NROS_SAFETY_TRANSPORT_FAILED, what the transport gave.
+    int32_t transport_error;
+    // The channel's state after this message.
+    nros_safety_channel_state state;
+    // With a payload: the data before a profile's header, if there is data on both sides of it.
+    const uint8_t *leading;
+    size_t leading_len;
+} nros_safety_sample;
+
+// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
+// rule that every channel uses. Without a state machine the state is NROS_SAFETY_CHANNEL_DISABLED.
+nros_safety_result nros_safety_sample_release(nros_safety_sample *sample);
+
+// Writes the sample as a sentence: its verdict, or why its payload is withheld.
+nros_safety_result nros_safety_sample_explain(const nros_safety_sample *sample,
+                                              char *buffer,
+                                              size_t capacity,
+                                              size_t *len);
+
+/* Channel =========================================================================================
+ * One message's sequence, watchdog and state machine, without transport, clock or counts. Its
+ * description is not copied: it may lie in flash, and must outlast the channel unchanged.
+ */
+
+// A channel's state.
+typedef struct {
+    uint64_t opaque[14];
+} nros_safety_channel;
+NROS_SAFETY_ASSERT_SIZE(nros_safety_channel, 112);
+
+// What watches a channel. All zeros is nothing.
+typedef struct {
+    // With a timeout, a silence makes the state machine invalid.
+    nros_safety_watchdog_config watchdog;
+    // If set, samples have a payload only while the channel is valid. Windows hold up to 32.
+    const nros_safety_state_machine_config *state_machine;
+} nros_safety_supervision;
+
+// Makes a channel that sends and receives a profile. Its watchdog starts at `monotonic_ns`.
+nros_safety_result nros_safety_autosar_channel_init(nros_safety_channel *channel,
+                                                    const nros_safety_autosar_config *config,
+                                                    const nros_safety_supervision *supervision,
+                                                    int64_t monotonic_ns);
+
+// The same for frames. It borrows the initialized sender and receiver, of which one may be NULL.
+nros_safety_result nros_safety_frame_channel_init(nros_safety_channel *channel,
+                                                  nros_safety_frame_sender *sender,
+                                                  nros_safety_frame_receiver *receiver,
+                                                  const nros_safety_supervision *supervision,
+                                                  int64_t monotonic_ns);
+
+// The same for attachments.
+nros_safety_result nros_safety_attachment_channel_init(nros_safety_channel *channel,
+                                                       nros_safety_attachment_sender *sender,
+                                                       nros_safety_attachment_receiver *receiver,
+                                                       const nros_safety_supervision *supervision,
+                                                       int64_t monotonic_ns);
+
+// Protects a message that has room for its header. An attachment goes into the 37 bytes at
+// `attachment`, which the other formats let be NULL. A profile ignores `now_ns`.
+nros_safety_result nros_safety_channel_send(nros_safety_channel *channel,
+                                            uint8_t *message,
+                                            size_t len,
+                                            uint8_t *attachment,
+                                            int64_t now_ns);
+
+// Checks a message that has just arrived. `now_ns` is on the clock that the sender stamps with.
+// A NULL message notes a cycle in which one was due and none came.
+nros_safety_result nros_safety_channel_receive(nros_safety_channel *channel,
+                                               const nros_safety_message *message,
+                                               int64_t now_ns,
+                                               int64_t monotonic_ns,
+                                               nros_safety_sample *sample);
+
+// Looks at the watchdog. It tells of each silence at least once, even one that has ended. If the
+// call fails, `health` says never_spoke and invalid.
+nros_safety_result nros_safety_channel_poll(nros_safety_channel *channel,
+                                            int64_t monotonic_ns,
+                                            nros_safety_health *health);
+
 /* Publisher =======================================================================================
  * Stamps, protects and writes, in any format. On a hosted system many threads may publish at
  * once: messages leave in counter order. If the clock steps back by up to 10 ms, stamps stand
@@ -1329,7 +1471,8 @@ typedef struct {
 } nros_safety_receipt;
 
 // Makes a publisher of frames. It borrows the initialized `sender`, which must outlive it and may
-// be called directly only while the publisher is idle.
+// be called directly only while the publisher is idle. A publisher that a worker owns is
+// refused with NROS_SAFETY_IN_USE.
 nros_safety_result nros_safety_frame_publisher_init(nros_safety_publisher *publisher,
                                                     nros_safety_frame_sender *sender,
                                                     const nros_safety_publisher_config *config);
@@ -1344,9 +1487,8 @@ nros_safety_result nros_safety_autosar_publisher_init(nros_safety_publisher *pub
                                                       nros_safety_autosar_sender *sender,
                                                       const nros_safety_publisher_config *config);
 
-// Protects `payload` and writes it. `receipt` may be NULL. Bytes before an AUTOSAR header are sent
-// as zeros. In profiles 1, 2, 11 and 22 the payload is the whole frame, whose header bits are
-// replaced.
+// Protects `payload` and writes it. `receipt` may be NULL. docs/autosar.md says where a profile's
+// header goes.
 nros_safety_result nros_safety_publisher_publish(nros_safety_publisher *publisher,
                                                  const uint8_t *payload,
                                                  size_t len,
@@ -1359,21 +1501,29 @@ nros_safety_result nros_safety_publisher_publish_in_place(nros_safety_publisher 
                                                           nros_safety_receipt *receipt);
 
 // Closes the transport; every later message is NROS_SAFETY_CLOSED. Closing again does nothing.
-// `transport_error` may be NULL.
+// It waits for a write on another thread for 1 s, and then gives NROS_SAFETY_BUSY: later messages
+// are refused, but the transport is still open. `transport_error` may be NULL.
 nros_safety_result nros_safety_publisher_close(nros_safety_publisher *publisher,
                                                int32_t *transport_error);
 
+#if defined(NROS_SAFETY_HOSTED)
+// Hosted: ends its worker, if it has one, closes it, and leaves its storage free. Unlike the other
+// calls it works from the transport's write and from the worker's on_failure. No other thread may be
+// in a call on this publisher.
+nros_safety_result nros_safety_publisher_end(nros_safety_publisher *publisher);
+#endif
+
 /* Subscriber ======================================================================================
  * Reads, validates, counts and reports, in any format. Every message comes with its verdict,
- * good or bad. On a hosted system any thread may call a subscriber; calls take turns, except
- * for snapshots.
+ * good or bad. On a hosted system any thread may call a subscriber, and calls take turns. Only
+ * take_validated and dispatch wait for a read, and health and snapshot wait for nothing.
  */
 
 // A subscriber's state. It must stay where it was initialized.
 typedef struct {
-    uint64_t opaque[128];
+    uint64_t opaque[176];
 } nros_safety_subscriber;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_subscriber, 1024);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_subscriber, 1408);
 
 // Where a subscriber's messages come from, and what watches them. Everything is optional.
 typedef struct {
@@ -1385,7 +1535,7 @@ typedef struct {
     // Sees each intact payload from an allowed sender. Anything but 1 makes it a schema_violation,
     // which leaves the sequence as it was.
     int32_t (*type_check)(void *context, const uint8_t *payload, size_t len);
-    // Gets one event for each violation, that is, for each status but ok.
+    // Gets one event for each status but ok, and for each change of state or liveness.
     void (*on_event)(void *context, const nros_safety_event *event);
     // For type_check and on_event.
     void *context;
@@ -1394,37 +1544,14 @@ typedef struct {
     nros_safety_event *event_log;
     size_t event_log_capacity;
     // With a timeout, each silence is reported once, as a timeout, and makes the state machine
-    // invalid.
+    // invalid. A payload that has waited longer than the timeout is not released.
     nros_safety_watchdog_config watchdog;
     // If set, every verdict feeds a state machine, and samples have a payload only while it is valid.
     const nros_safety_state_machine_config *state_machine;
 } nros_safety_subscriber_config;
 
-// A message together with its verdict. It is written on every path, and its bytes last as long as
-// the transport's: until the next read.
-typedef struct {
-    // The payload if the verdict is usable and the state machine, if any, is valid. Otherwise NULL.
-    const uint8_t *payload;
-    size_t payload_len;
-    nros_safety_verdict verdict;
-    // The bytes as they came, whatever the verdict.
-    nros_safety_message message;
-    // With NROS_SAFETY_TRANSPORT_FAILED, what the transport gave.
-    int32_t transport_error;
-    // The channel's state after this message.
-    nros_safety_channel_state state;
-} nros_safety_sample;
-
 // Takes a sample, which lasts for the call.
 typedef void (*nros_safety_sample_callback)(void *context, const nros_safety_sample *sample);
-
-// How a subscriber's channel is doing.
-typedef struct {
-    // What the watchdog says.
-    nros_safety_liveness liveness;
-    // What the state machine says.
-    nros_safety_channel_state state;
-} nros_safety_health;
 
 // Makes a subscriber of frames, and starts its watchdog. It borrows the initialized `receiver`,
 // which must outlive it and may be called directly only while the subscriber is idle.
@@ -1461,6 +1588,12 @@ nros_safety_result nros_safety_subscriber_deliver(nros_safety_subscriber *subscr
                                                   const nros_safety_message *message,
                                                   nros_safety_sample *sample);
 
+// The same for a message that has lain in a queue since `arrived_ns`, on the monotonic clock.
+nros_safety_result nros_safety_subscriber_deliver_at(nros_safety_subscriber *subscriber,
+                                                     const nros_safety_message *message,
+                                                     int64_t arrived_ns,
+                                                     nros_safety_sample *sample);
+
 // Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
 nros_safety_result nros_safety_subscriber_no_new_data(nros_safety_subscriber *subscriber,
                                                       nros_safety_sample *sample);
@@ -1469,7 +1602,8 @@ nros_safety_result nros_safety_subscriber_no_new_data(nros_safety_subscriber *su
 nros_safety_result nros_safety_subscriber_note_transport_error(nros_safety_subscriber *subscriber);
 
 // Looks at the watchdog, and says how the channel is doing. Call it regularly if messages come by
-// callback. If the call fails, `health` says never_spoke and invalid.
+// callback. Beside another thread's call it answers from what that has left, and the timeout is
+// reported at the next call. If the call fails, `health` says never_spoke and invalid.
 nros_safety_result nros_safety_subscriber_health(nros_safety_subscriber *subscriber,
                                                  nros_safety_health *health);
 
@@ -1480,10 +1614,17 @@ nros_safety_result nros_safety_subscriber_reset_receiver(nros_safety_subscriber 
 nros_safety_result nros_safety_subscriber_next_event(nros_safety_subscriber *subscriber,
                                                      nros_safety_event *event);
 
-// Copies the counts at one instant, from any thread or callback, and never holds the subscriber
-// up. On firmware it gives NROS_SAFETY_BUSY if an update got in the way; try again later.
+// Copies the counts at one instant, from any thread, callback, signal or interrupt. It never holds
+// the subscriber up. It gives NROS_SAFETY_BUSY only if a flood of violations overtakes it 100 times.
 nros_safety_result nros_safety_subscriber_snapshot(const nros_safety_subscriber *subscriber,
                                                    nros_safety_snapshot *snapshot);
+
+#if defined(NROS_SAFETY_HOSTED)
+// Hosted: takes it out of every monitor thread, and leaves its storage free. Unlike the other calls
+// it works from the transport's read, on_event and on_sample. No other thread may be in a call on
+// this subscriber.
+nros_safety_result nros_safety_subscriber_end(nros_safety_subscriber *subscriber);
+#endif
 
 #ifdef NROS_SAFETY_HOSTED
 
@@ -1500,14 +1641,14 @@ int64_t nros_safety_monotonic_ns(void);
 /* Hosted: worker ==================================================================================
  * A queue that many threads fill, and a thread that drains it into a publisher. It sleeps when
  * idle. Every accepted message is delivered or reported, exactly once. Any thread may call a
- * worker.
+ * worker. In a forked child its calls give NROS_SAFETY_FORKED.
  */
 
 // A worker's state. It must stay where it was initialized.
 typedef struct {
-    uint64_t opaque[16];
+    uint64_t opaque[20];
 } nros_safety_worker;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_worker, 128);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_worker, 160);
 
 // An accepted message that was not delivered.
 typedef struct {
@@ -1548,7 +1689,7 @@ typedef struct {
 
 // Makes a worker, which accepts messages at once and writes them once it is started. It allocates
 // its queue and its thread now, and nothing later. Until destroy the publisher is the worker's, and
-// its calls give NROS_SAFETY_IN_USE: a direct publish would hide the age of what is queued. The
+// its calls give NROS_SAFETY_IN_USE: a direct publish would overtake what is queued. The
 // publisher's clock is read by the threads that enqueue.
 nros_safety_result nros_safety_worker_init(nros_safety_worker *worker,
                                            nros_safety_publisher *publisher,
@@ -1578,12 +1719,17 @@ nros_safety_result nros_safety_worker_get_stats(const nros_safety_worker *worker
                                                 nros_safety_worker_stats *stats);
 
 // Delivers what is queued, frees the worker and gives the publisher back. If the last stop ran out
-// of time, what is queued is reported as NROS_SAFETY_ABANDONED instead. No other thread may be in a
-// call on this worker. Destroy a worker before you initialize its storage again.
+// of time, what is queued is reported as NROS_SAFETY_ABANDONED instead, and a write that is still
+// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread may be in a
+// call on this worker.
 nros_safety_result nros_safety_worker_destroy(nros_safety_worker *worker);
 
+// The same, but it waits for a stuck write, and also works from on_failure, which may then be called
+// again from inside it.
+nros_safety_result nros_safety_worker_end(nros_safety_worker *worker);
+
 /* Hosted: monitor thread ==========================================================================
- * A thread that runs a rate monitor on a subscriber's counts.
+ * A thread that runs a rate monitor on the counts of each of any number of subscribers.
  */
 
 // A monitor thread's state. It must stay where it was initialized.
@@ -1592,17 +1738,25 @@ typedef struct {
 } nros_safety_monitor_thread;
 NROS_SAFETY_ASSERT_SIZE(nros_safety_monitor_thread, 96);
 
-// Starts the thread, which calls `on_alert`. The subscriber must last until the stop. Stop a
-// monitor before you initialize its storage again.
+// Starts the thread, which calls `on_alert`. A subscriber must last until the stop, or be ended.
+// Stop a monitor before you initialize its storage again.
 nros_safety_result nros_safety_monitor_thread_init(nros_safety_monitor_thread *monitor,
                                                    const nros_safety_subscriber *subscriber,
                                                    const nros_safety_rate_config *config,
                                                    nros_safety_alert_callback on_alert,
                                                    void *context);
 
+// Watches one more subscriber, with thresholds of its own. An alert names its topic.
+nros_safety_result nros_safety_monitor_thread_watch(nros_safety_monitor_thread *monitor,
+                                                    const nros_safety_subscriber *subscriber,
+                                                    const nros_safety_rate_config *config);
+
 // Stops the thread and frees it. Once this returns, no callback runs. It is safe to repeat, but not
 // from two threads at once. The callback itself gets NROS_SAFETY_BUSY.
 nros_safety_result nros_safety_monitor_thread_stop(nros_safety_monitor_thread *monitor);
+
+// The same, and also from the callback, after which the storage is not touched again.
+nros_safety_result nros_safety_monitor_thread_end(nros_safety_monitor_thread *monitor);
 
 #endif /* NROS_SAFETY_HOSTED */
 #endif /* NROS_SAFETY_E2E */

@@ -3,35 +3,36 @@
 use crate::named::named_enum;
 
 named_enum! {
-    /// Why a call was refused. The numbers are the C API's results, and never change.
+    /// Why a call was refused. The numbers are the C API's results, and never change. Those that
+    /// only C or C++ can meet exist with the feature `ffi` alone.
     #[derive(thiserror::Error)]
     #[error("{}: {}", self.name(), self.meaning())]
     #[non_exhaustive]
     pub enum Error: u32 {
-        NullPointer = 1, "null_pointer", "A pointer that the call needs is NULL.";
-        MisalignedPointer = 2, "misaligned_pointer", "State or storage is not aligned for its type.";
-        NotInitialized = 3, "not_initialized", "The state has not been through a successful init.";
-        WrongType = 4, "wrong_type", "The state was initialized as another type.";
-        StateMoved = 5, "state_moved", "The state was copied or moved after init, which its type forbids.";
+        @"ffi" NullPointer = 1, "null_pointer", "A pointer that the call needs is NULL.";
+        @"ffi" MisalignedPointer = 2, "misaligned_pointer", "State or storage is not aligned for its type.";
+        @"ffi" NotInitialized = 3, "not_initialized", "The state has not been through a successful init.";
+        @"ffi" WrongType = 4, "wrong_type", "The state was initialized as another type.";
+        @"ffi" StateMoved = 5, "state_moved", "The state was copied or moved after init, which its type forbids.";
         BufferTooSmall = 6, "buffer_too_small", "The buffer is too small for what must go into it.";
         MessageTooLarge = 7, "message_too_large", "The message is longer than the stated limit.";
         WrongLength = 8, "wrong_length", "The configuration does not allow a message of this length.";
-        BadArgument = 9, "bad_argument", "An argument holds a value that its type does not define.";
-        Busy = 10, "busy", "The object is in use by the call that this one interrupted or came from.";
+        @"ffi" BadArgument = 9, "bad_argument", "An argument holds a value that its type does not define.";
+        Busy = 10, "busy", "The object is in use by a call that this one cannot wait for.";
         Closed = 11, "closed", "The publisher is closed.";
-        InUse = 12, "in_use", "A worker owns this publisher, or another subscriber these metrics.";
-        TransportFailed = 13, "transport_failed", "The transport reported an error.";
-        NoMessage = 14, "no_message", "The transport has no message now.";
-        NoEvent = 15, "no_event", "The event log is empty.";
+        InUse = 12, "in_use", "A worker owns this publisher, or another subscriber or watch has these metrics or this receiver.";
+        @"ffi" TransportFailed = 13, "transport_failed", "The transport reported an error.";
+        @"ffi" NoMessage = 14, "no_message", "The transport has no message now.";
+        @"ffi" NoEvent = 15, "no_event", "The event log is empty.";
         OutOfResources = 16, "out_of_resources", "The system refused memory or a thread.";
-        Stopped = 17, "stopped", "The worker is stopped and accepts no message.";
-        Abandoned = 18, "abandoned", "The worker was destroyed with this message still queued.";
-        CallbackThrew = 19, "callback_threw", "C++ only: the wrapper caught an exception from a callback.";
+        Stopped = 17, "stopped", "The worker or the monitor thread has been stopped.";
+        @"ffi" Abandoned = 18, "abandoned", "The worker was destroyed with this message still queued.";
+        @"ffi" CallbackThrew = 19, "callback_threw", "C++ only: the wrapper caught an exception from a callback.";
 
         QueueFull = 20, "queue_full", "The queue is full.";
         QueueEmpty = 21, "queue_empty", "The queue is empty.";
-        NotReserved = 22, "not_reserved", "Commit was called without a reserve before it.";
-        NotPeeked = 23, "not_peeked", "Release was called without a peek before it.";
+        @"ffi" NotReserved = 22, "not_reserved", "Commit was called without a reserve before it.";
+        @"ffi" NotPeeked = 23, "not_peeked", "Release was called without a peek before it.";
 
         UserDataTooLarge = 30, "user_data_too_large", "User data has a size above 3.";
         MalformedUserData = 31, "malformed_user_data", "The sub-TLV's type or length is not the expected one.";
@@ -39,21 +40,23 @@ named_enum! {
         MalformedSomeip = 33, "malformed_someip", "The SOME/IP header's length or message type does not fit the message.";
         NotAUsableRequest = 34, "not_a_usable_request", "Only a usable request of a method profile can be answered.";
         NotAMethodProfile = 35, "not_a_method_profile", "The profile has no method word.";
-        NotUsable = 36, "not_usable", "C++ only: the payload of a sample that is not usable was asked for.";
+        @"ffi" NotUsable = 36, "not_usable", "C++ only: the payload of a sample that is not usable was asked for.";
         ClockFailed = 37, "clock_failed", "The clock could not tell the time.";
+        Forked = 38, "forked", "The object's thread belongs to the process that this one was forked from.";
+        DuplicateTopic = 39, "duplicate_topic", "Two snapshots have the same topic, so their series could not be told apart.";
 
         BadMaxAgeNs = 100, "bad_max_age_ns", "max_age_ns is 2^63 or more, as a negative number would be.";
         BadMaxSkewNs = 101, "bad_max_skew_ns", "max_skew_ns is 2^63 or more, or is set without max_age_ns.";
         BadSlotSilenceNs = 102, "bad_slot_silence_ns", "slot_silence_ns is 2^63 or more.";
         BadMinPayloadLen = 104, "bad_min_payload_len", "min_payload_len is above the longest payload allowed.";
         BadMaxPayloadLen = 105, "bad_max_payload_len", "max_payload_len is above 256 MiB.";
-        BadSources = 106, "bad_sources", "sources is NULL or misaligned, while source_capacity is not 0.";
+        @"ffi" BadSources = 106, "bad_sources", "sources is NULL or misaligned, while source_capacity is not 0.";
         BadSourceCapacity = 107, "bad_source_capacity", "source_capacity is 0 for a table, above 65535, or below the allow-list's length.";
         BadAllowList = 108, "bad_allow_list", "allow_list is empty, NULL with a length, or set together with any_source.";
-        BadAnySource = 109, "bad_any_source", "any_source is neither 0 nor 1.";
-        BadAcceptUnprotected = 110, "bad_accept_unprotected", "accept_unprotected is neither 0 nor 1.";
+        @"ffi" BadAnySource = 109, "bad_any_source", "any_source is neither 0 nor 1.";
+        @"ffi" BadAcceptUnprotected = 110, "bad_accept_unprotected", "accept_unprotected is neither 0 nor 1.";
 
-        BadProfile = 120, "bad_profile", "profile is not set.";
+        @"ffi" BadProfile = 120, "bad_profile", "profile is not set.";
         BadDataId = 121, "bad_data_id", "data_id is wider than the profile and mode allow, or is set where data_id_list applies.";
         BadDataIdList = 122, "bad_data_id_list", "data_id_list is set, but the profile is neither 2 nor 22.";
         BadDataIdMode = 123, "bad_data_id_mode", "The profile does not have this data_id_mode.";
@@ -72,31 +75,32 @@ named_enum! {
         BadMessageType = 136, "bad_message_type", "message_type is not defined, or the profile has no method word.";
         BadMessageResult = 137, "bad_message_result", "message_result is not defined, or is an error in a request.";
         BadCounter = 138, "bad_counter", "The counter is above the profile's highest value.";
-        BadStandardReceiver = 139, "bad_standard_receiver", "standard_receiver is neither 0 nor 1.";
+        @"ffi" BadStandardReceiver = 139, "bad_standard_receiver", "standard_receiver is neither 0 nor 1.";
+        @"ffi" BadSomeip = 140, "bad_someip", "someip is neither 0 nor 1, or someip_coverage is not defined or is set without it.";
 
         BadWindowSizeInit = 150, "bad_window_size_init", "window_size_init is above window_size_valid, or below min_ok_init + max_error_init.";
-        BadWindowSizeValid = 151, "bad_window_size_valid", "window_size_valid is above 255, or below min_ok_valid + max_error_valid.";
+        BadWindowSizeValid = 151, "bad_window_size_valid", "window_size_valid is above 255 (32 in a bare channel), or below min_ok_valid + max_error_valid.";
         BadWindowSizeInvalid = 152, "bad_window_size_invalid", "window_size_invalid is above window_size_valid, or below min_ok_invalid + max_error_invalid.";
         BadMinOkInit = 153, "bad_min_ok_init", "min_ok_init is below min_ok_valid.";
         BadMinOkValid = 154, "bad_min_ok_valid", "min_ok_valid is 0.";
         BadMinOkInvalid = 155, "bad_min_ok_invalid", "min_ok_invalid is below min_ok_init.";
         BadMaxErrorInit = 156, "bad_max_error_init", "max_error_init is above max_error_valid.";
         BadMaxErrorInvalid = 157, "bad_max_error_invalid", "max_error_invalid is above max_error_init.";
-        BadClearToInvalid = 158, "bad_clear_to_invalid", "clear_to_invalid is neither 0 nor 1.";
-        BadTransitToInvalidExtended = 159, "bad_transit_to_invalid_extended", "transit_to_invalid_extended is neither 0 nor 1.";
-        BadKeepWindowOnError = 160, "bad_keep_window_on_error", "keep_window_on_error is neither 0 nor 1.";
+        @"ffi" BadClearToInvalid = 158, "bad_clear_to_invalid", "clear_to_invalid is neither 0 nor 1.";
+        @"ffi" BadTransitToInvalidExtended = 159, "bad_transit_to_invalid_extended", "transit_to_invalid_extended is neither 0 nor 1.";
+        @"ffi" BadKeepWindowOnError = 160, "bad_keep_window_on_error", "keep_window_on_error is neither 0 nor 1.";
 
         BadDepth = 170, "bad_depth", "depth is above 2^30.";
         BadQueueMaxLen = 171, "bad_queue_max_len", "The queue's max_len is above 256 MiB.";
         BadTopic = 172, "bad_topic", "topic is longer than 255 bytes, holds a NUL, or is not UTF-8.";
-        BadTransport = 173, "bad_transport", "The transport lacks the function that the call needs.";
-        BadClock = 174, "bad_clock", "clock lacks a function that is needed, and this target has no system clock.";
+        @"ffi" BadTransport = 173, "bad_transport", "The transport lacks the function that the call needs.";
+        @"ffi" BadClock = 174, "bad_clock", "clock lacks a function that is needed, and this target has no system clock.";
         BadTimeoutNs = 175, "bad_timeout_ns", "timeout_ns is 0, or 2^63 or more.";
         BadIntervalNs = 176, "bad_interval_ns", "interval_ns is 2^63 or more.";
         BadThresholds = 177, "bad_thresholds", "A threshold is set for a status that is no violation.";
-        BadEventLog = 178, "bad_event_log", "event_log is NULL or misaligned while it has a capacity, or is set without one.";
+        @"ffi" BadEventLog = 178, "bad_event_log", "event_log is NULL or misaligned while it has a capacity, or is set without one.";
         BadTicksPerSecond = 179, "bad_ticks_per_second", "ticks_per_second is 0.";
-        BadWatch = 180, "bad_watch", "watch is not defined, or source_id or gid is set without being watched.";
+        @"ffi" BadWatch = 180, "bad_watch", "watch is not defined, or source_id or gid is set without being watched.";
     }
 }
 

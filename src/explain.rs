@@ -1,24 +1,34 @@
 //! A verdict as a sentence.
 
 use crate::text::Text;
-use crate::{Hint, Status, Verdict};
+use crate::{AutosarStatus, ChannelState, Hint, Status, Verdict};
 
 /// Room for the longest sentence that explains a verdict, and a NUL.
-pub const SENTENCE_CAPACITY: usize = 192;
+pub const SENTENCE_CAPACITY: usize = 224;
 
 /// In a template, `E` and `R` stand for the expected and the received value, `X` and `Y` for the
-/// same in hexadecimal, `G` for the gap and `S` for the sender, each after a `%`.
+/// same in hexadecimal, `A` and `B` for the same as a channel's state, `C` for the counter, `G` for
+/// the gap, `P` for the padding and `S` for the sender, each after a `%`.
 fn template(verdict: &Verdict) -> &'static str {
     match verdict.status {
         Status::NotChecked => "nothing was checked",
+        Status::Ok if verdict.crc_valid != 1 => {
+            "the message has no CRC, and passed the other checks"
+        }
         Status::Ok => "the message passed every check",
         Status::SequenceGap => "%G lost: expected counter %E, received %R",
+        Status::Restarted if verdict.expected == verdict.received && verdict.gap == 0 => {
+            "sender %S has taken over a slot, at counter %R"
+        }
+        Status::Restarted if verdict.expected == verdict.received => {
+            "the sender restarted, and %G were lost before counter %R"
+        }
         Status::Restarted => "the sender restarted: expected counter %E, received %R",
         Status::HeaderTooShort => "the header needs %E bytes, received %R",
         Status::MalformedHeader => "a header field holds %R where the format allows %E",
         Status::Unprotected => "the attachment has %R bytes, and one with a CRC has %E",
         Status::CrcFailure => "the CRC is %Y, but the bytes give %X",
-        Status::WrongDataId => "expected data ID %E, received %R",
+        Status::WrongDataId => "expected data ID %X, received %Y",
         Status::WrongSource => "sender %S is not allowed",
         Status::SchemaViolation if verdict.expected == verdict.received => {
             "the type check refused a payload of %R bytes"
@@ -32,9 +42,12 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::WrongLengthField => "the length field says %R bytes, but there are %E",
         Status::WrongMethod => "expected method word %X, received %Y",
         Status::WrongSequence => "the counter jumped too far: expected %E, received %R",
-        Status::Initial => "counter %R is the first, so there is no sequence to check yet",
+        Status::Initial => "counter %C is the first, so there is no sequence to check yet",
         Status::Synchronizing => "counter %R is on probation after a break in the sequence",
         Status::NoNewData => "no message arrived in this cycle",
+        Status::Timeout if verdict.received == u64::MAX => {
+            "the monotonic clock failed or ran backwards"
+        }
         Status::Timeout => "no usable message for %R ns, and the limit is %E ns",
         Status::TransportError => "reading from the transport failed",
         Status::Probation => {
@@ -42,12 +55,39 @@ fn template(verdict: &Verdict) -> &'static str {
         }
         Status::RepeatedRun => "counter %R is part of a repeated run: a gateway may be stuck",
         Status::WaitedTooLong => "the message waited too long: up to %R ns, and the limit is %E ns",
+        Status::StateChanged => "the channel went from %A to %B",
+        Status::LivenessChanged => "sender %S is alive",
     }
 }
 
-pub(crate) fn explain(verdict: &Verdict, text: &mut Text) {
+fn hint(verdict: &Verdict) -> &'static str {
+    let top_byte = if verdict.autosar_status == AutosarStatus::None { 8 } else { 24 };
+    let is_top_byte = (verdict.expected ^ verdict.received) & !(0xff << top_byte) == 0;
+    match verdict.hint {
+        Hint::SharedIdentity => "; do two senders share this ID?",
+        Hint::BlankHeader => "; the header is blank, so the sender may not protect this message",
+        Hint::Padded => "; it seems to have been padded with %P bytes",
+        _ if verdict.status == Status::WrongDataId && is_top_byte => "; only the top byte differs",
+        _ if verdict.is_usable() && verdict.crc_valid != 1 && verdict.status != Status::Ok => {
+            "; it has no CRC"
+        }
+        _ => "",
+    }
+}
+
+/// Explains a verdict on a channel in this state.
+pub(crate) fn explain(verdict: &Verdict, state: ChannelState, text: &mut Text) {
+    let state_name =
+        |number: u64| ChannelState::from_number(number as u8).map_or("unknown", ChannelState::name);
+    if verdict.is_usable() && !state.allows_use() {
+        text.str("withheld: the channel is ").str(state.name()).str(", not valid");
+        if verdict.status == Status::Ok {
+            return;
+        }
+        text.str("; ");
+    }
     text.str(verdict.status.name()).str(": ");
-    let mut bytes = template(verdict).bytes();
+    let mut bytes = template(verdict).bytes().chain(hint(verdict).bytes());
     while let Some(byte) = bytes.next() {
         if byte != b'%' {
             text.byte(byte);
@@ -58,21 +98,22 @@ pub(crate) fn explain(verdict: &Verdict, text: &mut Text) {
             Some(b'R') => text.decimal(verdict.received),
             Some(b'X') => text.hex(verdict.expected),
             Some(b'Y') => text.hex(verdict.received),
+            Some(b'A') => text.str(state_name(verdict.expected)),
+            Some(b'B') => text.str(state_name(verdict.received)),
+            Some(b'C') => text.decimal(verdict.counter),
             Some(b'G') => text.decimal(verdict.gap),
-            _ if verdict.gid == [0; 16] => text.decimal(verdict.source_id.into()),
+            Some(b'P') => text.decimal(verdict.padding_len.into()),
+            _ if verdict.gid == [0; 16] => text.hex(verdict.source_id.into()),
             _ => verdict.gid.iter().fold(&mut *text, |text, &byte| text.hex_byte(byte)),
         };
-    }
-    if verdict.hint == Hint::SharedIdentity {
-        text.str("; do two senders share this ID?");
     }
 }
 
 /// The sentence, padded with NULs.
-pub(crate) fn sentence(verdict: &Verdict) -> [u8; SENTENCE_CAPACITY] {
+pub(crate) fn sentence(verdict: &Verdict, state: ChannelState) -> [u8; SENTENCE_CAPACITY] {
     let mut sentence = [0; SENTENCE_CAPACITY];
     let [text @ .., _nul] = &mut sentence;
-    explain(verdict, &mut Text::new(text));
+    explain(verdict, state, &mut Text::new(text));
     sentence
 }
 
@@ -84,6 +125,6 @@ pub(crate) fn until_nul(bytes: &[u8]) -> &str {
 
 impl core::fmt::Display for Verdict {
     fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
-        formatter.pad(until_nul(&sentence(self)))
+        formatter.pad(until_nul(&sentence(self, ChannelState::Disabled)))
     }
 }

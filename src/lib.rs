@@ -20,8 +20,10 @@
 //! # Ok::<(), nros_safety::Error>(())
 //! ```
 //!
-//! [`runtime`] runs a format over a transport, [`supervision`] watches the verdicts, and [`queue`]
-//! hands messages from one context to another. Without the `std` feature nothing here allocates,
+//! [`wire`] reads and writes headers without state. A [`channel`] adds the sequence, a watchdog and
+//! the state machine, and [`runtime`] runs one over a transport. [`supervision`] counts and reports,
+//! and [`queue`] hands messages from one context to another.
+//! Without the `std` feature nothing here allocates,
 //! blocks or reads a clock.
 #![no_std]
 #![deny(unsafe_code)]
@@ -44,9 +46,11 @@ pub use error::Error;
 pub const MAX_MESSAGE_LEN: usize = 256 << 20;
 
 #[cfg(feature = "safety-e2e")]
+pub mod channel;
+#[cfg(feature = "safety-e2e")]
 mod explain;
 #[cfg(feature = "safety-e2e")]
-mod format;
+mod health;
 #[cfg(feature = "safety-e2e")]
 pub mod runtime;
 #[cfg(feature = "safety-e2e")]
@@ -55,21 +59,27 @@ mod sequence;
 mod status;
 #[cfg(feature = "safety-e2e")]
 pub mod supervision;
+#[cfg(all(feature = "safety-e2e", any(feature = "std", feature = "ffi")))]
+mod sync;
 #[cfg(feature = "safety-e2e")]
 mod text;
 #[cfg(feature = "safety-e2e")]
 pub mod time;
 #[cfg(feature = "safety-e2e")]
 mod verdict;
+#[cfg(feature = "safety-e2e")]
+pub mod wire;
 
 #[cfg(feature = "safety-e2e")]
 pub use {
+    channel::{Outgoing, Protect, Protected, Validate, attachment, autosar, frame},
     explain::SENTENCE_CAPACITY,
-    format::{Message, Outgoing, Protect, Protected, Validate, attachment, autosar, frame},
+    health::{ChannelState, Health, Liveness},
     sequence::stamped::{Limits, MAX_SOURCES, Source},
     sequence::{Arrival, Wait},
     status::{AutosarStatus, CheckStatus, Hint, Status},
     verdict::{TypeCheck, Verdict},
+    wire::Message,
 };
 
 /// Copies as much as both slices hold. `copy_from_slice` would leave a panic in firmware.

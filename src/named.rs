@@ -4,24 +4,24 @@ macro_rules! named_enum {
     (
         $(#[$attribute:meta])*
         pub enum $enum:ident: $int:ident {
-            $($(#[$mark:meta])* $variant:ident = $value:literal, $name:literal, $meaning:literal;)*
+            $($(#[$mark:meta])* $(@$feature:literal)? $variant:ident = $value:literal, $name:literal, $meaning:literal;)*
         }
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         $(#[$attribute])*
         #[repr($int)]
         pub enum $enum {
-            $(#[doc = $meaning] $(#[$mark])* $variant = $value,)*
+            $($(#[cfg(feature = $feature)])? #[doc = $meaning] $(#[$mark])* $variant = $value,)*
         }
 
         impl $enum {
             /// Every value, in numeric order.
-            pub const ALL: &'static [Self] = &[$(Self::$variant),*];
+            pub const ALL: &'static [Self] = &[$($(#[cfg(feature = $feature)])? Self::$variant),*];
 
             /// The value that has this number in the C API.
             pub const fn from_number(number: $int) -> Option<Self> {
                 match number {
-                    $($value => Some(Self::$variant),)*
+                    $($(#[cfg(feature = $feature)])? $value => Some(Self::$variant),)*
                     _ => None,
                 }
             }
@@ -29,14 +29,14 @@ macro_rules! named_enum {
             /// The name, in snake case.
             pub const fn name(self) -> &'static str {
                 match self {
-                    $(Self::$variant => $name,)*
+                    $($(#[cfg(feature = $feature)])? Self::$variant => $name,)*
                 }
             }
 
             /// What the value means, as a sentence.
             pub const fn meaning(self) -> &'static str {
                 match self {
-                    $(Self::$variant => $meaning,)*
+                    $($(#[cfg(feature = $feature)])? Self::$variant => $meaning,)*
                 }
             }
         }
@@ -45,13 +45,13 @@ macro_rules! named_enum {
         impl $crate::named::CNamed for $enum {
             fn c_name(self) -> *const core::ffi::c_char {
                 match self {
-                    $(Self::$variant => concat!($name, "\0").as_ptr().cast(),)*
+                    $($(#[cfg(feature = $feature)])? Self::$variant => concat!($name, "\0").as_ptr().cast(),)*
                 }
             }
 
             fn c_meaning(self) -> *const core::ffi::c_char {
                 match self {
-                    $(Self::$variant => concat!($meaning, "\0").as_ptr().cast(),)*
+                    $($(#[cfg(feature = $feature)])? Self::$variant => concat!($meaning, "\0").as_ptr().cast(),)*
                 }
             }
         }

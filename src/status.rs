@@ -36,6 +36,8 @@ named_enum! {
         Probation = 25, "probation", "The sender has rebooted or a clock has stepped, or else this is a replay. The run is refused until it has kept pace for five messages. Expected and received are counters.";
         RepeatedRun = 26, "repeated_run", "The same run of messages has come again, as from a gateway that is stuck. Expected and received are counters.";
         WaitedTooLong = 27, "waited_too_long", "The message waited longer than the watchdog's timeout, expected. Received is how long it may have waited, in nanoseconds.";
+        StateChanged = 28, "state_changed", "The channel's state changed. A subscriber counts and reports this; no verdict carries it.";
+        LivenessChanged = 29, "liveness_changed", "The sender is alive, for the first time or again. A subscriber counts and reports this; no verdict carries it. The opposite change is a timeout.";
     }
 }
 
@@ -91,5 +93,7 @@ named_enum! {
         None = 0, "none", "There is nothing to add.";
         SharedIdentity = 1, "shared_identity", "The counter goes on from a run that had ended: two senders may share one GID or source ID.";
         SteadyDelay = 2, "steady_delay", "The delay has stopped growing, but a queue may still hold older messages.";
+        BlankHeader = 3, "blank_header", "The header is all zeros or all ones: the sender may not protect this message at all.";
+        Padded = 4, "padded", "The message seems to have `padding_len` bytes of padding at its end.";
     }
 }

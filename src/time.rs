@@ -40,8 +40,18 @@ pub const TIME_UNKNOWN: i64 = i64::MIN;
 pub trait Clock {
     /// The time that stamps are made from and compared with. Peers use Unix time.
     fn now_ns(&self) -> i64;
-    /// A local time that never steps, for the watchdog.
+    /// A local time that never steps, for the watchdog, silences and pace.
     fn monotonic_ns(&self) -> i64;
+
+    /// Both. The first may be off by some milliseconds, unless `is_exact` says otherwise.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn read_both(&self, _is_exact: impl FnOnce() -> bool) -> (i64, i64)
+    where
+        Self: Sized,
+    {
+        (self.now_ns(), self.monotonic_ns())
+    }
 }
 
 /// One function for both clocks, as on firmware whose only time is a tick count.
@@ -52,6 +62,12 @@ impl<F: Fn() -> i64> Clock for F {
 
     fn monotonic_ns(&self) -> i64 {
         self()
+    }
+
+    #[inline(always)]
+    fn read_both(&self, _: impl FnOnce() -> bool) -> (i64, i64) {
+        let now_ns = self();
+        (now_ns, now_ns)
     }
 }
 
@@ -86,6 +102,12 @@ impl Clock for SystemClock {
     #[inline]
     fn monotonic_ns(&self) -> i64 {
         Self::read(libc::CLOCK_MONOTONIC)
+    }
+
+    #[inline(always)]
+    fn read_both(&self, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
+        let calendar = if is_exact() { libc::CLOCK_REALTIME } else { libc::CLOCK_REALTIME_COARSE };
+        (Self::read(calendar), self.monotonic_ns())
     }
 }
 

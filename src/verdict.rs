@@ -1,6 +1,7 @@
 //! The outcome of checking one message.
 
 use crate::{AutosarStatus, CheckStatus, Hint, Status};
+use core::ops::Range;
 
 /// An application's own test of an intact payload.
 pub type TypeCheck<'a> = Option<&'a mut dyn FnMut(&[u8]) -> bool>;
@@ -50,6 +51,12 @@ pub struct Verdict {
     pub data_id: u32,
     /// A likely cause, which the verdict's sentence names.
     pub hint: Hint,
+    /// Where the data before a profile's header starts.
+    pub leading_offset: u8,
+    /// With the hint `padded`, by how many bytes.
+    pub padding_len: u16,
+    /// The length of the data before a profile's header, if the payload follows the header.
+    pub leading_len: u32,
 }
 
 impl Verdict {
@@ -70,8 +77,31 @@ impl Verdict {
     /// The payload inside `data`, the buffer that was checked, if it is usable.
     #[inline]
     pub fn payload<'a>(&self, data: &'a [u8]) -> Option<&'a [u8]> {
-        let payload = data.get(self.payload_offset as usize..)?.get(..self.payload_len as usize)?;
-        self.is_usable().then_some(payload)
+        data.get(self.payload_range()).filter(|_| self.is_usable())
+    }
+
+    /// The data before a profile's header, if the message is usable. It is as well protected as
+    /// the payload, and empty unless there is data on both sides of the header.
+    pub fn leading<'a>(&self, data: &'a [u8]) -> Option<&'a [u8]> {
+        data.get(self.leading_range()).filter(|_| self.is_usable())
+    }
+
+    #[inline(always)]
+    pub(crate) fn payload_range(&self) -> Range<usize> {
+        let start = self.payload_offset as usize;
+        start..start.wrapping_add(self.payload_len as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn leading_range(&self) -> Range<usize> {
+        let start = usize::from(self.leading_offset);
+        start..start.wrapping_add(self.leading_len as usize)
+    }
+
+    pub(crate) fn note_padding(&mut self, len: usize) {
+        if let Ok(len @ 1..) = u16::try_from(len) {
+            (self.hint, self.padding_len) = (Hint::Padded, len);
+        }
     }
 
     /// Checks fill a verdict in place, so that the C API can hand them the caller's.

@@ -40,7 +40,12 @@ fn the_whole_way_of_a_message_allocates_nothing() {
         .and_then(|subscriber| subscriber.with_watchdog(1 << 40, Watched::AnySender))
         .unwrap()
         .with_state_machine(StateMachine::new(&Default::default()).unwrap())
-        .with_events(|event: &Event| assert_eq!(event.kind, Status::SequenceGap));
+        .with_events(|event: &Event| {
+            assert!(matches!(
+                event.kind,
+                Status::SequenceGap | Status::StateChanged | Status::LivenessChanged
+            ))
+        });
     let wire = move |message: Message| {
         IS_WATCHED.set(true);
         if message.data[18] == 5 { Err(()) } else { Ok(_ = subscriber.deliver(message)) }

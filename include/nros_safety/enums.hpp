@@ -40,6 +40,8 @@ enum class Errc : nros_safety_result {
     kNotAMethodProfile = NROS_SAFETY_NOT_A_METHOD_PROFILE,
     kNotUsable = NROS_SAFETY_NOT_USABLE,
     kClockFailed = NROS_SAFETY_CLOCK_FAILED,
+    kForked = NROS_SAFETY_FORKED,
+    kDuplicateTopic = NROS_SAFETY_DUPLICATE_TOPIC,
     kBadMaxAgeNs = NROS_SAFETY_BAD_MAX_AGE_NS,
     kBadMaxSkewNs = NROS_SAFETY_BAD_MAX_SKEW_NS,
     kBadSlotSilenceNs = NROS_SAFETY_BAD_SLOT_SILENCE_NS,
@@ -70,6 +72,7 @@ enum class Errc : nros_safety_result {
     kBadMessageResult = NROS_SAFETY_BAD_MESSAGE_RESULT,
     kBadCounter = NROS_SAFETY_BAD_COUNTER,
     kBadStandardReceiver = NROS_SAFETY_BAD_STANDARD_RECEIVER,
+    kBadSomeip = NROS_SAFETY_BAD_SOMEIP,
     kBadWindowSizeInit = NROS_SAFETY_BAD_WINDOW_SIZE_INIT,
     kBadWindowSizeValid = NROS_SAFETY_BAD_WINDOW_SIZE_VALID,
     kBadWindowSizeInvalid = NROS_SAFETY_BAD_WINDOW_SIZE_INVALID,
@@ -125,12 +128,16 @@ enum class Status : nros_safety_status {
     kProbation = NROS_SAFETY_STATUS_PROBATION,
     kRepeatedRun = NROS_SAFETY_STATUS_REPEATED_RUN,
     kWaitedTooLong = NROS_SAFETY_STATUS_WAITED_TOO_LONG,
+    kStateChanged = NROS_SAFETY_STATUS_STATE_CHANGED,
+    kLivenessChanged = NROS_SAFETY_STATUS_LIVENESS_CHANGED,
 };
 
 enum class Hint : nros_safety_hint {
     kNone = NROS_SAFETY_HINT_NONE,
     kSharedIdentity = NROS_SAFETY_HINT_SHARED_IDENTITY,
     kSteadyDelay = NROS_SAFETY_HINT_STEADY_DELAY,
+    kBlankHeader = NROS_SAFETY_HINT_BLANK_HEADER,
+    kPadded = NROS_SAFETY_HINT_PADDED,
 };
 
 enum class AutosarStatus : nros_safety_autosar_status {

@@ -2,38 +2,18 @@
 //!
 //! The CRC covers the payload alone, so any value can turn up in sequence, timestamp and GID.
 
-use super::{Message, Outgoing, Protect, Protected, Validate, field, set_field};
-use crate::crc::{self, Algorithm, Coverage, Covered, Crc32};
+use super::{Outgoing, Protect, Protected, Validate};
 use crate::error::require;
 use crate::sequence::stamped::{self, Intact, Numbering};
-use crate::{Arrival, Error, Limits, MAX_MESSAGE_LEN, Source, Status, TypeCheck, Verdict};
+use crate::wire::attachment::{Header, Malformed, checksum};
+use crate::{Arrival, Error, Limits, MAX_MESSAGE_LEN, Message, Source, Status, TypeCheck, Verdict};
 
-const SEQUENCE: usize = 0;
-const TIMESTAMP: usize = 8;
-const GID_LENGTH: usize = 16;
-const GID: usize = 17;
-const CRC: usize = 33;
-
-/// The length of an attachment with a CRC.
-pub const LEN: usize = 37;
-/// The length of one without, as any ROS 2 node sends it.
-pub const UNPROTECTED_LEN: usize = CRC;
-/// The length of a GID.
-pub const GID_LEN: usize = 16;
-
-/// A publisher's identity.
-pub type Gid = [u8; GID_LEN];
+pub use crate::wire::attachment::{GID_LEN, Gid, LEN, UNPROTECTED_LEN, hamming_distance};
 
 /// How many senders a receiver follows without a table.
 pub const SLOTS: usize = 8;
 /// How many senders it remembers after they have lost their slots.
 const DEPARTED: usize = 32;
-
-struct Attachment;
-
-impl Coverage for Attachment {
-    type Crc = Crc32;
-}
 
 static NUMBERING: Numbering = Numbering { top: u64::MAX, distance, is_protected: false };
 
@@ -46,18 +26,6 @@ fn distance(from: u64, to: u64) -> i64 {
     } else {
         distance
     }
-}
-
-#[inline(always)]
-fn checksum(payload: &[u8]) -> u32 {
-    crc::checksum::<Attachment>(&Covered { payload, ..Covered::default() }) as u32
-}
-
-/// The fewest flipped bits in this payload and its CRC that can pass. The attachment's other
-/// fields have no protection.
-pub fn hamming_distance(payload_len: usize) -> Result<u32, Error> {
-    require(payload_len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
-    Ok(crc::hamming_distance(Crc32::DISTANCES, payload_len))
 }
 
 /// What a receiver accepts.
@@ -104,17 +72,18 @@ impl Sender {
         attachment: &mut [u8; LEN],
     ) -> Result<(), Error> {
         require(payload.len() <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
-        set_field::<CRC, _, _>(attachment, checksum(payload).to_le_bytes());
-        set_field::<SEQUENCE, _, _>(attachment, self.sequence.to_le_bytes());
-        set_field::<TIMESTAMP, _, _>(attachment, now_ns.to_le_bytes());
-        attachment[GID_LENGTH] = GID_LEN as u8;
-        set_field::<GID, _, _>(attachment, self.gid);
-        self.sequence = self.sequence.wrapping_add(1);
+        let Self { gid, sequence } = *self;
+        self.sequence = sequence.wrapping_add(1);
+        Header { sequence, timestamp_ns: now_ns, gid }.write(payload, attachment);
         Ok(())
     }
 }
 
 impl Protect for Sender {
+    fn has_attachment(&self) -> bool {
+        true
+    }
+
     fn uses_time(&self) -> bool {
         true
     }
@@ -196,6 +165,11 @@ impl Validate for Receiver<'_> {
     }
 
     #[inline(always)]
+    fn checks_age(&self) -> bool {
+        self.senders.checks_age()
+    }
+
+    #[inline(always)]
     fn validate_arrival(
         &mut self,
         message: Message,
@@ -208,25 +182,21 @@ impl Validate for Receiver<'_> {
             return verdict.refuse_unread(Status::TooLarge, MAX_MESSAGE_LEN, payload.len());
         }
         verdict.payload_len = payload.len() as u32;
-        let Some((header, rest)) = attachment.split_first_chunk::<CRC>() else {
-            return verdict.refuse_unread(
-                Status::HeaderTooShort,
-                UNPROTECTED_LEN,
-                attachment.len(),
-            );
+        let (Header { sequence, timestamp_ns, gid }, crc) = match Header::read(attachment) {
+            Ok(fields) => fields,
+            Err(Malformed::TooShort) => {
+                return verdict.refuse_unread(
+                    Status::HeaderTooShort,
+                    UNPROTECTED_LEN,
+                    attachment.len(),
+                );
+            }
+            Err(Malformed::GidLength(len)) => {
+                return verdict.refuse_unread(Status::MalformedHeader, GID_LEN, len.into());
+            }
         };
-        if usize::from(header[GID_LENGTH]) != GID_LEN {
-            return verdict.refuse_unread(
-                Status::MalformedHeader,
-                GID_LEN,
-                header[GID_LENGTH].into(),
-            );
-        }
-        verdict.counter = u64::from_le_bytes(field::<SEQUENCE, _, _>(header));
-        verdict.timestamp_ns = i64::from_le_bytes(field::<TIMESTAMP, _, _>(header));
-        verdict.gid = field::<GID, _, _>(header);
+        (verdict.counter, verdict.timestamp_ns, verdict.gid) = (sequence as u64, timestamp_ns, gid);
 
-        let crc = rest.first_chunk().copied().map(u32::from_le_bytes);
         if let Some(carried) = crc {
             if !verdict.crc_matches(checksum(payload).into(), carried.into()) {
                 return;
@@ -236,7 +206,7 @@ impl Validate for Receiver<'_> {
         } else {
             return verdict.refuse_unread(Status::Unprotected, LEN, attachment.len());
         }
-        let message = Intact { sender: verdict.gid.into(), payload, crc: crc.unwrap_or(0) };
+        let message = Intact { sender: gid.into(), payload, crc: crc.unwrap_or(0) };
         self.senders.judge(&NUMBERING, message, arrival, type_check, verdict);
     }
 

@@ -1,4 +1,4 @@
-//! The AUTOSAR E2E profiles, as data over one engine.
+//! The AUTOSAR E2E profiles.
 //!
 //! A buffer already has room for its header, and its length counts all of it. Protecting changes
 //! header bits only.
@@ -13,29 +13,107 @@
 //! # Ok::<(), nros_safety::Error>(())
 //! ```
 
-mod channel;
-mod config;
-mod engine;
-mod method;
-mod profiles;
-mod someip;
+pub use crate::wire::autosar::*;
 
-pub use config::{Config, DataIdMode};
-pub use method::{MessageResult, MessageType, Method};
-pub use profiles::*;
-pub use someip::SomeipCoverage;
-
-use super::{Message, Outgoing, Protect, Protected, Validate};
+use super::{Outgoing, Protect, Protected, Validate};
 use crate::error::require;
 use crate::sequence::counter::{Counter, CounterRule};
 use crate::sequence::ring::Ring;
-use crate::{Arrival, Error, TypeCheck, Verdict};
-use channel::Channel;
+use crate::wire::attachment;
+use crate::{
+    Arrival, AutosarStatus, CheckStatus, Error, MAX_MESSAGE_LEN, Message, Status, TypeCheck,
+    Verdict,
+};
+use core::borrow::Borrow;
+
+/// Where a sender or a receiver finds its configuration: in a copy of its own, which is quickest,
+/// or in a constant, which takes no RAM.
+pub trait Description {
+    #[doc(hidden)]
+    fn resolved(&self) -> impl Borrow<Resolved>;
+}
+
+/// A configuration with its defaults filled in.
+#[derive(Clone, Copy, Debug)]
+pub struct Resolved {
+    framing: Framing,
+    rule: CounterRule,
+}
+
+impl Resolved {
+    /// The configuration must have passed [`Framing::new`].
+    #[inline(always)]
+    pub(crate) fn of_checked(config: &Config) -> Self {
+        let synchronizes = config.profile.synchronizes();
+        let rule = CounterRule {
+            ring: Ring { top: config.profile.top_counter() },
+            max_delta: config.max_delta_counter.max((!synchronizes).into()),
+            synchronizes,
+            sync_counter_init: config.sync_counter_init,
+            max_idle: config.max_no_new_or_repeated_data,
+            before_release_4_2: config.before_release_4_2,
+            is_standard: config.standard_receiver,
+        };
+        Self { framing: Framing::of_checked(config), rule }
+    }
+
+    #[inline]
+    fn new(config: &Config) -> Result<Self, Error> {
+        Framing::new(config).map(|_| Self::of_checked(config))
+    }
+
+    fn within_someip(&self, coverage: SomeipCoverage) -> Result<Self, Error> {
+        Ok(Self { framing: self.framing.within_someip(coverage)?, ..*self })
+    }
+
+    #[inline(always)]
+    fn protect(&self, counter: &mut u32, frame: &mut [u8]) -> Result<(), Error> {
+        self.framing.write_valid(frame, *counter)?;
+        *counter = self.rule.ring.successor(*counter);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn validate(
+        &self,
+        counter: &mut Counter<u32>,
+        frame: &[u8],
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        let payload = |verdict: &Verdict| frame.get(verdict.payload_range()).unwrap_or_default();
+        if !self.framing.read_into(frame, verdict) {
+            counter.skip_cycle(&self.rule);
+        } else if type_check.is_some() && !verdict.type_check_passes(type_check, payload(verdict)) {
+            verdict.autosar_status = AutosarStatus::InputError;
+            counter.skip_cycle(&self.rule);
+        } else if counter.pass(self.rule.ring, verdict.counter as u32) {
+            verdict.autosar_status = AutosarStatus::Ok;
+            verdict.conclude(Status::Ok, CheckStatus::Ok);
+        } else {
+            counter.check(&self.rule, verdict.counter as u32).finish(verdict);
+        }
+    }
+}
+
+impl Description for Resolved {
+    #[inline(always)]
+    fn resolved(&self) -> impl Borrow<Resolved> {
+        self
+    }
+}
+
+impl Description for &Config {
+    #[inline(always)]
+    fn resolved(&self) -> impl Borrow<Resolved> {
+        Resolved::of_checked(self)
+    }
+}
 
 /// Fills in headers. It is not `Clone`, because two copies would send the same counters.
 #[derive(Debug)]
-pub struct Sender {
-    channel: Channel,
+pub struct Sender<D = Resolved> {
+    description: D,
     counter: u32,
 }
 
@@ -43,47 +121,58 @@ impl Sender {
     /// A sender at the profile's first counter. The error names the field that cannot work.
     #[inline]
     pub fn new(config: &Config) -> Result<Self, Error> {
-        let channel = (config.profile.resolve)(config)?;
-        Ok(Self { channel, counter: config.profile.layout.first_counter() })
-    }
-
-    /// Fills in the header of `frame`.
-    #[inline]
-    pub fn protect(&mut self, frame: &mut [u8]) -> Result<(), Error> {
-        (self.channel.profile.protect)(self, frame)
-    }
-
-    /// Sets the counter of the next frame.
-    pub fn set_counter(&mut self, counter: u32) -> Result<(), Error> {
-        require(counter <= self.channel.profile.layout.top_counter(), Error::BadCounter)?;
-        self.counter = counter;
-        Ok(())
+        Resolved::new(config).map(Self::described_by)
     }
 
     /// Sets the method word of the frames to come.
     pub fn set_method(&mut self, method: Method) -> Result<(), Error> {
-        self.channel.set_method(method)
+        self.description.framing.set_method(method)
     }
 
     /// Makes the next frame the response to `request`, with its counter and source ID.
     pub fn respond_to(&mut self, request: &Verdict, result: MessageResult) -> Result<(), Error> {
         let is_request = request.has_method && request.message_type == MessageType::Request as u8;
         require(is_request && request.is_usable(), Error::NotAUsableRequest)?;
-        require(
-            request.counter <= self.channel.profile.layout.top_counter().into(),
-            Error::BadCounter,
-        )?;
-        self.set_method(Method {
-            source_id: request.source_id,
-            message_type: MessageType::Response,
-            result,
-        })?;
+        require(request.counter <= self.description.rule.ring.top.into(), Error::BadCounter)?;
+        self.set_method(Method::response(request.source_id, result))?;
         self.counter = request.counter as u32;
+        Ok(())
+    }
+
+    /// Protects a whole SOME/IP message, whose own header is complete. The configured lengths count
+    /// the covered part. A method profile takes the result from SOME/IP's header.
+    pub fn protect_someip(
+        &mut self,
+        message: &mut [u8],
+        coverage: SomeipCoverage,
+    ) -> Result<(), Error> {
+        self.description.within_someip(coverage)?.protect(&mut self.counter, message)
+    }
+}
+
+impl<D: Description> Sender<D> {
+    /// The description must have been checked.
+    #[inline]
+    pub(crate) fn described_by(description: D) -> Self {
+        let counter = description.resolved().borrow().framing.profile().first_counter();
+        Self { description, counter }
+    }
+
+    /// Fills in the header of `frame`.
+    #[inline]
+    pub fn protect(&mut self, frame: &mut [u8]) -> Result<(), Error> {
+        self.description.resolved().borrow().protect(&mut self.counter, frame)
+    }
+
+    /// Sets the counter of the next frame.
+    pub fn set_counter(&mut self, counter: u32) -> Result<(), Error> {
+        require(counter <= self.description.resolved().borrow().rule.ring.top, Error::BadCounter)?;
+        self.counter = counter;
         Ok(())
     }
 }
 
-impl Protect for Sender {
+impl<D: Description> Protect for Sender<D> {
     fn uses_time(&self) -> bool {
         false
     }
@@ -92,21 +181,29 @@ impl Protect for Sender {
     fn protect_outgoing<'a>(
         &mut self,
         outgoing: Outgoing<'a>,
-        _: &'a mut [u8; super::attachment::LEN],
+        _: &'a mut [u8; attachment::LEN],
         _: i64,
     ) -> Result<Protected<'a>, Error> {
-        let headroom = self.channel.profile.layout.payload_offset(self.channel.offset as usize);
-        let (frame, counter) = (outgoing.with_headroom(headroom)?, self.counter.into());
-        self.protect(frame)?;
+        let (resolved, counter) = (self.description.resolved(), self.counter.into());
+        let resolved = resolved.borrow();
+        let frame = match outgoing {
+            Outgoing::InPlace(frame) => frame,
+            Outgoing::Payload { payload, .. } => {
+                let (at, room) = resolved.framing.room(payload.len());
+                let frame = outgoing.with_room(at, room)?;
+                resolved.framing.note_growth(frame);
+                frame
+            }
+        };
+        resolved.protect(&mut self.counter, frame)?;
         Ok(Protected { message: Message::from(&*frame), counter })
     }
 }
 
 /// Checks the frames of one sender.
 #[derive(Debug)]
-pub struct Receiver {
-    channel: Channel,
-    rule: CounterRule,
+pub struct Receiver<D = Resolved> {
+    description: D,
     counter: Counter<u32>,
 }
 
@@ -114,25 +211,39 @@ impl Receiver {
     /// A receiver in the profile's initial state. The error names the field that cannot work.
     #[inline]
     pub fn new(config: &Config) -> Result<Self, Error> {
-        let layout = &config.profile.layout;
-        let rule = CounterRule {
-            ring: Ring { top: layout.top_counter() },
-            max_delta: config.max_delta_counter.max((!layout.synchronizes).into()),
-            synchronizes: layout.synchronizes,
-            sync_counter_init: config.sync_counter_init,
-            max_idle: config.max_no_new_or_repeated_data,
-            before_release_4_2: config.before_release_4_2,
-            is_standard: config.standard_receiver,
-        };
-        Ok(Self {
-            channel: (config.profile.resolve)(config)?,
-            rule,
-            counter: Counter::new(rule.ring),
-        })
+        Resolved::new(config).map(Self::described_by)
     }
 
-    /// Checks a frame. The payload is what follows the header; in profiles 1, 2, 11 and 22, whose
-    /// header shares bytes with the signals, it is the whole frame.
+    /// Sets the method word to expect. A receiver of requests is a server, and takes any source ID.
+    pub fn set_method(&mut self, method: Method) -> Result<(), Error> {
+        self.description.framing.set_method(method)
+    }
+
+    /// Checks a whole SOME/IP message. The verdict's payload offset counts from its first byte.
+    /// The error is for a configuration that does not fit `coverage`.
+    pub fn validate_someip(
+        &mut self,
+        message: &[u8],
+        coverage: SomeipCoverage,
+    ) -> Result<Verdict, Error> {
+        let resolved = self.description.within_someip(coverage)?;
+        Ok(Verdict::from_check(|verdict| {
+            resolved.validate(&mut self.counter, message, None, verdict)
+        }))
+    }
+}
+
+impl<D: Description> Receiver<D> {
+    /// The description must have been checked.
+    #[inline]
+    pub(crate) fn described_by(description: D) -> Self {
+        let counter = Counter::new(description.resolved().borrow().rule.ring);
+        Self { description, counter }
+    }
+
+    /// Checks a frame. The payload is what follows the header, or what comes before one that ends
+    /// the frame. In profiles 1, 2, 11 and 22, whose header shares bytes with the signals, it is
+    /// the whole frame.
     #[inline]
     pub fn validate(&mut self, frame: &[u8]) -> Verdict {
         Verdict::from_check(|verdict| self.validate_message(frame.into(), 0, None, verdict))
@@ -143,20 +254,19 @@ impl Receiver {
         Verdict::from_check(|verdict| self.note_no_new_data(verdict))
     }
 
-    /// Sets the method word to expect. A receiver of requests is a server, and takes any source ID.
-    pub fn set_method(&mut self, method: Method) -> Result<(), Error> {
-        self.channel.set_method(method)
-    }
-
     /// Sets the counter that the next frame should carry.
     pub fn set_counter(&mut self, counter: u32) -> Result<(), Error> {
-        require(counter <= self.rule.ring.top, Error::BadCounter)?;
-        self.counter.expect(&self.rule, counter);
-        Ok(())
+        let rule = self.rule();
+        require(counter <= rule.ring.top, Error::BadCounter)
+            .map(|()| self.counter.expect(&rule, counter))
+    }
+
+    fn rule(&self) -> CounterRule {
+        self.description.resolved().borrow().rule
     }
 }
 
-impl Validate for Receiver {
+impl<D: Description> Validate for Receiver<D> {
     fn uses_time(&self) -> bool {
         false
     }
@@ -169,16 +279,29 @@ impl Validate for Receiver {
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
-        (self.channel.profile.check)(self, message.data, type_check, verdict);
+        let resolved = self.description.resolved();
+        resolved.borrow().validate(&mut self.counter, message.data, type_check, verdict);
     }
 
     fn note_no_new_data(&mut self, verdict: &mut Verdict) {
-        self.counter.no_new_data(&self.rule);
+        self.counter.no_new_data(&self.rule());
         verdict.note_no_new_data();
-        verdict.autosar_status = crate::AutosarStatus::NoNewData;
+        verdict.autosar_status = AutosarStatus::NoNewData;
+    }
+
+    fn note_too_large(&mut self, len: usize, verdict: &mut Verdict) {
+        self.counter.skip_cycle(&self.rule());
+        verdict.refuse_unread(Status::TooLarge, MAX_MESSAGE_LEN, len);
+        verdict.autosar_status = AutosarStatus::InputError;
     }
 
     fn reset(&mut self) {
-        self.counter = Counter::new(self.rule.ring);
+        self.counter = Counter::new(self.rule().ring);
     }
+}
+
+/// A sender and a receiver that borrow `config`, for a [`Channel`](super::Channel). The error names
+/// the field that cannot work.
+pub fn ends(config: &Config) -> Result<(Sender<&Config>, Receiver<&Config>), Error> {
+    Framing::new(config).map(|_| (Sender::described_by(config), Receiver::described_by(config)))
 }

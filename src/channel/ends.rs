@@ -1,26 +1,8 @@
-//! The wire formats, and the two traits through which the runtime serves them all.
-
-pub mod attachment;
-pub mod autosar;
-pub mod frame;
+//! The two traits through which a channel serves every format.
 
 use crate::error::require;
-use crate::{Arrival, Error, MAX_MESSAGE_LEN, TypeCheck, Verdict};
-
-/// A message as a transport carries it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Message<'a> {
-    /// A whole frame, or the unchanged payload that goes with an attachment.
-    pub data: &'a [u8],
-    /// Empty in every format but the attachment.
-    pub attachment: &'a [u8],
-}
-
-impl<'a> From<&'a [u8]> for Message<'a> {
-    fn from(data: &'a [u8]) -> Self {
-        Self { data, attachment: &[] }
-    }
-}
+use crate::wire::attachment;
+use crate::{Arrival, Error, MAX_MESSAGE_LEN, Message, Status, TypeCheck, Verdict};
 
 /// What a publisher was given.
 #[derive(Debug)]
@@ -37,22 +19,21 @@ pub enum Outgoing<'a> {
 }
 
 impl<'a> Outgoing<'a> {
-    /// The whole message, with `headroom` zeros before a bare payload.
+    /// The whole message: a bare payload gets `room` zeros after its first `at` bytes.
     #[inline(always)]
-    pub(crate) fn with_headroom(self, headroom: usize) -> Result<&'a mut [u8], Error> {
-        match self {
-            Self::InPlace(message) => Ok(message),
-            Self::Payload { payload, buffer } => {
-                let len = headroom + payload.len();
-                require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
-                let message = buffer.get_mut(..len).ok_or(Error::BufferTooSmall)?;
-                let (head, rest) =
-                    message.split_at_mut_checked(headroom).ok_or(Error::BufferTooSmall)?;
-                head.fill(0);
-                crate::copy_prefix(rest, payload);
-                Ok(message)
-            }
-        }
+    pub(crate) fn with_room(self, at: usize, room: usize) -> Result<&'a mut [u8], Error> {
+        let (payload, buffer) = match self {
+            Self::InPlace(message) => return Ok(message),
+            Self::Payload { payload, buffer } => (payload, buffer),
+        };
+        require(room + payload.len() <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
+        let (before, after) = payload.split_at_checked(at).ok_or(Error::WrongLength)?;
+        let message = buffer.get_mut(..room + payload.len()).ok_or(Error::BufferTooSmall)?;
+        let (head, rest) = message.split_at_mut_checked(at + room).ok_or(Error::BufferTooSmall)?;
+        head.fill(0);
+        crate::copy_prefix(head, before);
+        crate::copy_prefix(rest, after);
+        Ok(message)
     }
 }
 
@@ -70,6 +51,11 @@ pub trait Protect {
     /// Whether messages carry a stamp. If not, a publisher reads no clock.
     fn uses_time(&self) -> bool;
 
+    /// Whether messages travel with an attachment.
+    fn has_attachment(&self) -> bool {
+        false
+    }
+
     /// Protects one message. A refused message uses no counter.
     fn protect_outgoing<'a>(
         &mut self,
@@ -83,6 +69,11 @@ pub trait Protect {
 pub trait Validate {
     /// Whether the checks need the time. If not, a subscriber reads no clock for them.
     fn uses_time(&self) -> bool;
+
+    /// Whether they compare it with a limit. If not, a rough time will do.
+    fn checks_age(&self) -> bool {
+        self.uses_time()
+    }
 
     /// Checks one message. One that the type check refuses leaves the sequence as it was.
     fn validate_arrival(
@@ -110,24 +101,61 @@ pub trait Validate {
         verdict.note_no_new_data();
     }
 
+    /// Notes a message of `len` bytes that was too long to be looked at.
+    fn note_too_large(&mut self, len: usize, verdict: &mut Verdict) {
+        verdict.refuse_unread(Status::TooLarge, MAX_MESSAGE_LEN, len);
+    }
+
     /// Forgets every sender's sequence.
     fn reset(&mut self);
 }
 
-/// The `N` bytes at `AT` in a header.
-#[inline(always)]
-fn field<const AT: usize, const N: usize, const LEN: usize>(header: &[u8; LEN]) -> [u8; N] {
-    const { assert!(AT + N <= LEN) };
-    let mut field = [0; N];
-    field.copy_from_slice(&header[AT..AT + N]);
-    field
+/// A sender and a receiver, as the two ends of one channel.
+impl<S: Protect, V> Protect for (S, V) {
+    fn uses_time(&self) -> bool {
+        self.0.uses_time()
+    }
+
+    fn has_attachment(&self) -> bool {
+        self.0.has_attachment()
+    }
+
+    #[inline(always)]
+    fn protect_outgoing<'a>(
+        &mut self,
+        outgoing: Outgoing<'a>,
+        attachment: &'a mut [u8; attachment::LEN],
+        now_ns: i64,
+    ) -> Result<Protected<'a>, Error> {
+        self.0.protect_outgoing(outgoing, attachment, now_ns)
+    }
 }
 
-#[inline(always)]
-fn set_field<const AT: usize, const N: usize, const LEN: usize>(
-    header: &mut [u8; LEN],
-    value: [u8; N],
-) {
-    const { assert!(AT + N <= LEN) };
-    header[AT..AT + N].copy_from_slice(&value);
+impl<S, V: Validate> Validate for (S, V) {
+    fn uses_time(&self) -> bool {
+        self.1.uses_time()
+    }
+
+    #[inline(always)]
+    fn validate_arrival(
+        &mut self,
+        message: Message,
+        arrival: &Arrival,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        self.1.validate_arrival(message, arrival, type_check, verdict);
+    }
+
+    fn note_no_new_data(&mut self, verdict: &mut Verdict) {
+        self.1.note_no_new_data(verdict);
+    }
+
+    fn note_too_large(&mut self, len: usize, verdict: &mut Verdict) {
+        self.1.note_too_large(len, verdict);
+    }
+
+    fn reset(&mut self) {
+        self.1.reset();
+    }
 }

@@ -2,52 +2,24 @@
 //!
 //! The header has no length field, so a transport that pads the frame breaks its CRC.
 
-use super::{Message, Outgoing, Protect, Protected, Validate, field, set_field};
-use crate::crc::{self, Algorithm, Coverage, Covered, Crc16};
+use super::{Outgoing, Protect, Protected, Validate};
 use crate::error::require;
 use crate::sequence::stamped::{self, Intact, Numbering};
-use crate::{Arrival, Error, Limits, MAX_MESSAGE_LEN, Source, Status, TypeCheck, Verdict};
+use crate::wire::frame::{Header, checksum, diagnose};
+use crate::{Arrival, Error, Limits, MAX_MESSAGE_LEN, Message, Source, Status, TypeCheck, Verdict};
 
-const DATA_ID: usize = 0;
-const SOURCE_ID: usize = 2;
-const COUNTER: usize = 4;
-const TIMESTAMP: usize = 8;
-/// The CRC covers the fields before it and then the payload. Its own bytes are skipped.
-const CRC: usize = 16;
-
-/// The length of the header.
-pub const HEADER_LEN: usize = 18;
-/// The longest payload.
-pub const MAX_PAYLOAD_LEN: usize = MAX_MESSAGE_LEN - HEADER_LEN;
+pub use crate::wire::frame::{HEADER_LEN, MAX_PAYLOAD_LEN, hamming_distance};
 
 /// How many senders a receiver follows without a table.
 pub const SLOTS: usize = 1;
 /// How many senders it remembers after they have lost their slots.
 const DEPARTED: usize = 4;
 
-struct Frame;
-
-impl Coverage for Frame {
-    type Crc = Crc16;
-    const HEADER_LEN: usize = CRC;
-}
-
 static NUMBERING: Numbering = Numbering {
     top: u32::MAX as u64,
     distance: |from, to| (to.wrapping_sub(from) as i32).into(),
     is_protected: true,
 };
-
-#[inline(always)]
-fn checksum(header: [u8; CRC], payload: &[u8]) -> u16 {
-    crc::checksum::<Frame>(&Covered { header, payload, ..Covered::default() }) as u16
-}
-
-/// The fewest flipped bits that can pass the CRC of a frame with this payload.
-pub fn hamming_distance(payload_len: usize) -> Result<u32, Error> {
-    require(payload_len <= MAX_PAYLOAD_LEN, Error::MessageTooLarge)?;
-    Ok(crc::hamming_distance(Crc16::DISTANCES, CRC + payload_len))
-}
 
 /// Whose frames a receiver accepts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -119,14 +91,9 @@ impl Sender {
         now_ns: i64,
     ) -> Result<(), Error> {
         require(payload.len() <= MAX_PAYLOAD_LEN, Error::MessageTooLarge)?;
-        let mut fields = [0; CRC];
-        set_field::<DATA_ID, _, _>(&mut fields, self.data_id.to_le_bytes());
-        set_field::<SOURCE_ID, _, _>(&mut fields, self.source_id.to_le_bytes());
-        set_field::<COUNTER, _, _>(&mut fields, self.counter.to_le_bytes());
-        set_field::<TIMESTAMP, _, _>(&mut fields, now_ns.to_le_bytes());
-        self.counter = self.counter.wrapping_add(1);
-        set_field::<0, _, _>(header, fields);
-        set_field::<CRC, _, _>(header, checksum(fields, payload).to_le_bytes());
+        let Self { data_id, source_id, counter } = *self;
+        self.counter = counter.wrapping_add(1);
+        Header { data_id, source_id, counter, timestamp_ns: now_ns }.write(payload, header);
         Ok(())
     }
 }
@@ -140,10 +107,10 @@ impl Protect for Sender {
     fn protect_outgoing<'a>(
         &mut self,
         outgoing: Outgoing<'a>,
-        _: &'a mut [u8; super::attachment::LEN],
+        _: &'a mut [u8; crate::wire::attachment::LEN],
         now_ns: i64,
     ) -> Result<Protected<'a>, Error> {
-        let (frame, counter) = (outgoing.with_headroom(HEADER_LEN)?, self.counter.into());
+        let (frame, counter) = (outgoing.with_room(0, HEADER_LEN)?, self.counter.into());
         self.protect(frame, now_ns)?;
         Ok(Protected { message: Message::from(&*frame), counter })
     }
@@ -230,19 +197,14 @@ impl<'a> Receiver<'a> {
                 HEADER_LEN + payload.len(),
             );
         }
-        let computed = checksum(field::<0, _, _>(header), payload);
-        let data_id = u16::from_le_bytes(field::<DATA_ID, _, _>(header));
-        let source_id = u16::from_le_bytes(field::<SOURCE_ID, _, _>(header));
-        verdict.data_id = data_id.into();
-        verdict.source_id = source_id.into();
-        verdict.counter = u32::from_le_bytes(field::<COUNTER, _, _>(header)).into();
-        verdict.timestamp_ns = i64::from_le_bytes(field::<TIMESTAMP, _, _>(header));
+        let computed = checksum(header, payload);
+        let (Header { data_id, source_id, counter, timestamp_ns }, carried) = Header::read(header);
+        (verdict.data_id, verdict.source_id) = (data_id.into(), source_id.into());
+        (verdict.counter, verdict.timestamp_ns) = (counter.into(), timestamp_ns);
         verdict.payload_len = payload.len() as u32;
 
-        if !verdict
-            .crc_matches(computed.into(), u16::from_le_bytes(field::<CRC, _, _>(header)).into())
-        {
-            return;
+        if !verdict.crc_matches(computed.into(), carried.into()) {
+            return diagnose(header, payload, verdict);
         }
         if data_id != self.data_id {
             return verdict.refuse(Status::WrongDataId, self.data_id.into(), data_id.into());
@@ -258,6 +220,11 @@ impl<'a> Receiver<'a> {
 impl Validate for Receiver<'_> {
     fn uses_time(&self) -> bool {
         true
+    }
+
+    #[inline(always)]
+    fn checks_age(&self) -> bool {
+        self.senders.checks_age()
     }
 
     #[inline(always)]

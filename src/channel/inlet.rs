@@ -1,94 +1,186 @@
-//! What a subscriber does with each verdict: count it, report it, and judge the channel by it.
+//! A receiving channel with its clock and its counts: all of a subscriber but transport and sinks.
 
+use super::backlog::{Backlog, Route};
+use super::{Channel, Supervision, Validate};
 use crate::supervision::{
-    ChannelState, Event, EventSink, Liveness, Recorder, StateMachine, Watchdog,
+    Change, Event, EventSink, Metrics, Recorder, Report, SenderName, StateMachine, Timer, Watchdog,
+    Watched, WideWindow,
 };
-use crate::time::Clock;
-use crate::{Status, Verdict};
+use crate::time::{Clock, TIME_UNKNOWN, elapsed_ns};
+use crate::{
+    Arrival, ChannelState, Error, Health, Hint, Liveness, Message, Status, TypeCheck, Verdict,
+};
 
-/// How a subscriber's channel is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C)]
-pub struct Health {
-    /// What the watchdog says.
-    pub liveness: Liveness,
-    /// What the state machine says.
-    pub state: ChannelState,
+/// What has happened to a subscriber.
+#[derive(Clone, Copy)]
+pub(crate) enum Input<'a> {
+    /// An `Err` is the length of a message that is too long to be looked at.
+    Message(Result<Message<'a>, usize>, Route),
+    NoNewData,
+    ReadFailed,
+    NothingToRead,
+    /// Someone asks how the channel is doing.
+    Look,
 }
 
 #[derive(Debug)]
-pub(super) struct Supervisor<'m, E> {
+pub(crate) struct Inlet<'m, V, C> {
+    pub channel: Channel<V, Supervision, WideWindow>,
+    pub clock: C,
     pub recorder: Recorder<'m>,
-    pub events: E,
-    pub watchdog: Option<Watchdog>,
-    pub state_machine: Option<StateMachine>,
-    /// Whether the present silence has been reported.
-    pub timed_out: bool,
+    backlog: Backlog,
+    /// The latest reading of the monotonic clock.
+    latest_ns: i64,
+    /// Who fed the watchdog last.
+    sender: SenderName,
 }
 
-impl<'m, E: EventSink<'m>> Supervisor<'m, E> {
+impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
+    pub fn new(
+        receiver: V,
+        supervision: Supervision,
+        metrics: &'m Metrics,
+        clock: C,
+    ) -> Result<Self, Error> {
+        let now_ns = if supervision.timeout_ns == 0 { 0 } else { clock.monotonic_ns() };
+        let channel = Channel::with_window(receiver, supervision, now_ns)?;
+        let mut recorder = metrics.recorder()?;
+        recorder.record_health(channel.health());
+        let (backlog, sender) = (Backlog::new(now_ns), supervision.watched.into());
+        Ok(Self { channel, clock, recorder, backlog, latest_ns: now_ns, sender })
+    }
+
+    /// Starts a watchdog now.
+    pub fn watch(&mut self, timeout_ns: u64, watched: Watched) -> Result<(), Error> {
+        let now_ns = self.clock.monotonic_ns();
+        Watchdog::new(timeout_ns, watched, now_ns)?;
+        (self.channel.rules.timeout_ns, self.channel.rules.watched) = (timeout_ns, watched);
+        (self.channel.timer, self.backlog) = (Timer::new(true, now_ns), Backlog::new(now_ns));
+        (self.latest_ns, self.sender) = (now_ns, watched.into());
+        self.recorder.record_health(self.channel.health());
+        Ok(())
+    }
+
+    /// Takes over a state machine, in the state that it is in.
+    pub fn run(&mut self, StateMachine { config, machine, .. }: StateMachine) {
+        (self.channel.rules.state_machine, self.channel.machine) = (Some(config), machine);
+        self.recorder.record_health(self.channel.health());
+    }
+
+    /// Fills in the verdict, counts, and gives the new state. `report` gets what raises events.
     #[inline(always)]
-    pub fn observe(&mut self, verdict: &Verdict, clock: &impl Clock) -> ChannelState {
-        if self.watchdog.is_some() {
-            // A message that ends a silence must not hide it from an application that never polls.
-            let now_ns = clock.monotonic_ns();
-            self.watch(now_ns);
-            if self.watchdog.as_mut().is_some_and(|watchdog| watchdog.feed(verdict, now_ns)) {
-                self.timed_out = false;
+    pub fn handle(
+        &mut self,
+        input: Input,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+        report: &mut Option<Report>,
+    ) -> ChannelState {
+        let before = self.channel.health();
+        let (now_ns, monotonic_ns) = self.times(matches!(input, Input::Message(..)));
+        // A message that ends a silence must not hide it from an application that never polls.
+        let went_back = monotonic_ns < core::mem::replace(&mut self.latest_ns, monotonic_ns);
+        let looked_ns = if went_back { TIME_UNKNOWN } else { monotonic_ns };
+        let silence_ns =
+            self.channel.look(looked_ns).then(|| self.channel.timer().silence(looked_ns));
+        let between = self.channel.health();
+
+        match input {
+            Input::Message(message, route) => {
+                self.judge(message, route, (now_ns, monotonic_ns), type_check, verdict)
+            }
+            Input::NoNewData => self.channel.ends_mut().note_no_new_data(verdict),
+            Input::ReadFailed => verdict.refuse(Status::TransportError, 0, 0),
+            Input::NothingToRead => self.backlog.note_empty(monotonic_ns),
+            Input::Look => {}
+        }
+        let has_verdict = !matches!(input, Input::NothingToRead | Input::Look);
+        if has_verdict {
+            let state = self.channel.observe(verdict, monotonic_ns);
+            self.recorder.record_in(state, verdict);
+        }
+
+        let after = self.channel.health();
+        let is_violation = has_verdict && verdict.status.is_violation();
+        if is_violation || before != after || silence_ns.is_some() {
+            let (timeout_ns, sender) = (self.channel.rules().timeout_ns, self.sender);
+            let timeout = silence_ns.map(|silence_ns| (timeout_ns, silence_ns));
+            self.record(report.insert(Report {
+                healths: [before, between, after],
+                timeout,
+                is_violation,
+                sender,
+            }));
+        }
+        if has_verdict
+            && after.liveness == Liveness::Alive
+            && self.channel.timer().fed() == monotonic_ns
+            && verdict.is_usable()
+        {
+            self.sender = SenderName::of(verdict);
+        }
+        after.state
+    }
+
+    /// The time for stamps and the monotonic one. A clock that nothing needs is not read.
+    #[inline(always)]
+    fn times(&self, has_message: bool) -> (i64, i64) {
+        let (receiver, clock) = (self.channel.ends(), &self.clock);
+        if has_message && receiver.uses_time() {
+            return clock.read_both(|| receiver.checks_age());
+        }
+        (0, if self.channel.rules().timeout_ns == 0 { 0 } else { clock.monotonic_ns() })
+    }
+
+    #[inline(always)]
+    fn judge(
+        &mut self,
+        message: Result<Message, usize>,
+        route: Route,
+        (now_ns, monotonic_ns): (i64, i64),
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        let (timer, timeout_ns) = (*self.channel.timer(), self.channel.rules().timeout_ns);
+        let mut arrival = Arrival { monotonic_ns, ..Arrival::at(now_ns) };
+        if let Route::Arrived(arrived_ns) = route {
+            arrival.monotonic_ns = arrived_ns.min(monotonic_ns);
+        }
+        let (is_unstamped, mut is_steady) = (!self.channel.ends().uses_time(), false);
+        if timeout_ns != 0 {
+            arrival.wait = self.backlog.wait(route, monotonic_ns);
+            if is_unstamped && timer.has_tripped() {
+                (arrival.wait, is_steady) =
+                    self.backlog.wait_after_trip(arrival.wait, &timer, timeout_ns, monotonic_ns);
             }
         }
-        // Until the watched sender is back, nobody else's messages make the channel valid.
-        let state = match &mut self.state_machine {
-            Some(machine) if self.timed_out => machine.state(),
-            Some(machine) => machine.step(verdict),
-            None => ChannelState::Disabled,
-        };
-        self.report(verdict, verdict.is_usable() && !state.allows_use());
-        state
-    }
-
-    pub fn health(&mut self, clock: &impl Clock) -> Health {
-        let liveness = if self.watchdog.is_some() {
-            self.watch(clock.monotonic_ns())
-        } else {
-            Liveness::Unwatched
-        };
-        Health {
-            liveness,
-            state: self.state_machine.as_ref().map_or(ChannelState::Disabled, StateMachine::state),
+        self.channel.judge(message, arrival, type_check, verdict);
+        if verdict.status == Status::WaitedTooLong {
+            self.backlog.note_late(monotonic_ns);
+            verdict.hint = if is_steady { Hint::SteadyDelay } else { verdict.hint };
+        } else if is_unstamped && timer.liveness() == Liveness::Alive && verdict.is_usable() {
+            self.backlog.note_interval(elapsed_ns(timer.fed(), monotonic_ns));
         }
     }
 
-    /// Reports what no message's verdict says.
+    /// Gives a report's events to a sink, and counts those that it has no room for.
     #[cold]
-    pub fn report_fault(&mut self, status: Status, expected: u64, received: u64) {
-        self.report(
-            &Verdict::from_check(|verdict| verdict.refuse(status, expected, received)),
-            false,
-        );
-    }
-
-    #[inline(always)]
-    fn report(&mut self, verdict: &Verdict, withheld: bool) {
-        let topic = self.recorder.metrics().topic();
-        let dropped =
-            verdict.status.is_violation() && !self.events.report(|| Event::new(topic, verdict));
-        self.recorder.record_with(verdict, withheld, dropped);
-    }
-
-    #[inline(always)]
-    fn watch(&mut self, now_ns: i64) -> Liveness {
-        let Some(watchdog) = &self.watchdog else {
-            return Liveness::Unwatched;
-        };
-        let liveness = watchdog.check(now_ns);
-        if matches!(liveness, Liveness::Silent | Liveness::NeverSpoke) && !self.timed_out {
-            self.timed_out = true;
-            if let Some(machine) = &mut self.state_machine {
-                machine.invalidate();
+    pub fn tell(&mut self, report: &Report, verdict: &Verdict, events: &mut impl EventSink<'m>) {
+        for notice in report.notices() {
+            if !events.report(|| self.event(report, notice, verdict)) {
+                self.recorder.record_dropped_event();
             }
-            self.report_fault(Status::Timeout, watchdog.timeout_ns(), watchdog.silence_ns(now_ns));
         }
-        liveness
+    }
+
+    pub fn event(&self, report: &Report, notice: Option<Change>, verdict: &Verdict) -> Event<'m> {
+        report.event(notice, verdict, self.recorder.metrics().topic(), self.clock.now_ns())
+    }
+
+    #[cold]
+    fn record(&mut self, report: &Report) {
+        let [.., health]: [Health; 3] = report.healths;
+        self.recorder.record_health(health);
+        report.changes().for_each(|change| self.recorder.record_status(change.kind));
     }
 }

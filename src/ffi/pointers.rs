@@ -2,8 +2,8 @@
 //! is NULL or is valid for its type and length, for as long as the result is used.
 
 use super::nros_safety_result;
-use crate::Error;
 use crate::error::require;
+use crate::{Error, MAX_MESSAGE_LEN};
 use core::ptr::slice_from_raw_parts_mut;
 
 /// Runs the body of a call, and turns its outcome into a result.
@@ -38,36 +38,43 @@ pub(super) unsafe fn preset<'a, T>(pointer: *mut T, value: T) -> Result<&'a mut 
     unsafe { put(pointer, value).map(|()| &mut *pointer) }
 }
 
-/// The same, for an output that may be NULL, in which case `spare` takes its place.
+/// An output that may be NULL.
 #[cfg(feature = "safety-e2e")]
 #[inline(always)]
-pub(super) unsafe fn optional<T: Copy>(pointer: *mut T, spare: &mut T) -> Result<&mut T, Error> {
+pub(super) unsafe fn put_optional<T>(pointer: *mut T, value: T) -> Result<(), Error> {
     // SAFETY: passed on to the caller.
-    if pointer.is_null() { Ok(spare) } else { unsafe { preset(pointer, *spare) } }
+    if pointer.is_null() { Ok(()) } else { unsafe { put(pointer, value) } }
 }
 
-/// NULL with length 0 is empty. No array is longer than `isize::MAX` bytes, so a length beyond
-/// that is cut to one that is still above every limit.
+/// NULL with length 0 is empty. A length that no array can have is refused.
 #[inline(always)]
 fn slice_pointer<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
-    #[cfg_attr(feature = "std", cold, inline(never))]
-    #[cfg_attr(not(feature = "std"), inline(always))]
-    fn unusual<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
-        let start = if len == 0 && pointer.is_null() { core::ptr::dangling() } else { pointer };
-        check(start)?;
-        Ok(slice_from_raw_parts_mut(
-            start.cast_mut(),
-            len.min(isize::MAX as usize / size_of::<T>()),
-        ))
+    require(len <= isize::MAX as usize / size_of::<T>(), Error::BadArgument)?;
+    match check(pointer) {
+        Ok(()) => Ok(slice_from_raw_parts_mut(pointer.cast_mut(), len)),
+        Err(error) => empty(len, error),
     }
-    // Predicted branches are quicker than the selects above, but take more code.
-    if cfg!(feature = "std")
-        && check(pointer).is_ok()
-        && len <= isize::MAX as usize / size_of::<T>()
-    {
-        return Ok(slice_from_raw_parts_mut(pointer.cast_mut(), len));
-    }
-    unusual(pointer, len)
+}
+
+#[cfg_attr(feature = "std", cold, inline(never))]
+fn empty<T>(len: usize, error: Error) -> Result<*mut [T], Error> {
+    require(len == 0 && error == Error::NullPointer, error).map(|()| &mut [] as *mut [T])
+}
+
+/// A message to be sent. One past the limit never becomes a slice, since its length may be wrong.
+#[inline(always)]
+pub(super) unsafe fn message<'a>(pointer: *const u8, len: usize) -> Result<&'a [u8], Error> {
+    // SAFETY: passed on to the caller.
+    require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)
+        .and_then(|()| unsafe { slice(pointer, len) })
+}
+
+#[cfg(feature = "safety-e2e")]
+#[inline(always)]
+pub(super) unsafe fn message_mut<'a>(pointer: *mut u8, len: usize) -> Result<&'a mut [u8], Error> {
+    // SAFETY: passed on to the caller.
+    require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)
+        .and_then(|()| unsafe { slice_mut(pointer, len) })
 }
 
 #[inline(always)]
@@ -96,13 +103,14 @@ pub(super) unsafe fn text(
     len: *mut usize,
     write: &dyn Fn(&mut crate::text::Text),
 ) -> Result<(), Error> {
-    let mut spare = 0;
+    let needed = crate::text::Text::measure(write);
     // SAFETY: passed on to the caller.
-    let (len, buffer) =
-        unsafe { (optional(len, &mut spare)?, slice_mut(buffer.cast::<u8>(), capacity)?) };
-    *len = crate::text::Text::measure(write);
+    let buffer = unsafe {
+        let buffer = slice_mut(buffer.cast::<u8>(), capacity.min(needed.saturating_add(1)))?;
+        put_optional(len, needed).map(|()| buffer)?
+    };
     let (nul, text) =
-        buffer.get_mut(..=*len).and_then(<[u8]>::split_last_mut).ok_or(Error::BufferTooSmall)?;
+        buffer.get_mut(..=needed).and_then(<[u8]>::split_last_mut).ok_or(Error::BufferTooSmall)?;
     write(&mut crate::text::Text::new(text));
     *nul = 0;
     Ok(())

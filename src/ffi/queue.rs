@@ -3,10 +3,10 @@
 //! are wait-free and use 32-bit loads and stores alone.
 
 use super::nros_safety_result;
-use super::pointers::{call, preset, put, slice, slice_mut};
+use super::pointers::{call, message, preset, put, slice, slice_mut};
 use super::state::{self, state};
 use crate::queue::{Consumer, Producer, Queue, QueueStats};
-use crate::{Error, copy_prefix, error::require};
+use crate::{Error, MAX_MESSAGE_LEN, copy_prefix, error::require};
 use core::ops::ControlFlow;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -16,7 +16,15 @@ pub struct nros_safety_queue {
     opaque: [u64; 24],
 }
 
-state!(nros_safety_queue, Queue, Queue<'static>, pinned);
+/// C has no guards, so what each end has lent is noted here, away from the other end's cache lines.
+#[repr(C)]
+pub(crate) struct Stored {
+    reserved: AtomicU32,
+    queue: Queue<'static>,
+    peeked: AtomicU32,
+}
+
+state!(nros_safety_queue, Queue, Stored, pinned);
 
 /// One message of a batch.
 #[repr(C)]
@@ -31,7 +39,12 @@ unsafe fn producer<'a>(
     queue: *mut nros_safety_queue,
 ) -> Result<(Producer<'a>, &'a AtomicU32), Error> {
     // SAFETY: the header's contract allows one producer at a time.
-    unsafe { state::shared(queue).map(|queue| (Producer::new(queue), queue.loans().0)) }
+    unsafe { state::shared(queue).map(|stored| (Producer::new(&stored.queue), &stored.reserved)) }
+}
+
+/// Lets the queue count a message that is too long to be looked at.
+fn refuse_oversized<T>(producer: &mut Producer, error: Error) -> Result<T, Error> {
+    Err(if error == Error::MessageTooLarge { producer.refuse(error) } else { error })
 }
 
 /// The consumer, and its loan: 1 after a peek.
@@ -40,7 +53,7 @@ unsafe fn consumer<'a>(
     queue: *mut nros_safety_queue,
 ) -> Result<(Consumer<'a>, &'a AtomicU32), Error> {
     // SAFETY: the header's contract allows one consumer at a time.
-    unsafe { state::shared(queue).map(|queue| (Consumer::new(queue), queue.loans().1)) }
+    unsafe { state::shared(queue).map(|stored| (Consumer::new(&stored.queue), &stored.peeked)) }
 }
 
 /// Makes an empty queue of exactly `depth` messages (0 means 64) of up to `max_len` bytes each.
@@ -55,7 +68,10 @@ pub unsafe extern "C" fn nros_safety_queue_init(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        state::init(queue, || Queue::new(slice_mut(storage, storage_bytes / 8)?, depth, max_len))
+        state::place(queue)?;
+        let words = (storage_bytes / 8).min(crate::queue::storage_words(depth, max_len));
+        let made = Queue::new(slice_mut(storage, words)?, depth, max_len)?;
+        state::init(queue, || Ok(Stored { reserved: 0.into(), queue: made, peeked: 0.into() }))
     })
 }
 
@@ -69,7 +85,8 @@ pub unsafe extern "C" fn nros_safety_queue_push(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let (mut producer, loan) = producer(queue)?;
-        producer.push(slice(data, len)?).map(|()| loan.store(0, Relaxed))
+        let message = message(data, len).or_else(|error| refuse_oversized(&mut producer, error))?;
+        producer.push(message).map(|()| loan.store(0, Relaxed))
     })
 }
 
@@ -85,7 +102,7 @@ pub unsafe extern "C" fn nros_safety_queue_pop(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let (len, (mut consumer, loan)) = (preset(len, 0)?, consumer(queue)?);
-        match consumer.pop(slice_mut(buffer, capacity)?) {
+        match consumer.pop(slice_mut(buffer, capacity.min(MAX_MESSAGE_LEN))?) {
             Ok(message) => *len = message.len(),
             Err(Error::BufferTooSmall) => {
                 *len = consumer.peek()?.len();
@@ -110,15 +127,17 @@ pub unsafe extern "C" fn nros_safety_queue_push_batch(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let (pushed, (mut producer, loan)) = (preset(pushed, 0)?, producer(queue)?);
-        let messages = slice(messages, count)?
-            .iter()
-            .map_while(|message| slice(message.data, message.len).ok());
+        let mut bad = Ok(&[][..]);
+        let messages = slice(messages, count)?.iter().map_while(|bytes| {
+            bad = message(bytes.data, bytes.len);
+            bad.ok()
+        });
         let outcome;
         (*pushed, outcome) = producer.push_batch(messages);
         if *pushed > 0 {
             loan.store(0, Relaxed);
         }
-        outcome.and(require(*pushed == count, Error::NullPointer))
+        outcome.and(bad.or_else(|error| refuse_oversized(&mut producer, error)).map(drop))
     })
 }
 
@@ -229,5 +248,5 @@ pub unsafe extern "C" fn nros_safety_queue_get_stats(
     stats: *mut QueueStats,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { put(stats, state::shared(queue)?.stats()) })
+    call(|| unsafe { put(stats, state::shared(queue)?.queue.stats()) })
 }

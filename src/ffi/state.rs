@@ -26,6 +26,7 @@ pub(crate) enum Kind {
     Subscriber,
     Worker,
     MonitorThread,
+    Channel,
 }
 
 pub(crate) trait State {
@@ -98,7 +99,7 @@ pub(super) unsafe fn init<S: State>(
 }
 
 #[inline(always)]
-unsafe fn initialized<S: State>(storage: *const S) -> Result<*mut S::Value, Error> {
+pub(super) unsafe fn initialized<S: State>(storage: *const S) -> Result<*mut S::Value, Error> {
     // SAFETY: `place` checks the pointer before the tag is read through it.
     unsafe {
         let value = place(storage.cast_mut())?;
@@ -109,6 +110,14 @@ unsafe fn initialized<S: State>(storage: *const S) -> Result<*mut S::Value, Erro
         require(!S::PINNED || (*tagged).home == storage.addr() as u32, Error::StateMoved)?;
         Ok(value)
     }
+}
+
+/// The tag of the storage that holds this value.
+#[cfg(feature = "safety-e2e")]
+#[inline(always)]
+pub(super) unsafe fn tag_before(value: core::ptr::NonNull<()>) -> u32 {
+    // SAFETY: no storage is aligned to more than 8, so every value lies at the same offset.
+    unsafe { value.byte_sub(core::mem::offset_of!(Tagged<u64>, value)).cast().read() }
 }
 
 #[cold]
@@ -129,13 +138,9 @@ pub(super) unsafe fn exclusive<'a, S: State>(storage: *mut S) -> Result<&'a mut 
     unsafe { initialized(storage).map(|value| &mut *value) }
 }
 
-/// Takes the value out, and leaves the storage uninitialized.
+/// Leaves the storage uninitialized, and gives where its value still lies.
 #[cfg(all(feature = "std", feature = "safety-e2e"))]
-pub(super) unsafe fn take<S: State>(storage: *mut S) -> Result<S::Value, Error> {
-    // SAFETY: as in `exclusive`; without its tag the value is never read again.
-    unsafe {
-        let value = initialized(storage)?.read();
-        (*storage.cast::<Tagged<S::Value>>()).tag = 0;
-        Ok(value)
-    }
+pub(super) unsafe fn unseal<S: State>(storage: *mut S) -> Result<*mut S::Value, Error> {
+    // SAFETY: as in `exclusive`.
+    unsafe { initialized(storage).inspect(|_| (*storage.cast::<Tagged<S::Value>>()).tag = 0) }
 }

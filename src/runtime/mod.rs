@@ -20,28 +20,22 @@
 
 #[cfg(feature = "std")]
 mod monitor_thread;
-mod publisher;
+pub(crate) mod publisher;
 #[cfg(feature = "std")]
 mod shared_publisher;
-mod subscriber;
-mod supervisor;
+pub(crate) mod subscriber;
 mod transport;
 #[cfg(feature = "std")]
 mod worker;
 
+pub use crate::{Health, channel::Sample};
 pub use publisher::{PublishError, Publisher, Receipt};
-pub use subscriber::{Sample, Subscriber};
-pub use supervisor::Health;
+pub use subscriber::Subscriber;
 pub use transport::{Reader, Writer};
 #[cfg(feature = "std")]
 pub use {
+    crate::sync::Guard,
     monitor_thread::MonitorThread,
     shared_publisher::SharedPublisher,
     worker::{Failure, Worker, WorkerStats},
 };
-
-/// A panic in a callback leaves our own state whole, so a poisoned lock is as good as any.
-#[cfg(feature = "std")]
-pub(crate) fn unpoisoned<T>(result: std::sync::LockResult<T>) -> T {
-    result.unwrap_or_else(std::sync::PoisonError::into_inner)
-}

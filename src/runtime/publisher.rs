@@ -3,7 +3,7 @@
 use super::Writer;
 use crate::error::require;
 use crate::time::{Clock, TIME_UNKNOWN, elapsed_ns};
-use crate::{Error, Outgoing, Protect, attachment};
+use crate::{Error, Message, Outgoing, Protect, Protected, attachment};
 
 /// The largest step back of the clock that stamps sit out.
 const LONGEST_HOLD_NS: u64 = 10_000_000;
@@ -31,6 +31,11 @@ pub enum PublishError<E> {
         /// What the message carried.
         receipt: Receipt,
     },
+}
+
+pub(crate) enum Given<'a> {
+    Payload(&'a [u8]),
+    InPlace(&'a mut [u8]),
 }
 
 /// Sends protected messages of any format over a transport.
@@ -62,8 +67,7 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
         Self { sender, writer, buffer, clock, last_stamp_ns: i64::MIN, closed: false }
     }
 
-    /// Protects `payload` and writes it. Bytes before an AUTOSAR header are sent as zeros. In
-    /// profiles 1, 2, 11 and 22 the payload is the whole frame, whose header bits are replaced.
+    /// Protects `payload` and writes it. docs/autosar.md says where a profile's header goes.
     #[inline]
     pub fn publish(&mut self, payload: &[u8]) -> Result<Receipt, PublishError<W::Error>> {
         self.publish_at(payload, self.now_ns())
@@ -76,7 +80,7 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
         payload: &[u8],
         timestamp_ns: i64,
     ) -> Result<Receipt, PublishError<W::Error>> {
-        self.send(timestamp_ns, |buffer| Outgoing::Payload { payload, buffer })
+        self.send(timestamp_ns, Given::Payload(payload))
     }
 
     /// Protects and writes a message that has room for its header, without copying it.
@@ -85,7 +89,7 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
         &mut self,
         message: &mut [u8],
     ) -> Result<Receipt, PublishError<W::Error>> {
-        self.send(self.now_ns(), |_| Outgoing::InPlace(message))
+        self.send(self.now_ns(), Given::InPlace(message))
     }
 
     /// Closes the transport, and refuses every later message. Closing again does nothing.
@@ -104,16 +108,28 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
     }
 
     #[inline(always)]
-    fn now_ns(&self) -> i64 {
+    pub(crate) fn now_ns(&self) -> i64 {
         if self.sender.uses_time() { self.clock.now_ns() } else { 0 }
     }
 
     #[inline(always)]
-    fn send<'a>(
+    fn send(&mut self, timestamp_ns: i64, given: Given) -> Result<Receipt, PublishError<W::Error>> {
+        let mut attachment = [0; attachment::LEN];
+        let (message, receipt, writer) = self.prepare(timestamp_ns, given, &mut attachment)?;
+        writer
+            .write(message)
+            .map(|()| receipt)
+            .map_err(|error| PublishError::Transport { error, receipt })
+    }
+
+    /// All of a publish but the write.
+    #[inline(always)]
+    pub(crate) fn prepare<'a>(
         &'a mut self,
         timestamp_ns: i64,
-        outgoing: impl FnOnce(&'a mut [u8]) -> Outgoing<'a>,
-    ) -> Result<Receipt, PublishError<W::Error>> {
+        given: Given<'a>,
+        attachment: &'a mut [u8; attachment::LEN],
+    ) -> Result<(Message<'a>, Receipt, &'a mut W), Error> {
         require(!self.closed, Error::Closed)?;
         require(timestamp_ns != TIME_UNKNOWN, Error::ClockFailed)?;
         let timestamp_ns = match elapsed_ns(timestamp_ns, self.last_stamp_ns) {
@@ -121,17 +137,13 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
             1..=LONGEST_HOLD_NS => self.last_stamp_ns,
             _ => timestamp_ns,
         };
-        let mut attachment = [0; attachment::LEN];
-        let protected = self.sender.protect_outgoing(
-            outgoing(self.buffer.as_mut()),
-            &mut attachment,
-            timestamp_ns,
-        )?;
+        let outgoing = match given {
+            Given::Payload(payload) => Outgoing::Payload { payload, buffer: self.buffer.as_mut() },
+            Given::InPlace(message) => Outgoing::InPlace(message),
+        };
+        let Protected { message, counter } =
+            self.sender.protect_outgoing(outgoing, attachment, timestamp_ns)?;
         self.last_stamp_ns = timestamp_ns;
-        let receipt = Receipt { counter: protected.counter, timestamp_ns };
-        match self.writer.write(protected.message) {
-            Ok(()) => Ok(receipt),
-            Err(error) => Err(PublishError::Transport { error, receipt }),
-        }
+        Ok((message, Receipt { counter, timestamp_ns }, &mut self.writer))
     }
 }

@@ -1,27 +1,28 @@
 //! A publisher for many threads.
 
-use super::{PublishError, Publisher, Receipt, Writer, unpoisoned};
+use super::{PublishError, Publisher, Receipt, Writer};
+use crate::sync::{Guard, Lock};
 use crate::{Protect, time::Clock};
-use std::sync::{Mutex, MutexGuard};
 
 /// A publisher that many threads may call. Stamping, counting and writing are one step, so
 /// messages leave in counter order.
 #[derive(Debug)]
-pub struct SharedPublisher<S, W, B, C>(Mutex<Publisher<S, W, B, C>>);
+pub struct SharedPublisher<S, W, B, C>(Lock<Publisher<S, W, B, C>>);
 
 impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> SharedPublisher<S, W, B, C> {
     /// Shares `publisher`.
     pub fn new(publisher: Publisher<S, W, B, C>) -> Self {
-        Self(Mutex::new(publisher))
+        Self(Lock::new(publisher))
     }
 
     /// See [`Publisher::publish`].
     pub fn publish(&self, payload: &[u8]) -> Result<Receipt, PublishError<W::Error>> {
-        self.lock().publish(payload)
+        self.0.lock()?.publish(payload)
     }
 
-    /// The publisher itself, for its other calls. Other threads wait meanwhile.
-    pub fn lock(&self) -> MutexGuard<'_, Publisher<S, W, B, C>> {
-        unpoisoned(self.0.lock())
+    /// The publisher itself, for its other calls. Other threads wait meanwhile, and lend this
+    /// one their priority. It panics where the wait would never end, as in the transport.
+    pub fn lock(&self) -> Guard<'_, Publisher<S, W, B, C>> {
+        self.0.lock().expect("the wait for this publisher would never end")
     }
 }

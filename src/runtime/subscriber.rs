@@ -1,57 +1,97 @@
-//! Reads, validates and supervises.
+//! Reads, and hands each message to a channel and each event to a sink.
 
-use super::supervisor::Supervisor;
-use super::{Health, Reader};
-use crate::supervision::{ChannelState, EventSink, Metrics, StateMachine, Watchdog, Watched};
-use crate::time::{Clock, TIME_UNKNOWN};
-use crate::{Error, Message, Status, TypeCheck, Validate, Verdict};
-
-/// A message together with its verdict.
-#[derive(Clone, Copy, Debug)]
-#[must_use = "a message may be used only if its sample gives a payload"]
-pub struct Sample<'a> {
-    /// What the checks found.
-    pub verdict: Verdict,
-    /// The channel's state after this message.
-    pub state: ChannelState,
-    /// The bytes as they came, whatever the verdict.
-    pub message: Message<'a>,
-}
-
-impl<'a> Sample<'a> {
-    /// The payload, if the verdict is usable and the state machine, if any, is valid.
-    #[inline]
-    pub fn payload(&self) -> Option<&'a [u8]> {
-        self.state.release(&self.verdict, self.message)
-    }
-}
+use super::Reader;
+use crate::channel::backlog::Route;
+use crate::channel::inlet::{Inlet, Input};
+use crate::channel::{Sample, Supervision};
+use crate::supervision::{EventSink, Metrics, StateMachine, Watched};
+use crate::time::Clock;
+use crate::{ChannelState, Error, Health, Hint, Message, Validate, Verdict};
 
 /// Receives messages of any format, and counts and reports everything that is wrong with them.
 #[derive(Debug)]
 pub struct Subscriber<'m, V, R, C, K = fn(&[u8]) -> bool, E = ()> {
     reader: R,
+    is_probe_due: bool,
     checker: Checker<'m, V, C, K, E>,
 }
 
 /// Everything but the reader, whose message is on loan while it is checked.
 #[derive(Debug)]
 struct Checker<'m, V, C, K, E> {
-    receiver: V,
-    clock: C,
+    inlet: Inlet<'m, V, C>,
     type_check: Option<K>,
-    supervisor: Supervisor<'m, E>,
+    events: E,
 }
 
 impl<'m, V: Validate, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>> Checker<'m, V, C, K, E> {
     #[inline(always)]
-    fn check(&mut self, message: Message, verdict: &mut Verdict) -> ChannelState {
-        let now_ns = if self.receiver.uses_time() { self.clock.now_ns() } else { 0 };
-        let type_check: TypeCheck = self.type_check.as_mut().map(|check| check as _);
-        if now_ns != TIME_UNKNOWN {
-            self.receiver.validate_message(message, now_ns, type_check, verdict);
+    fn handle(&mut self, input: Input, verdict: &mut Verdict) -> ChannelState {
+        let (type_check, mut report) = (self.type_check.as_mut().map(|check| check as _), None);
+        let state = self.inlet.handle(input, type_check, verdict, &mut report);
+        if let Some(report) = &report {
+            self.inlet.tell(report, verdict, &mut self.events);
         }
-        self.supervisor.observe(verdict, &self.clock)
+        state
     }
+
+    #[inline(always)]
+    fn sample<'a>(&mut self, input: Input, message: Message<'a>) -> Sample<'a> {
+        let mut verdict = Verdict::default();
+        Sample { state: self.handle(input, &mut verdict), verdict, message }
+    }
+}
+
+/// What one read gave. An inner `Err` is the length of a message that is too long to be looked at.
+pub(crate) type Read<'a, E> = Result<Option<Result<Message<'a>, usize>>, E>;
+
+/// Takes one message, and gives it with the channel's state. When late messages have stopped getting
+/// later, only a second read can tell a slow path from a queue that never empties; the first is
+/// then refused. `handle` says whether the subscriber may go on.
+#[inline(always)]
+pub(crate) fn take<'a, R, E>(
+    reader: &'a mut R,
+    read: impl for<'r> Fn(&'r mut R) -> Read<'r, E>,
+    is_probe_due: &mut bool,
+    verdict: &mut Verdict,
+    mut handle: impl FnMut(Input, &mut Verdict) -> Result<ChannelState, E>,
+) -> Result<Option<(Message<'a>, ChannelState)>, E> {
+    let mut step = |outcome: &Read<E>, route, verdict: &mut Verdict| match *outcome {
+        Ok(Some(message)) => handle(Input::Message(message, route), verdict).map(Some),
+        Ok(None) => handle(Input::NothingToRead, &mut Verdict::default()).map(|_| None),
+        Err(_) => handle(Input::ReadFailed, &mut Verdict::default()).map(|_| None),
+    };
+    let mut probed = None;
+    if core::mem::take(is_probe_due) {
+        let (outcome, mut refused) = (read(reader), Verdict::default());
+        let Some(state) = step(&outcome, Route::Probe, &mut refused)? else {
+            return outcome.map(|_| None);
+        };
+        probed = Some((refused, state));
+    }
+    let outcome = read(reader);
+    let route = if probed.is_some() { Route::ReadAfterProbe } else { Route::Read };
+    let state = step(&outcome, route, verdict)?;
+    *is_probe_due = verdict.hint == Hint::SteadyDelay;
+    Ok(match (outcome?.zip(state), probed) {
+        (Some((message, state)), _) => Some((message.unwrap_or_default(), state)),
+        (None, probed) => probed.map(|(refused, state)| {
+            *verdict = refused;
+            (Message::default(), state)
+        }),
+    })
+}
+
+/// Runs `take_one` up to `most` times, until it has nothing, and counts what it had.
+pub(crate) fn dispatch<E>(
+    most: usize,
+    count: &mut usize,
+    mut take_one: impl FnMut() -> Result<bool, E>,
+) -> Result<(), E> {
+    while *count < most && take_one()? {
+        *count += 1;
+    }
+    Ok(())
 }
 
 #[cfg(feature = "std")]
@@ -64,22 +104,18 @@ impl<'m, V: Validate, R> Subscriber<'m, V, R, crate::time::SystemClock> {
 
 impl<'m, V: Validate, R, C: Clock> Subscriber<'m, V, R, C> {
     /// A subscriber on `clock`. `metrics` must have no other subscriber.
-    #[inline]
     pub fn with_clock(
         receiver: V,
         reader: R,
         metrics: &'m Metrics,
         clock: C,
     ) -> Result<Self, Error> {
-        let recorder = metrics.recorder()?;
-        let supervisor = Supervisor {
-            recorder,
-            events: (),
-            watchdog: None,
-            state_machine: None,
-            timed_out: false,
-        };
-        Ok(Self { reader, checker: Checker { receiver, clock, type_check: None, supervisor } })
+        let inlet = Inlet::new(receiver, Supervision::NONE, metrics, clock)?;
+        Ok(Self {
+            reader,
+            is_probe_due: false,
+            checker: Checker { inlet, type_check: None, events: () },
+        })
     }
 }
 
@@ -91,77 +127,70 @@ impl<'m, V: Validate, R, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>>
         self,
         check: F,
     ) -> Subscriber<'m, V, R, C, F, E> {
-        let Checker { receiver, clock, supervisor, .. } = self.checker;
+        let Self { reader, is_probe_due, checker: Checker { inlet, events, .. } } = self;
         Subscriber {
-            reader: self.reader,
-            checker: Checker { receiver, clock, type_check: Some(check), supervisor },
+            reader,
+            is_probe_due,
+            checker: Checker { inlet, type_check: Some(check), events },
         }
     }
 
-    /// Reports each violation to `events`.
+    /// Reports each violation, and each change of state or liveness, to `events`.
     pub fn with_events<S: EventSink<'m>>(self, events: S) -> Subscriber<'m, V, R, C, K, S> {
-        let Checker { receiver, clock, type_check, supervisor } = self.checker;
-        let Supervisor { recorder, watchdog, state_machine, timed_out, .. } = supervisor;
-        let supervisor = Supervisor { recorder, events, watchdog, state_machine, timed_out };
-        Subscriber {
-            reader: self.reader,
-            checker: Checker { receiver, clock, type_check, supervisor },
-        }
+        let Self { reader, is_probe_due, checker: Checker { inlet, type_check, .. } } = self;
+        Subscriber { reader, is_probe_due, checker: Checker { inlet, type_check, events } }
     }
 
     /// Starts a watchdog now. Each silence is reported once, as a `timeout`, and makes the state
-    /// machine invalid. It is looked at by every take, delivery and [`health`](Self::health).
+    /// machine invalid. It is looked at by every take, delivery and [`health`](Self::health). A
+    /// payload that has waited longer than the timeout is not released.
     pub fn with_watchdog(mut self, timeout_ns: u64, watched: Watched) -> Result<Self, Error> {
-        let now_ns = self.checker.clock.monotonic_ns();
-        self.checker.supervisor.watchdog = Some(Watchdog::new(timeout_ns, watched, now_ns)?);
-        Ok(self)
+        self.checker.inlet.watch(timeout_ns, watched).map(|()| self)
     }
 
     /// Feeds every verdict to `machine`. Samples then give a payload only while it is valid.
     #[must_use]
     pub fn with_state_machine(mut self, machine: StateMachine) -> Self {
-        self.checker.supervisor.state_machine = Some(machine);
+        self.checker.inlet.run(machine);
         self
     }
 
     /// Checks a message that a transport has called back with.
     #[inline]
     pub fn deliver<'a>(&mut self, message: Message<'a>) -> Sample<'a> {
-        let mut verdict = Verdict::default();
-        let state = self.deliver_into(message, &mut verdict);
-        Sample { verdict, state, message }
+        self.checker.sample(Input::Message(Ok(message), Route::Delivered), message)
     }
 
-    #[inline(always)]
-    pub(crate) fn deliver_into(&mut self, message: Message, verdict: &mut Verdict) -> ChannelState {
-        self.checker.check(message, verdict)
+    /// The same for a message that has lain in a queue since `arrived_ns`, on the monotonic clock.
+    #[inline]
+    pub fn deliver_at<'a>(&mut self, message: Message<'a>, arrived_ns: i64) -> Sample<'a> {
+        self.checker.sample(Input::Message(Ok(message), Route::Arrived(arrived_ns)), message)
     }
 
     /// Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
     pub fn no_new_data(&mut self) -> Sample<'static> {
-        let Checker { receiver, clock, supervisor, .. } = &mut self.checker;
-        let verdict = Verdict::from_check(|verdict| receiver.note_no_new_data(verdict));
-        Sample { state: supervisor.observe(&verdict, clock), verdict, message: Message::default() }
+        self.checker.sample(Input::NoNewData, Message::default())
     }
 
     /// Counts and reports a `transport_error`, for a transport that calls back and lost a message.
     pub fn note_transport_error(&mut self) {
-        self.checker.supervisor.report_fault(Status::TransportError, 0, 0);
+        self.checker.handle(Input::ReadFailed, &mut Verdict::default());
     }
 
     /// Looks at the watchdog, and says how the channel is doing.
     pub fn health(&mut self) -> Health {
-        self.checker.supervisor.health(&self.checker.clock)
+        self.checker.handle(Input::Look, &mut Verdict::default());
+        self.checker.inlet.channel.health()
     }
 
     /// The receiver, to reset it or to set what it expects.
     pub fn receiver_mut(&mut self) -> &mut V {
-        &mut self.checker.receiver
+        self.checker.inlet.channel.ends_mut()
     }
 
     /// The event sink, to read a log.
     pub fn events_mut(&mut self) -> &mut E {
-        &mut self.checker.supervisor.events
+        &mut self.checker.events
     }
 
     /// The transport.
@@ -176,24 +205,15 @@ impl<'m, V: Validate, R: Reader, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink
     /// Reads one message, if there is one, and gives it with its verdict, good or bad.
     #[inline]
     pub fn take_validated(&mut self) -> Result<Option<Sample<'_>>, R::Error> {
-        let mut verdict = Verdict::default();
-        Ok(self.take_into(&mut verdict)?.map(|(message, state)| Sample { verdict, state, message }))
-    }
-
-    #[inline(always)]
-    pub(crate) fn take_into(
-        &mut self,
-        verdict: &mut Verdict,
-    ) -> Result<Option<(Message<'_>, ChannelState)>, R::Error> {
-        let checker = &mut self.checker;
-        let outcome = self.reader.read();
-        if let Ok(Some(message)) = outcome {
-            return Ok(Some((message, checker.check(message, verdict))));
-        }
-        checker.supervisor.health(&checker.clock);
-        outcome
-            .map(|_| None)
-            .inspect_err(|_| checker.supervisor.report_fault(Status::TransportError, 0, 0))
+        let (Self { reader, is_probe_due, checker }, mut verdict) = (self, Verdict::default());
+        let taken = take(
+            reader,
+            |reader| Ok(reader.read()?.map(Ok)),
+            is_probe_due,
+            &mut verdict,
+            |input, verdict| Ok(checker.handle(input, verdict)),
+        )?;
+        Ok(taken.map(|(message, state)| Sample { verdict, state, message }))
     }
 
     /// Hands up to `most` waiting messages to `callback`, and says how many there were.
@@ -202,12 +222,8 @@ impl<'m, V: Validate, R: Reader, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink
         most: usize,
         mut callback: impl FnMut(&Sample),
     ) -> Result<usize, R::Error> {
-        for count in 0..most {
-            match self.take_validated()? {
-                Some(sample) => callback(&sample),
-                None => return Ok(count),
-            }
-        }
-        Ok(most)
+        let mut count = 0;
+        dispatch(most, &mut count, || Ok(self.take_validated()?.inspect(&mut callback).is_some()))?;
+        Ok(count)
     }
 }

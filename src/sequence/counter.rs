@@ -2,7 +2,7 @@
 
 use super::loops::Loops;
 use super::ring::{Ring, Word};
-use crate::{AutosarStatus, CheckStatus, Status};
+use crate::{AutosarStatus, CheckStatus, Status, Verdict};
 
 /// How a channel's counter is checked.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +27,19 @@ pub(crate) struct Finding {
     pub autosar_status: AutosarStatus,
     pub gap: u32,
     pub due: u32,
+}
+
+impl Finding {
+    pub fn finish(&self, verdict: &mut Verdict) {
+        (verdict.autosar_status, verdict.gap) = (self.autosar_status, self.gap.into());
+        match self.status {
+            Status::Ok => verdict.conclude(Status::Ok, CheckStatus::Ok),
+            Status::Duplicate | Status::OutOfOrder | Status::RepeatedRun => {
+                verdict.refuse_sequence(self.status, self.due.into(), true);
+            }
+            status => verdict.off_sequence(status, self.check_status, self.due.into()),
+        }
+    }
 }
 
 /// A receiver's memory, in words that hold its counter.

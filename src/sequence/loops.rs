@@ -18,16 +18,25 @@ enum Jump {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Loops<W> {
     /// The counter of the last intact frame, and of the last usable one.
-    previous: Option<W>,
-    newest: Option<W>,
+    previous: W,
+    newest: W,
+    has_previous: bool,
+    has_newest: bool,
     from: W,
     to: W,
     jump: Jump,
 }
 
 impl<W: Word> Loops<W> {
-    pub const NONE: Self =
-        Self { previous: None, newest: None, from: W::ZERO, to: W::ZERO, jump: Jump::None };
+    pub const NONE: Self = Self {
+        previous: W::ZERO,
+        newest: W::ZERO,
+        has_previous: false,
+        has_newest: false,
+        from: W::ZERO,
+        to: W::ZERO,
+        jump: Jump::None,
+    };
 
     /// Whether the frame after this one would leave the range of the last jump.
     #[inline(always)]
@@ -37,7 +46,8 @@ impl<W: Word> Loops<W> {
 
     /// Takes a healthy stream's frames up to `counter`, none of which left the range.
     pub fn catch_up(&mut self, counter: W) {
-        (self.previous, self.newest) = (Some(counter), Some(counter));
+        (self.previous, self.newest, self.has_previous, self.has_newest) =
+            (counter, counter, true, true);
     }
 
     /// Takes an intact frame, and says why it is not new. A step of more than `longest_step` is a
@@ -50,7 +60,8 @@ impl<W: Word> Loops<W> {
         is_usable: bool,
     ) -> Option<Status> {
         let counter = W::narrow(received);
-        let previous = self.previous.replace(counter).unwrap_or(counter);
+        let previous = if self.has_previous { self.previous } else { counter };
+        (self.previous, self.has_previous) = (counter, true);
         let step = ring.distance(previous.into(), received);
         let place = |counter: W| ring.distance(self.to.into(), counter.into());
         let is_inside = self.jump != Jump::None && place(counter) <= place(self.from);
@@ -69,14 +80,13 @@ impl<W: Word> Loops<W> {
 
         // Every wide counter starts at 0, so this is what a reboot looks like.
         if step > 1 && received == 0 {
-            self.newest = None;
+            self.has_newest = false;
         }
         let is_copy = ring.top >= u16::MAX.into()
-            && self
-                .newest
-                .is_some_and(|newest| ring.distance(received, newest.into()) < REMEMBERED);
+            && self.has_newest
+            && ring.distance(received, self.newest.into()) < REMEMBERED;
         if is_usable && !is_copy {
-            self.newest = Some(counter);
+            (self.newest, self.has_newest) = (counter, true);
         }
         (is_usable && is_copy).then_some(Status::OutOfOrder)
     }

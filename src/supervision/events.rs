@@ -1,10 +1,11 @@
-//! One report for each violation.
+//! One report for each violation, and for each change of a channel's health.
 
 use super::Topic;
 use crate::explain::{sentence, until_nul};
-use crate::{Status, Verdict};
+use crate::time::TIME_UNKNOWN;
+use crate::{ChannelState, Health, Status, Verdict};
 
-/// One violation.
+/// One violation, or one change of the channel's state or liveness.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(C)]
 pub struct Event<'a> {
@@ -12,20 +13,50 @@ pub struct Event<'a> {
     pub counter: u64,
     /// The subscriber's topic, which lives as long as the subscriber.
     pub topic: &'a Topic,
+    /// When it was reported, on the clock for stamps; where there is none, on the monotonic one.
+    pub time_ns: i64,
+    /// The sender of the message. For a timeout, the one that is watched or was heard last.
+    pub gid: [u8; 16],
+    /// The same, for a frame or a method word.
+    pub source_id: u32,
+    /// The channel's health afterwards.
+    pub health: Health,
     /// What happened.
     pub kind: Status,
     /// The same as a sentence, ended by a NUL.
-    text: [u8; 192],
+    text: [u8; 224],
 }
 
 impl<'a> Event<'a> {
     /// What fills the unused entries of a log.
-    pub const EMPTY: Self =
-        Self { counter: 0, topic: &Topic::EMPTY, kind: Status::NotChecked, text: [0; _] };
+    pub const EMPTY: Self = Self {
+        counter: 0,
+        topic: &Topic::EMPTY,
+        time_ns: 0,
+        gid: [0; _],
+        source_id: 0,
+        health: Health::UNSUPERVISED,
+        kind: Status::NotChecked,
+        text: [0; _],
+    };
 
     /// The event for a verdict.
     pub fn new(topic: &'a Topic, verdict: &Verdict) -> Self {
-        Self { counter: verdict.counter, topic, kind: verdict.status, text: sentence(verdict) }
+        Self::with(topic, verdict, Health::UNSUPERVISED, TIME_UNKNOWN)
+    }
+
+    pub(crate) fn with(topic: &'a Topic, verdict: &Verdict, health: Health, time_ns: i64) -> Self {
+        let Verdict { counter, gid, source_id, status: kind, .. } = *verdict;
+        Self {
+            counter,
+            topic,
+            time_ns,
+            gid,
+            source_id,
+            health,
+            kind,
+            text: sentence(verdict, ChannelState::Disabled),
+        }
     }
 
     /// What happened, as a sentence.

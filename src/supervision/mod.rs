@@ -1,19 +1,30 @@
 //! Watching a stream of verdicts, of any format.
 
+mod copies;
 mod events;
 mod metrics;
 mod rate;
 mod render;
+mod report;
 mod state_machine;
 mod topic;
 mod watchdog;
+mod window;
 
+pub use crate::{ChannelState, Liveness};
 pub use events::{Event, EventLog, EventSink};
 pub use metrics::{Metrics, Recorder, Snapshot};
 pub use rate::{Alert, RateConfig, RateMonitor};
-pub use state_machine::{ChannelState, StateLimits, StateMachine, StateMachineConfig};
+pub use state_machine::{StateLimits, StateMachine, StateMachineConfig};
 pub use topic::Topic;
-pub use watchdog::{Liveness, Watchdog, Watched};
+pub use watchdog::{Watchdog, Watched};
+pub use window::Window;
+
+pub(crate) use copies::Copies;
+pub(crate) use report::{Change, Report, SenderName};
+pub(crate) use state_machine::Machine;
+pub(crate) use watchdog::Timer;
+pub(crate) use window::WideWindow;
 
 #[cfg(feature = "ffi")]
-pub(crate) use render::{write_json, write_prometheus};
+pub(crate) use render::{check_topics, write_json, write_prometheus};

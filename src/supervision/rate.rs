@@ -45,7 +45,7 @@ pub struct Alert<'a> {
 }
 
 /// Compares the rate of each kind of violation with its threshold.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RateMonitor {
     config: RateConfig,
     window_start_ns: i64,

@@ -1,35 +1,9 @@
 //! AUTOSAR's E2E state machine: may this channel be trusted?
 
+use super::Copies;
+use super::window::{WideWindow, Window};
 use crate::error::require;
-use crate::named::named_enum;
-use crate::{CheckStatus, Error, Message, Verdict};
-
-named_enum! {
-    /// Whether a channel may be trusted. Unlike AUTOSAR's numbers, zero is not the valid state.
-    #[derive(Default)]
-    pub enum ChannelState: u8 {
-        #[default]
-        NoData = 0, "no_data", "No intact message has come yet.";
-        Init = 1, "init", "Messages are coming, but not yet enough to judge the channel.";
-        Valid = 2, "valid", "The channel may be trusted. Data may be used in this state only.";
-        Invalid = 3, "invalid", "The channel may not be trusted.";
-        Disabled = 4, "disabled", "The subscriber has no state machine.";
-    }
-}
-
-impl ChannelState {
-    /// Whether a usable message may be acted on in this state.
-    #[inline]
-    pub fn allows_use(self) -> bool {
-        matches!(self, Self::Valid | Self::Disabled)
-    }
-
-    /// The payload of `message`, if both its verdict and this state allow its use.
-    #[inline(always)]
-    pub(crate) fn release<'a>(self, verdict: &Verdict, message: Message<'a>) -> Option<&'a [u8]> {
-        verdict.payload(message.data).filter(|_| self.allows_use())
-    }
-}
+use crate::{ChannelState, CheckStatus, Error, Verdict};
 
 /// What the newest statuses must look like for the channel to count as good in one state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,8 +35,9 @@ pub struct StateMachineConfig {
     pub keep_window_on_error: bool,
 }
 
-impl Default for StateMachineConfig {
-    fn default() -> Self {
+impl StateMachineConfig {
+    /// The default limits, for a constant.
+    pub const DEFAULT: Self = {
         let lenient = StateLimits { window_size: 5, min_ok: 3, max_error: 1 };
         Self {
             init: lenient,
@@ -72,46 +47,13 @@ impl Default for StateMachineConfig {
             transit_to_invalid_extended: false,
             keep_window_on_error: false,
         }
-    }
-}
+    };
 
-/// One bit for each of the newest statuses, the newest lowest.
-#[derive(Clone, Copy, Debug, Default)]
-struct History([u32; 8]);
-
-impl History {
-    /// Adds a bit, forgets all but the newest `keep`, and counts those. No bit beyond the first
-    /// `longest` was ever set.
-    #[inline(always)]
-    fn push(&mut self, bit: bool, keep: u8, longest: u8) -> u32 {
-        let (mut carry, mut keep, mut count) = (u32::from(bit), u32::from(keep), 0);
-        for word in self.0.iter_mut().take(usize::from(longest).div_ceil(32)) {
-            let kept = (*word << 1 | carry) & !u32::MAX.checked_shl(keep).unwrap_or(0);
-            carry = core::mem::replace(word, kept) >> 31;
-            count += kept.count_ones();
-            keep = keep.saturating_sub(32);
-        }
-        count
-    }
-}
-
-/// Judges a channel by its recent verdicts, of any format.
-#[derive(Clone, Debug)]
-pub struct StateMachine {
-    config: StateMachineConfig,
-    state: ChannelState,
-    /// Statuses in the no-data state, and those other than OK in the init state. It saturates.
-    misses: u8,
-    oks: History,
-    errors: History,
-}
-
-impl StateMachine {
-    /// A machine in the no-data state. The error names the limit that breaks AUTOSAR's rules.
-    pub fn new(config: &StateMachineConfig) -> Result<Self, Error> {
-        let StateMachineConfig { init, valid, invalid, .. } = *config;
+    /// The error names the limit that breaks AUTOSAR's rules.
+    pub(crate) fn check(&self, longest_window: u8) -> Result<(), Error> {
+        let Self { init, valid, invalid, .. } = *self;
         let fits = |limits: StateLimits| {
-            limits.window_size <= valid.window_size
+            limits.window_size <= valid.window_size.min(longest_window)
                 && u32::from(limits.min_ok) + u32::from(limits.max_error)
                     <= limits.window_size.into()
         };
@@ -122,81 +64,141 @@ impl StateMachine {
         require(invalid.max_error <= init.max_error, Error::BadMaxErrorInvalid)?;
         require(fits(valid), Error::BadWindowSizeValid)?;
         require(fits(init), Error::BadWindowSizeInit)?;
-        require(fits(invalid), Error::BadWindowSizeInvalid)?;
-        let (oks, errors) = Default::default();
-        Ok(Self { config: *config, state: ChannelState::NoData, misses: 0, oks, errors })
+        require(fits(invalid), Error::BadWindowSizeInvalid)
+    }
+}
+
+impl Default for StateMachineConfig {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// The machine's memory. Its limits lie elsewhere, and a healthy channel does not look at them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Machine<W> {
+    oks: W,
+    errors: W,
+    state: ChannelState,
+    /// Statuses in the no-data state, and those other than OK in the init state. It saturates.
+    misses: u8,
+    /// Whether another OK would change nothing.
+    is_settled: bool,
+}
+
+impl<W: Window> Machine<W> {
+    pub fn new(is_enabled: bool) -> Self {
+        Self::empty_in(if is_enabled { ChannelState::NoData } else { ChannelState::Disabled })
     }
 
-    /// The current state.
+    fn empty_in(state: ChannelState) -> Self {
+        let is_settled = state == ChannelState::Disabled;
+        Self { oks: W::EMPTY, errors: W::EMPTY, state, misses: 0, is_settled }
+    }
+
+    #[inline(always)]
     pub fn state(&self) -> ChannelState {
         self.state
     }
 
-    /// Takes one verdict, and gives the new state. One that was not checked counts as an error.
-    #[inline]
-    pub fn step(&mut self, verdict: &Verdict) -> ChannelState {
-        let config = self.config;
-        let is_ok = verdict.is_usable();
-        let is_error = !is_ok
-            && !matches!(
-                verdict.check_status,
-                CheckStatus::Repeated | CheckStatus::WrongSequence | CheckStatus::NoNewData
-            );
-        let limits = match self.state {
-            ChannelState::Valid => config.valid,
-            ChannelState::Invalid => config.invalid,
-            _ => config.init,
-        };
-        let oks = self.oks.push(is_ok, limits.window_size, config.valid.window_size);
-        let errors = self.errors.push(is_error, limits.window_size, config.valid.window_size);
-        let too_many_errors = errors > limits.max_error.into();
-        let extended = config.transit_to_invalid_extended;
+    pub fn invalidate(&mut self) {
+        if self.state != ChannelState::Disabled {
+            *self = Self::empty_in(ChannelState::Invalid);
+        }
+    }
 
-        match self.state {
+    #[inline(always)]
+    pub fn step(&mut self, status: CheckStatus, config: impl FnOnce() -> StateMachineConfig) {
+        if !(self.is_settled && status == CheckStatus::Ok) && self.state != ChannelState::Disabled {
+            self.step_fully(status, &config());
+        }
+    }
+
+    #[inline(never)]
+    fn step_fully(&mut self, status: CheckStatus, config: &StateMachineConfig) {
+        let (is_ok, is_error) = (status == CheckStatus::Ok, status == CheckStatus::Error);
+        let limits = match self.state {
+            ChannelState::Valid => &config.valid,
+            ChannelState::Invalid => &config.invalid,
+            _ => &config.init,
+        };
+        let oks = self.oks.push(is_ok, limits.window_size);
+        let too_many_errors =
+            self.errors.push(is_error, limits.window_size) > limits.max_error.into();
+        let extended = config.transit_to_invalid_extended;
+        self.is_settled = self.state == ChannelState::Valid && oks == limits.window_size.into();
+
+        let falls = match self.state {
             ChannelState::NoData => {
                 self.misses = self.misses.saturating_add(1);
-                if extended && self.misses >= limits.window_size {
-                    self.fall();
-                } else if !is_error && verdict.check_status != CheckStatus::NoNewData {
-                    self.restart_in(ChannelState::Init);
+                let falls = extended && self.misses >= limits.window_size;
+                if !falls && !is_error && status != CheckStatus::NoNewData {
+                    *self = Self::empty_in(ChannelState::Init);
                 }
+                falls
             }
             _ if oks >= limits.min_ok.into() && !too_many_errors => {
-                self.state = ChannelState::Valid
+                self.state = ChannelState::Valid;
+                false
             }
             ChannelState::Init => {
                 self.misses = self.misses.saturating_add((!is_ok).into());
-                if too_many_errors || (extended && self.misses > limits.window_size - limits.min_ok)
-                {
-                    self.fall();
-                }
+                too_many_errors
+                    || (extended && self.misses > limits.window_size.wrapping_sub(limits.min_ok))
             }
-            ChannelState::Valid => self.fall(),
-            _ if is_error && !config.keep_window_on_error => self.invalidate(),
-            _ => {}
+            ChannelState::Valid => true,
+            _ => {
+                if is_error && !config.keep_window_on_error {
+                    self.invalidate();
+                }
+                false
+            }
+        };
+        if falls && config.clear_to_invalid {
+            self.invalidate();
+        } else if falls {
+            self.state = ChannelState::Invalid;
         }
-        self.state
+    }
+}
+
+/// Judges a channel by its recent verdicts, of any format.
+#[derive(Clone, Debug)]
+pub struct StateMachine {
+    pub(crate) config: StateMachineConfig,
+    pub(crate) machine: Machine<WideWindow>,
+    copies: Copies,
+}
+
+impl StateMachine {
+    /// A machine in the no-data state. The error names the limit that breaks AUTOSAR's rules.
+    pub fn new(config: &StateMachineConfig) -> Result<Self, Error> {
+        config.check(WideWindow::LONGEST)?;
+        Ok(Self { config: *config, machine: Machine::new(true), copies: Copies::NONE })
+    }
+
+    /// The current state.
+    pub fn state(&self) -> ChannelState {
+        self.machine.state()
+    }
+
+    /// Takes one verdict, and gives the new state. One that was not checked counts as an error. A
+    /// second path's copies of frames and attachments do not count at all.
+    #[inline]
+    pub fn step(&mut self, verdict: &Verdict) -> ChannelState {
+        if let Some(status) = self.copies.weigh(verdict) {
+            self.machine.step(status, || self.config);
+        }
+        self.state()
     }
 
     /// Goes to the invalid state with an empty window, as a tripped watchdog calls for.
     pub fn invalidate(&mut self) {
-        self.restart_in(ChannelState::Invalid);
+        self.machine.invalidate();
     }
 
     /// Goes back to the no-data state.
     pub fn reset(&mut self) {
-        self.restart_in(ChannelState::NoData);
-    }
-
-    fn fall(&mut self) {
-        if self.config.clear_to_invalid {
-            self.invalidate();
-        }
-        self.state = ChannelState::Invalid;
-    }
-
-    fn restart_in(&mut self, state: ChannelState) {
-        (self.state, self.misses) = (state, 0);
-        (self.oks, self.errors) = Default::default();
+        (self.machine, self.copies) = (Machine::new(true), Copies::NONE);
     }
 }

@@ -1,22 +1,9 @@
 //! Notices a sender that has gone silent or never spoke.
 
 use crate::error::require;
-use crate::named::named_enum;
-use crate::time::{TIME_UNKNOWN, checked_duration, elapsed_ns};
-use crate::{Error, Verdict};
-
-named_enum! {
-    /// What a watchdog says of its sender.
-    #[derive(Default)]
-    pub enum Liveness: u8 {
-        #[default]
-        Waiting = 0, "waiting", "No usable message has come yet, and the timeout has not passed.";
-        Alive = 1, "alive", "A usable message came within the timeout.";
-        Silent = 2, "silent", "The last usable message is longer ago than the timeout.";
-        NeverSpoke = 3, "never_spoke", "The timeout passed without any usable message.";
-        Unwatched = 4, "unwatched", "The subscriber has no watchdog.";
-    }
-}
+use crate::time::{TIME_UNKNOWN, checked_duration};
+use crate::{Error, Liveness, Verdict};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Whose messages feed a watchdog. Where several senders share a topic, one watchdog for each
 /// keeps a live sender from hiding a dead one.
@@ -31,53 +18,151 @@ pub enum Watched {
     Gid([u8; 16]),
 }
 
-/// A timeout that only usable messages feed. All its times are from one local monotonic clock.
+impl Watched {
+    #[inline(always)]
+    pub(crate) fn includes(&self, verdict: &Verdict) -> bool {
+        match self {
+            Self::AnySender => true,
+            Self::SourceId(source_id) => verdict.source_id == *source_id,
+            Self::Gid(gid) => verdict.gid == *gid,
+        }
+    }
+}
+
+/// A reading of a monotonic clock.
+pub(crate) trait Instant: Copy {
+    type Span: PartialOrd + Copy;
+
+    /// The time since `earlier`, or the longest there is if the clock has failed or run backwards.
+    fn since(self, earlier: Self) -> Self::Span;
+}
+
+impl Instant for i64 {
+    type Span = u64;
+
+    #[inline(always)]
+    fn since(self, earlier: Self) -> u64 {
+        if self < earlier || self == TIME_UNKNOWN {
+            u64::MAX
+        } else {
+            self.wrapping_sub(earlier) as u64
+        }
+    }
+}
+
+/// A watchdog's memory. Once it has tripped, it stays so until it is fed.
 #[derive(Clone, Copy, Debug)]
+pub(crate) struct Timer<T> {
+    fed: T,
+    liveness: Liveness,
+}
+
+impl<T: Instant> Timer<T> {
+    pub fn new(is_enabled: bool, now: T) -> Self {
+        Self::resumed(if is_enabled { Liveness::Waiting } else { Liveness::Unwatched }, now)
+    }
+
+    #[inline(always)]
+    pub fn resumed(liveness: Liveness, fed: T) -> Self {
+        Self { fed, liveness }
+    }
+
+    #[inline(always)]
+    pub fn liveness(&self) -> Liveness {
+        self.liveness
+    }
+
+    #[inline(always)]
+    pub fn fed(&self) -> T {
+        self.fed
+    }
+
+    #[inline(always)]
+    pub fn has_tripped(&self) -> bool {
+        matches!(self.liveness, Liveness::Silent | Liveness::NeverSpoke)
+    }
+
+    #[inline(always)]
+    pub fn silence(&self, now: T) -> T::Span {
+        now.since(self.fed)
+    }
+
+    /// Says whether it trips just now. A silence of exactly the timeout is still allowed.
+    #[inline(always)]
+    pub fn look(&mut self, now: T, timeout: T::Span) -> bool {
+        let trips = matches!(self.liveness, Liveness::Waiting | Liveness::Alive)
+            && self.silence(now) > timeout;
+        if trips {
+            self.liveness = if self.liveness == Liveness::Alive {
+                Liveness::Silent
+            } else {
+                Liveness::NeverSpoke
+            };
+        }
+        trips
+    }
+
+    #[inline(always)]
+    pub fn feed(&mut self, now: T) {
+        if self.liveness != Liveness::Unwatched {
+            *self = Self { fed: now, liveness: Liveness::Alive };
+        }
+    }
+}
+
+/// A timeout that only usable messages feed. All its times are from one local monotonic clock.
+#[derive(Debug)]
 pub struct Watchdog {
     timeout_ns: u64,
-    fed_ns: i64,
+    timer: Timer<i64>,
     watched: Watched,
-    was_fed: bool,
+    /// Whether the clock has run backwards since it was fed.
+    has_tripped: AtomicBool,
+}
+
+impl Clone for Watchdog {
+    fn clone(&self) -> Self {
+        Self { has_tripped: self.has_tripped.load(Relaxed).into(), ..*self }
+    }
 }
 
 impl Watchdog {
     /// A watchdog that starts waiting at `now_ns`.
     pub fn new(timeout_ns: u64, watched: Watched, now_ns: i64) -> Result<Self, Error> {
         require(checked_duration(timeout_ns, Error::BadTimeoutNs)? != 0, Error::BadTimeoutNs)?;
-        Ok(Self { timeout_ns, fed_ns: now_ns, watched, was_fed: false })
+        Ok(Self { timeout_ns, timer: Timer::new(true, now_ns), watched, has_tripped: false.into() })
     }
 
     /// Restarts the timeout if the verdict is usable and from the watched sender, and says if so.
     #[inline]
     pub fn feed(&mut self, verdict: &Verdict, now_ns: i64) -> bool {
-        let feeds = verdict.is_usable()
-            && now_ns != TIME_UNKNOWN
-            && match self.watched {
-                Watched::AnySender => true,
-                Watched::SourceId(source_id) => verdict.source_id == source_id,
-                Watched::Gid(gid) => verdict.gid == gid,
-            };
+        let feeds = verdict.is_usable() && now_ns != TIME_UNKNOWN && self.watched.includes(verdict);
         if feeds {
-            (self.fed_ns, self.was_fed) = (now_ns, true);
+            self.timer.feed(now_ns);
+            *self.has_tripped.get_mut() = false;
         }
         feeds
     }
 
-    /// How the sender is doing. A silence of exactly the timeout is still allowed.
+    /// How the sender is doing. A silence of exactly the timeout is still allowed. A time before
+    /// the last feed trips it, and it stays tripped until the next.
     #[inline]
     pub fn check(&self, now_ns: i64) -> Liveness {
-        match (self.was_fed, self.silence_ns(now_ns) > self.timeout_ns) {
-            (false, false) => Liveness::Waiting,
-            (true, false) => Liveness::Alive,
-            (true, true) => Liveness::Silent,
-            (false, true) => Liveness::NeverSpoke,
+        let mut timer = self.timer;
+        timer.look(
+            if self.has_tripped.load(Relaxed) { TIME_UNKNOWN } else { now_ns },
+            self.timeout_ns,
+        );
+        if now_ns != TIME_UNKNOWN && now_ns < timer.fed {
+            self.has_tripped.store(true, Relaxed);
         }
+        timer.liveness
     }
 
     /// The time since the last usable message, or since the start.
     #[inline]
     pub fn silence_ns(&self, now_ns: i64) -> u64 {
-        if now_ns == TIME_UNKNOWN { u64::MAX } else { elapsed_ns(self.fed_ns, now_ns) }
+        self.timer.silence(now_ns)
     }
 
     /// The longest silence that is allowed.

@@ -28,6 +28,7 @@ fn json_has_go_dds_keys_and_every_status() {
         "topic": "brake", "crc_failures": 7, "sequence_gaps": 5, "stale_samples": 11, "header_too_short": 4,
         "schema_violations": 10, "valid_samples": 2, "usable_samples": 10, "lost_samples": 30,
         "unprotected_samples": 1, "withheld_samples": 8, "dropped_events": 9,
+        "state": "disabled", "liveness": "unwatched",
     });
     assert_eq!(parsed, expected);
     assert!(Status::ALL.iter().all(|&status| statuses[status.name()] == snapshot.count(status)));
@@ -50,18 +51,19 @@ fn any_topic_stays_text() {
     ));
     assert!(text.contains("\nnros_safety_lost_samples_total{topic=\"other\"} 30\n"));
     assert_eq!(text.matches("# TYPE nros_safety_status_total counter\n").count(), 1);
-    assert_eq!(text.lines().filter(|line| line.starts_with('#')).count(), 2 * 6);
+    assert_eq!(text.lines().filter(|line| line.starts_with('#')).count(), 2 * 8);
     assert_eq!(
         text.lines().filter(|line| line.starts_with("nros_safety_")).count(),
-        2 * (Status::ALL.len() + 5)
+        2 * (Status::ALL.len() + 15)
     );
-    assert!(text.ends_with('\n') && text.lines().count() == 12 + 2 * (Status::ALL.len() + 5));
+    assert!(text.ends_with('\n') && text.lines().count() == 16 + 2 * (Status::ALL.len() + 15));
 }
 
 #[test]
 fn the_stated_buffers_hold_any_snapshot_and_a_short_one_stays_untouched() {
     let (all, topic) = (u64::MAX, |byte: &str| *Metrics::new(&byte.repeat(255)).unwrap().topic());
     let largest = |topic| Snapshot {
+        health: Default::default(),
         counts: [all; 32],
         usable: all,
         lost: all,
@@ -70,7 +72,7 @@ fn the_stated_buffers_hold_any_snapshot_and_a_short_one_stays_untouched() {
         events_dropped: all,
         topic,
     };
-    assert!(Snapshot::to_prometheus(&[largest(topic("\n"))], &mut [0; 20 << 10]).is_ok());
+    assert!(Snapshot::to_prometheus(&[largest(topic("\n"))], &mut [0; 32 << 10]).is_ok());
     let len = largest(topic("\u{1}")).to_json(&mut [0; 4096]).unwrap().len();
     let mut short = vec![7; len - 1];
     assert_eq!(largest(topic("\u{1}")).to_json(&mut short), Err(Error::BufferTooSmall));
@@ -116,4 +118,32 @@ fn a_snapshot_from_another_thread_is_never_torn() {
             oks == ROUNDS
         });
     });
+}
+
+#[test]
+fn health_is_two_gauges_and_a_topic_is_rendered_only_once() {
+    use nros_safety::{ChannelState, Health, Liveness};
+    let health = Health { liveness: Liveness::Silent, state: ChannelState::Invalid };
+    let mut buffer = vec![0; 4 << 20];
+    let text =
+        Snapshot::to_prometheus(&[Snapshot { health, ..snapshot("a") }], &mut buffer).unwrap();
+    let set: Vec<_> =
+        text.lines().filter(|line| !line.contains("_total") && line.ends_with(" 1")).collect();
+    assert_eq!(
+        set,
+        [
+            "nros_safety_state{topic=\"a\",state=\"invalid\"} 1",
+            "nros_safety_liveness{topic=\"a\",liveness=\"silent\"} 1"
+        ]
+    );
+    assert!(text.contains("# TYPE nros_safety_state gauge\n"));
+
+    let mut many: Vec<_> = (0..700).map(|index| snapshot(&index.to_string())).collect();
+    assert!(Snapshot::to_prometheus(&many, &mut buffer).is_ok());
+    for (first, second) in [(0, 1), (3, 699), (254, 255), (600, 698)] {
+        let twin = many[first];
+        let kept = std::mem::replace(&mut many[second], twin);
+        assert_eq!(Snapshot::to_prometheus(&many, &mut buffer), Err(Error::DuplicateTopic));
+        many[second] = kept;
+    }
 }

@@ -121,9 +121,11 @@ fn only_usable_messages_from_the_watched_sender_feed_a_watchdog() {
         );
         assert!(watchdog.feed(&from(1, Status::SequenceGap), 2_000));
         assert_eq!(
-            [0, 2_100, 2_101].map(|now| watchdog.check(now)),
+            [2_000, 2_100, 2_101].map(|now| watchdog.check(now)),
             [Liveness::Alive, Liveness::Alive, Liveness::Silent]
         );
+        let backwards = watchdog.clone();
+        assert_eq!([1_999, 2_050].map(|now| backwards.check(now)), [Liveness::Silent; 2]);
         assert_eq!(watchdog.feed(&from(2, Status::Ok), 3_000), watched == Watched::AnySender);
     }
     for timeout_ns in [0, 1 << 63] {

@@ -149,6 +149,7 @@ fn silence_ends_in_invalid_and_is_reported_once() {
         [Health { liveness: Silent, state: Invalid }; 2]
     );
     drop(subscriber);
+    events.retain(|text| text.starts_with("timeout"));
     assert_eq!(
         events,
         [101, 150, 650]

@@ -166,7 +166,7 @@ fn every_verdict_reads_as_a_whole_sentence() {
     );
     assert_eq!(
         say(Status::WrongSource, 0, 0).to_string(),
-        "wrong_source: sender 40 is not allowed"
+        "wrong_source: sender 0x28 is not allowed"
     );
     let by_gid = Verdict { gid: GID, ..say(Status::WrongSource, 0, 0) };
     assert_eq!(

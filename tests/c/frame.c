@@ -90,11 +90,12 @@ static void names_each_fault(void) {
 
 static void times_its_silences(void) {
     static const step steps[] = {
-        {0, 1, 9, 50, 20, 0, "ok"}, {0, 2, 1, 0, 519, 0, "too_many_sources"},
-        {0, 2, 1, 0, 520, 0, "restarted"}, {0, 1, 9, 50, 2000, 0, "duplicate"},
+        {0, 1, 9, 50, 20, 0, "ok"},
+        {0, 2, 1, 0, 519, 0, "too_many_sources"},
+        {0, 2, 1, 0, 520, 0, "restarted"},
+        {0, 1, 9, 50, 2000, 0, "duplicate"},
     };
-    const nros_safety_frame_config config = {
-        .any_source = true, .slot_silence_ns = 500};
+    const nros_safety_frame_config config = {.any_source = true, .slot_silence_ns = 500};
     run(&config, steps, COUNT(steps));
 }
 

@@ -161,8 +161,8 @@ static void supervision_and_the_log(void) {
     OK(nros_safety_subscriber_deliver(&subscriber, &wire.message, &sample));
     CHECK(sample.verdict.status == NROS_SAFETY_STATUS_NOT_CHECKED && sample.payload == NULL);
     OK(nros_safety_subscriber_next_event(&subscriber, &event));
-    CHECK(strcmp(event.text, "timeout: no usable message for 101 ns, and the limit is 100 ns") ==
-          0);
+    CHECK(strcmp(event.text, "liveness_changed: sender 0x00 is alive") == 0 &&
+          event.health.liveness == NROS_SAFETY_LIVENESS_ALIVE);
     GIVES(nros_safety_subscriber_next_event(&subscriber, &event), NO_EVENT);
 }
 

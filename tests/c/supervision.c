@@ -51,7 +51,7 @@ static void note_alert(void *rate, const nros_safety_alert *alert) {
 
 static void rates_and_text(void) {
     static nros_safety_snapshot snapshot = {.topic = "a\"b"};
-    static char text[3000];
+    static char text[4000];
     nros_safety_rate_config config = {0};
     nros_safety_rate_monitor monitor;
     uint64_t rate = 0;

@@ -64,10 +64,10 @@ fn basics(h: &mut Header) {
     h.define(
         "QUEUE_WORDS(depth, max_len)",
         format!(
-            "\\\n    (((depth) == 0 ? {} : (depth)) * (1 + ((max_len) + 7) / 8))",
+            "\\\n    (((depth) == 0 ? {} : (uint64_t)(depth)) * (1 + ((uint64_t)(max_len) + 7) / 8))",
             nros_safety::queue::DEFAULT_DEPTH
         ),
-        "How many uint64_t a queue needs.",
+        "How many uint64_t a queue needs, as a uint64_t.",
     );
     h.items(&["queue/mod.rs", "ffi/queue.rs"]);
 }
@@ -120,7 +120,12 @@ fn supervision(h: &mut Header) {
 
     h.section("Metrics and events", "ffi/e2e/metrics.rs");
     h.define("MAX_TOPIC_LEN", Topic::MAX_LEN, "The most bytes in a topic.");
-    h.items(&["supervision/metrics.rs", "supervision/events.rs", "ffi/e2e/metrics.rs"]);
+    h.items(&[
+        "health.rs",
+        "supervision/metrics.rs",
+        "supervision/events.rs",
+        "ffi/e2e/metrics.rs",
+    ]);
 
     h.section("Rate monitor", "ffi/e2e/rate_monitor.rs");
     h.items(&["supervision/rate.rs", "ffi/e2e/rate_monitor.rs"]);
@@ -136,16 +141,18 @@ fn runtime(h: &mut Header) {
     );
     h.items(&["ffi/e2e/time.rs"]);
     h.section("Transports", "ffi/e2e/transport.rs").items(&["ffi/e2e/transport.rs"]);
+    h.section("Samples", "ffi/e2e/sample.rs").items(&["ffi/e2e/sample.rs"]);
+    h.section("Channel", "ffi/e2e/channel.rs").items(&["ffi/e2e/channel.rs"]);
     h.section("Publisher", "ffi/e2e/publisher.rs").items(&["ffi/e2e/publisher.rs"]);
     h.section("Subscriber", "ffi/e2e/subscriber.rs");
-    h.items(&["ffi/e2e/subscriber_config.rs", "runtime/supervisor.rs", "ffi/e2e/subscriber.rs"]);
+    h.items(&["ffi/e2e/subscriber_state.rs", "ffi/e2e/subscriber.rs"]);
 }
 
 fn hosted(h: &mut Header) {
     h.section("Hosted: system clocks", "ffi/e2e/system_clock.rs")
         .items(&["ffi/e2e/system_clock.rs"]);
     h.section("Hosted: worker", "ffi/e2e/worker.rs")
-        .items(&["runtime/worker.rs", "ffi/e2e/worker.rs"]);
+        .items(&["runtime/worker/mod.rs", "ffi/e2e/worker.rs"]);
     h.section("Hosted: monitor thread", "ffi/e2e/monitor_thread.rs")
         .items(&["ffi/e2e/monitor_thread.rs"]);
 }

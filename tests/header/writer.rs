@@ -26,7 +26,7 @@ const RENAMED: &[(&str, &str)] = &[
 const AS_TEXT: &[(&str, &str)] = &[
     ("const Topic *", "const char *"),
     ("Topic topic;", "char topic[NROS_SAFETY_MAX_TOPIC_LEN + 1];"),
-    ("uint8_t text[192]", "char text[NROS_SAFETY_SENTENCE_CAPACITY]"),
+    ("uint8_t text[224]", "char text[NROS_SAFETY_SENTENCE_CAPACITY]"),
     ("counts[32]", "counts[NROS_SAFETY_STATUS_SLOTS]"),
     ("millihertz[32]", "millihertz[NROS_SAFETY_STATUS_SLOTS]"),
 ];
@@ -99,6 +99,7 @@ impl Header {
             usize_is_size_t: true,
             ..Default::default()
         };
+        config.defines.insert("feature = std".into(), "NROS_SAFETY_HOSTED".into());
         use cbindgen::ItemType::{Functions, Structs, Typedefs};
         config.export.item_types = vec![Structs, Typedefs, Functions];
         config.export.rename = RENAMED.iter().map(|&(rust, c)| (rust.into(), c.into())).collect();

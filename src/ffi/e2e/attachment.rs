@@ -2,12 +2,13 @@
 //! 32-bit CRC. The CRC covers the payload alone.
 
 use super::source::{self, limits, nros_safety_source};
+use super::transport::nros_safety_message;
 use super::verdict;
 use crate::attachment::{self, Config, Gid, Receiver, Sender};
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{array_mut, call, flag, input, slice};
+use crate::ffi::pointers::{array_mut, call, flag, input, message};
 use crate::ffi::state::{self, state};
-use crate::{Error, Message, Validate, Verdict};
+use crate::{Error, Validate, Verdict};
 
 /// What a receiver accepts. The fields without a comment are as in nros_safety_frame_config.
 #[repr(C)]
@@ -76,7 +77,7 @@ pub unsafe extern "C" fn nros_safety_attachment_protect(
     // SAFETY: the header's contract.
     call(|| unsafe {
         state::exclusive(sender)?.protect_into(
-            slice(payload, payload_len)?,
+            message(payload, payload_len)?,
             now_ns,
             array_mut(attachment)?,
         )
@@ -127,16 +128,10 @@ pub unsafe extern "C" fn nros_safety_attachment_validate(
     now_ns: i64,
     verdict: *mut Verdict,
 ) -> nros_safety_result {
+    let message =
+        nros_safety_message { data: payload, len: payload_len, attachment, attachment_len };
     // SAFETY: the header's contract.
-    call(|| unsafe {
-        let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
-        let message = Message {
-            data: slice(payload, payload_len)?,
-            attachment: slice(attachment, attachment_len)?,
-        };
-        receiver.validate_message(message, now_ns, None, verdict);
-        Ok(())
-    })
+    unsafe { verdict::validate(receiver, message, now_ns, verdict) }
 }
 
 /// The fewest flipped bits in this payload and its CRC that can pass, or 0 if it is too long.

@@ -3,14 +3,16 @@
 //! whose counter is not within max_delta_counter of the start is a wrong_sequence.
 
 use super::autosar_profiles::nros_safety_profile;
+use super::transport::nros_safety_message;
 use super::verdict;
 use crate::autosar::{
-    Config, DataIdMode, MessageResult, MessageType, Method, Receiver, Sender, SomeipCoverage,
+    Config, DataIdMode, Description, MessageResult, MessageType, Method, NO_PROFILE, Receiver,
+    Resolved, Sender, SomeipCoverage,
 };
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, flag, input, slice, slice_mut};
+use crate::ffi::pointers::{call, flag, input, message_mut};
 use crate::ffi::state::{self, state};
-use crate::{Error, Validate, Verdict};
+use crate::{Error, Validate, Verdict, error::require};
 
 pub type nros_safety_data_id_mode = u8;
 pub type nros_safety_message_type = u8;
@@ -59,12 +61,15 @@ pub struct nros_safety_autosar_config {
     /// 1 gives exactly the standard's receiver, without the check for loops and copies. For
     /// conformance tests.
     pub standard_receiver: u8,
+    /// 1 makes every message a whole SOME/IP message, as the _someip calls take it.
+    pub someip: u8,
+    pub someip_coverage: nros_safety_someip_coverage,
 }
 
 /// An AUTOSAR sender's state.
 #[repr(C)]
 pub struct nros_safety_autosar_sender {
-    opaque: [u64; 8],
+    opaque: [u64; 11],
 }
 
 /// An AUTOSAR receiver's state.
@@ -88,29 +93,42 @@ fn coverage_from(number: nros_safety_someip_coverage) -> Result<SomeipCoverage, 
     SomeipCoverage::from_number(number).ok_or(Error::BadArgument)
 }
 
-unsafe fn load(config: *const nros_safety_autosar_config) -> Result<Config, Error> {
-    // SAFETY: passed on to the caller.
-    let config = unsafe { input(config) }?;
-    Ok(Config {
-        // SAFETY: as above.
-        profile: unsafe { input(config.profile) }.map_err(|_| Error::BadProfile)?.0,
-        data_id: config.data_id,
-        data_id_list: config.data_id_list,
-        data_id_mode: DataIdMode::from_number(config.data_id_mode).ok_or(Error::BadDataIdMode)?,
-        offset_bits: config.offset_bits,
-        crc_offset_bits: config.crc_offset_bits,
-        counter_offset_bits: config.counter_offset_bits,
-        data_id_nibble_offset_bits: config.data_id_nibble_offset_bits,
-        min_len: config.min_len,
-        max_len: config.max_len,
-        max_delta_counter: config.max_delta_counter,
-        sync_counter_init: config.sync_counter_init,
-        max_no_new_or_repeated_data: config.max_no_new_or_repeated_data,
-        before_release_4_2: flag(config.before_release_4_2, Error::BadBeforeRelease42)?,
-        invert_crc: flag(config.invert_crc, Error::BadInvertCrc)?,
-        standard_receiver: flag(config.standard_receiver, Error::BadStandardReceiver)?,
-        method: method(config.source_id, config.message_type, config.message_result)?,
-    })
+impl nros_safety_autosar_config {
+    #[inline(always)]
+    pub(crate) fn load(&self) -> Result<Config, Error> {
+        let coverage =
+            SomeipCoverage::from_number(self.someip_coverage).filter(|_| self.someip == 1);
+        require(coverage.is_some() || self.someip | self.someip_coverage == 0, Error::BadSomeip)?;
+        Ok(Config {
+            // SAFETY: the header's contract.
+            profile: unsafe { input(self.profile) }.map_err(|_| Error::BadProfile)?.0,
+            data_id: self.data_id,
+            data_id_list: self.data_id_list,
+            data_id_mode: DataIdMode::from_number(self.data_id_mode).ok_or(Error::BadDataIdMode)?,
+            offset_bits: self.offset_bits,
+            crc_offset_bits: self.crc_offset_bits,
+            counter_offset_bits: self.counter_offset_bits,
+            data_id_nibble_offset_bits: self.data_id_nibble_offset_bits,
+            min_len: self.min_len,
+            max_len: self.max_len,
+            max_delta_counter: self.max_delta_counter,
+            sync_counter_init: self.sync_counter_init,
+            max_no_new_or_repeated_data: self.max_no_new_or_repeated_data,
+            before_release_4_2: flag(self.before_release_4_2, Error::BadBeforeRelease42)?,
+            invert_crc: flag(self.invert_crc, Error::BadInvertCrc)?,
+            standard_receiver: flag(self.standard_receiver, Error::BadStandardReceiver)?,
+            method: method(self.source_id, self.message_type, self.message_result)?,
+            someip: coverage,
+        })
+    }
+}
+
+/// A config that has been spoilt since init counts as one that no frame fits.
+impl Description for &nros_safety_autosar_config {
+    #[inline(always)]
+    fn resolved(&self) -> impl core::borrow::Borrow<Resolved> {
+        Resolved::of_checked(&self.load().unwrap_or(Config::new(&NO_PROFILE)))
+    }
 }
 
 /// Makes a sender at the profile's first counter: 1 in profiles 2 and 22, otherwise 0.
@@ -120,7 +138,7 @@ pub unsafe extern "C" fn nros_safety_autosar_sender_init(
     config: *const nros_safety_autosar_config,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { state::init(sender, || Sender::new(&load(config)?)) })
+    call(|| unsafe { state::init(sender, || Sender::new(&input(config)?.load()?)) })
 }
 
 /// Sets the counter of the next frame.
@@ -170,7 +188,7 @@ pub unsafe extern "C" fn nros_safety_autosar_protect(
     frame_len: usize,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(sender)?.protect(slice_mut(frame, frame_len)?) })
+    call(|| unsafe { state::exclusive(sender)?.protect(message_mut(frame, frame_len)?) })
 }
 
 /// Protects a whole SOME/IP message, whose own header is complete. The configured lengths count
@@ -185,7 +203,7 @@ pub unsafe extern "C" fn nros_safety_autosar_protect_someip(
     // SAFETY: the header's contract.
     call(|| unsafe {
         state::exclusive(sender)?
-            .protect_someip(slice_mut(message, message_len)?, coverage_from(coverage)?)
+            .protect_someip(message_mut(message, message_len)?, coverage_from(coverage)?)
     })
 }
 
@@ -196,7 +214,7 @@ pub unsafe extern "C" fn nros_safety_autosar_receiver_init(
     config: *const nros_safety_autosar_config,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { state::init(receiver, || Receiver::new(&load(config)?)) })
+    call(|| unsafe { state::init(receiver, || Receiver::new(&input(config)?.load()?)) })
 }
 
 /// Goes back to the profile's initial state.
@@ -232,8 +250,8 @@ pub unsafe extern "C" fn nros_safety_autosar_receiver_set_method(
     })
 }
 
-/// Checks a frame. The payload is what follows the header; in profiles 1, 2, 11 and 22, whose
-/// header shares bytes with the signals, it is the whole frame.
+/// Checks a frame. The payload is what follows the header, or what comes before one that ends the
+/// frame. In profiles 1, 2, 11 and 22, whose header shares bytes with the signals, it is the whole.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_autosar_validate(
     receiver: *mut nros_safety_autosar_receiver,
@@ -242,16 +260,7 @@ pub unsafe extern "C" fn nros_safety_autosar_validate(
     verdict: *mut Verdict,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe {
-        let verdict = verdict::cleared(verdict)?;
-        state::exclusive(receiver)?.validate_message(
-            slice(frame, frame_len)?.into(),
-            0,
-            None,
-            verdict,
-        );
-        Ok(())
-    })
+    unsafe { verdict::validate(receiver, nros_safety_message::of(frame, frame_len), 0, verdict) }
 }
 
 /// Checks a whole SOME/IP message. The payload's offset counts from its first byte.
@@ -265,9 +274,13 @@ pub unsafe extern "C" fn nros_safety_autosar_validate_someip(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let verdict = verdict::cleared(verdict)?;
-        *verdict = state::exclusive(receiver)?
-            .validate_someip(slice(message, message_len)?, coverage_from(coverage)?)?;
+        let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
+        match nros_safety_message::of(message, message_len).load()? {
+            Ok(message) => {
+                *verdict = receiver.validate_someip(message.data, coverage_from(coverage)?)?
+            }
+            Err(len) => receiver.note_too_large(len, verdict),
+        }
         Ok(())
     })
 }

@@ -2,12 +2,13 @@
 //! a 16-bit CRC. It has no length field, so a transport that pads the frame breaks the CRC.
 
 use super::source::{self, limits, nros_safety_source};
+use super::transport::nros_safety_message;
 use super::verdict;
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{array_mut, call, flag, input, slice, slice_mut};
+use crate::ffi::pointers::{array_mut, call, flag, input, message, message_mut};
 use crate::ffi::state::{self, state};
 use crate::frame::{self, Config, HEADER_LEN, Receiver, Sender, Senders};
-use crate::{Error, Validate, Verdict};
+use crate::{Arrival, Error, Validate, Verdict};
 
 /// One channel. A sender reads only the two IDs.
 #[repr(C)]
@@ -85,7 +86,7 @@ pub unsafe extern "C" fn nros_safety_frame_protect(
     now_ns: i64,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(sender)?.protect(slice_mut(frame, frame_len)?, now_ns) })
+    call(|| unsafe { state::exclusive(sender)?.protect(message_mut(frame, frame_len)?, now_ns) })
 }
 
 /// Fills the 18 bytes at `header` for a payload that lies elsewhere, as in a loaned sample or DMA.
@@ -101,7 +102,7 @@ pub unsafe extern "C" fn nros_safety_frame_protect_parts(
     call(|| unsafe {
         state::exclusive(sender)?.protect_parts(
             array_mut(header)?,
-            slice(payload, payload_len)?,
+            message(payload, payload_len)?,
             now_ns,
         )
     })
@@ -158,16 +159,9 @@ pub unsafe extern "C" fn nros_safety_frame_validate(
     verdict: *mut Verdict,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe {
-        let verdict = verdict::cleared(verdict)?;
-        state::exclusive(receiver)?.validate_message(
-            slice(frame, frame_len)?.into(),
-            now_ns,
-            None,
-            verdict,
-        );
-        Ok(())
-    })
+    unsafe {
+        verdict::validate(receiver, nros_safety_message::of(frame, frame_len), now_ns, verdict)
+    }
 }
 
 /// Checks the 18 bytes at `header` with a payload that lies elsewhere. The payload's offset is 0.
@@ -183,13 +177,13 @@ pub unsafe extern "C" fn nros_safety_frame_validate_parts(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
-        receiver.check(
-            input(header.cast::<[u8; HEADER_LEN]>())?,
-            slice(payload, payload_len)?,
-            &crate::Arrival::at(now_ns),
-            None,
-            verdict,
-        );
+        let header = input(header.cast::<[u8; HEADER_LEN]>())?;
+        match nros_safety_message::of(payload, payload_len).load()? {
+            Ok(payload) => {
+                receiver.check(header, payload.data, &Arrival::at(now_ns), None, verdict)
+            }
+            Err(len) => receiver.note_too_large(len, verdict),
+        }
         Ok(())
     })
 }

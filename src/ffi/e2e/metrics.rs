@@ -2,19 +2,37 @@
 
 use crate::ffi::nros_safety_result;
 use crate::ffi::pointers::{self, call, slice};
-use crate::supervision::{Snapshot, write_json, write_prometheus};
-use crate::{Error, error::require};
+use crate::supervision::{Snapshot, check_topics, write_json, write_prometheus};
+use crate::{ChannelState, Error, Liveness, error::require};
 use core::ffi::c_char;
+use core::mem::MaybeUninit;
 
-/// Snapshots that have been in C's hands, so that their topics may hold anything.
+/// Snapshots that have been in C's hands, so that they may hold anything.
 pub(crate) unsafe fn checked<'a>(
     snapshots: *const Snapshot,
     count: usize,
 ) -> Result<&'a [Snapshot], Error> {
+    let is_sound = |snapshot: &MaybeUninit<Snapshot>| {
+        // SAFETY: C has written the snapshot, and its two enums are read as bytes.
+        let (topic, [liveness, state]) = unsafe {
+            (
+                &(*snapshot.as_ptr()).topic,
+                (&raw const (*snapshot.as_ptr()).health).cast::<[u8; 2]>().read(),
+            )
+        };
+        require(
+            Liveness::from_number(liveness).and(ChannelState::from_number(state)).is_some(),
+            Error::BadArgument,
+        )?;
+        require(topic.is_well_formed(), Error::BadTopic)
+    };
     // SAFETY: passed on to the caller.
-    let snapshots = unsafe { slice(snapshots, count) }?;
-    require(snapshots.iter().all(|snapshot| snapshot.topic.is_well_formed()), Error::BadTopic)
-        .map(|()| snapshots)
+    unsafe {
+        slice(snapshots.cast(), count)?
+            .iter()
+            .try_for_each(is_sound)
+            .and_then(|()| slice(snapshots, count))
+    }
 }
 
 pub(crate) unsafe fn checked_one<'a>(snapshot: *const Snapshot) -> Result<&'a Snapshot, Error> {
@@ -38,7 +56,7 @@ pub unsafe extern "C" fn nros_safety_snapshot_to_json(
 }
 
 /// Writes Prometheus's text format. It describes each metric once, so one call takes the snapshots
-/// of all subscribers, whose topics must differ. 20 KiB for each hold any of them.
+/// of all subscribers, and refuses two with the same topic. 32 KiB for each hold any of them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_snapshot_to_prometheus(
     snapshots: *const Snapshot,
@@ -50,6 +68,7 @@ pub unsafe extern "C" fn nros_safety_snapshot_to_prometheus(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let snapshots = checked(snapshots, count)?;
+        check_topics(snapshots)?;
         pointers::text(buffer, capacity, len, &|text| write_prometheus(snapshots, text))
     })
 }

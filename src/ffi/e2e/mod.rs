@@ -3,21 +3,26 @@
 pub mod attachment;
 pub mod autosar;
 pub mod autosar_profiles;
+pub mod channel;
 pub mod frame;
-mod lock;
+mod lent;
 pub mod metrics;
 #[cfg(feature = "std")]
 pub mod monitor_thread;
 pub mod publisher;
 pub mod rate_monitor;
+#[cfg(feature = "std")]
+mod registry;
+pub mod sample;
 pub mod source;
 pub mod state_machine;
 pub mod subscriber;
-pub mod subscriber_config;
+pub mod subscriber_state;
 #[cfg(feature = "std")]
 pub mod system_clock;
 pub mod time;
 pub mod transport;
+mod turns;
 pub mod verdict;
 pub mod watchdog;
 #[cfg(feature = "std")]

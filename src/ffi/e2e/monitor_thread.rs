@@ -1,13 +1,14 @@
-//! A thread that runs a rate monitor on a subscriber's counts.
+//! A thread that runs a rate monitor on the counts of each of any number of subscribers.
 
 use super::rate_monitor::nros_safety_alert_callback;
+use super::registry::REGISTRY;
 use super::subscriber::nros_safety_subscriber;
 use super::worker::Context;
 use crate::ffi::nros_safety_result;
 use crate::ffi::pointers::{call, input};
 use crate::ffi::state::{self, state};
 use crate::runtime::MonitorThread;
-use crate::supervision::RateConfig;
+use crate::supervision::{Metrics, RateConfig};
 use crate::{Error, error::require};
 use core::ffi::c_void;
 
@@ -20,8 +21,8 @@ pub struct nros_safety_monitor_thread {
 // A stopped thread leaves `None`, so that stopping again succeeds.
 state!(nros_safety_monitor_thread, MonitorThread, Option<MonitorThread>, pinned);
 
-/// Starts the thread, which calls `on_alert`. The subscriber must last until the stop. Stop a
-/// monitor before you initialize its storage again.
+/// Starts the thread, which calls `on_alert`. A subscriber must last until the stop, or be ended.
+/// Stop a monitor before you initialize its storage again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_monitor_thread_init(
     monitor: *mut nros_safety_monitor_thread,
@@ -34,11 +35,37 @@ pub unsafe extern "C" fn nros_safety_monitor_thread_init(
     call(|| unsafe {
         let (on_alert, context) = (on_alert.ok_or(Error::NullPointer)?, Context::new(context));
         let (metrics, config) = (&state::shared(subscriber)?.metrics, input(config)?);
+        let mut registry = REGISTRY.lock()?;
+        require(!registry.monitors.contains(&monitor), Error::InUse)?;
         state::init(monitor, || {
             MonitorThread::start(metrics, config, move |alert| on_alert(context.get(), alert))
                 .map(Some)
-        })
+        })?;
+        registry.monitors.push(monitor);
+        Ok(())
     })
+}
+
+/// Watches one more subscriber, with thresholds of its own. An alert names its topic.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_monitor_thread_watch(
+    monitor: *mut nros_safety_monitor_thread,
+    subscriber: *const nros_safety_subscriber,
+    config: *const RateConfig,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let thread = state::shared(monitor)?.as_ref().ok_or(Error::Stopped)?;
+        thread.watch(&state::shared(subscriber)?.metrics, input(config)?)
+    })
+}
+
+pub(super) fn unwatch_everywhere(metrics: &Metrics) -> Result<(), Error> {
+    for &monitor in &REGISTRY.lock()?.monitors {
+        // SAFETY: a monitor lives as long as it is in the registry. A forked child's watches nothing.
+        unsafe { state::shared(monitor) }?.iter().for_each(|thread| _ = thread.unwatch(metrics));
+    }
+    Ok(())
 }
 
 /// Stops the thread and frees it. Once this returns, no callback runs. It is safe to repeat, but not
@@ -47,13 +74,25 @@ pub unsafe extern "C" fn nros_safety_monitor_thread_init(
 pub unsafe extern "C" fn nros_safety_monitor_thread_stop(
     monitor: *mut nros_safety_monitor_thread,
 ) -> nros_safety_result {
-    // SAFETY: the header's contract. The callback, which may read the state, has ended before that
-    // is changed.
-    call(|| unsafe {
-        if let Some(thread) = state::shared(monitor)? {
-            require(!thread.is_own_thread(), Error::Busy)?;
-            thread.stop();
+    // SAFETY: the header's contract.
+    unsafe {
+        match state::shared(monitor) {
+            Ok(Some(thread)) if thread.is_own_thread() => Error::Busy as nros_safety_result,
+            _ => nros_safety_monitor_thread_end(monitor),
         }
+    }
+}
+
+/// The same, and also from the callback, after which the storage is not touched again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_monitor_thread_end(
+    monitor: *mut nros_safety_monitor_thread,
+) -> nros_safety_result {
+    // SAFETY: the header's contract. Another thread's callback, which may read the state, has ended
+    // before that is changed.
+    call(|| unsafe {
+        state::shared(monitor)?.iter().for_each(MonitorThread::stop);
+        REGISTRY.lock()?.monitors.retain(|&known| known != monitor);
         state::exclusive(monitor).map(|thread| *thread = None)
     })
 }

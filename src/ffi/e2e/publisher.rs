@@ -5,14 +5,16 @@
 use super::attachment::nros_safety_attachment_sender;
 use super::autosar::nros_safety_autosar_sender;
 use super::frame::nros_safety_frame_sender;
-use super::lock::Lock;
+use super::lent::{self, LentSender};
 use super::time::nros_safety_clock;
 use super::transport::{TransportError, nros_safety_transport};
+use super::turns::Turns;
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, input, optional, slice, slice_mut};
+use crate::ffi::pointers::{call, input, message, message_mut, put_optional, slice_mut};
 use crate::ffi::state::{self, State, state};
-use crate::runtime::{PublishError, Publisher, Receipt};
-use crate::{Error, Outgoing, Protect, Protected, attachment, error::require};
+use crate::runtime::{PublishError, Publisher, Receipt, publisher::Given};
+use crate::{Error, MAX_MESSAGE_LEN, Protect, error::require};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Where a publisher's messages go.
 #[repr(C)]
@@ -62,92 +64,59 @@ pub struct nros_safety_publisher {
 pub(crate) type CPublisher =
     Publisher<LentSender, nros_safety_transport, &'static mut [u8], nros_safety_clock>;
 
-// The publisher is absent while a worker has it.
-state!(nros_safety_publisher, Publisher, Lock<Option<CPublisher>>, pinned);
-
-type ProtectFn = for<'a> unsafe fn(
-    *mut (),
-    Outgoing<'a>,
-    &'a mut [u8; attachment::LEN],
-    i64,
-) -> Result<Protected<'a>, Error>;
-
-/// A sender of any format in the caller's storage. Its tag is checked at every use.
-pub(crate) struct LentSender {
-    storage: *mut (),
-    protect: ProtectFn,
-    uses_time: bool,
+pub(crate) struct Stored {
+    /// The publisher is absent while a worker has it.
+    pub publisher: Turns<Option<CPublisher>>,
+    is_closing: AtomicBool,
 }
 
-// SAFETY: the header's contract gives the publisher sole use of the sender during its calls.
-unsafe impl Send for LentSender {}
+state!(nros_safety_publisher, Publisher, Stored, pinned);
 
-unsafe fn protect<'a, S: State<Value: Protect>>(
-    storage: *mut (),
-    outgoing: Outgoing<'a>,
-    attachment: &'a mut [u8; attachment::LEN],
-    now_ns: i64,
-) -> Result<Protected<'a>, Error> {
-    // SAFETY: `init` has paired this function with storage of type `S`.
-    unsafe { state::exclusive(storage.cast::<S>()) }?.protect_outgoing(outgoing, attachment, now_ns)
-}
-
-impl Protect for LentSender {
-    #[inline(always)]
-    fn uses_time(&self) -> bool {
-        self.uses_time
-    }
-
-    #[inline(always)]
-    fn protect_outgoing<'a>(
-        &mut self,
-        outgoing: Outgoing<'a>,
-        attachment: &'a mut [u8; attachment::LEN],
-        now_ns: i64,
-    ) -> Result<Protected<'a>, Error> {
-        // SAFETY: the header's contract keeps the sender alive.
-        unsafe { (self.protect)(self.storage, outgoing, attachment, now_ns) }
-    }
-}
-
-unsafe fn init<S: State<Value: Protect>>(
+unsafe fn init<S: State<Value: Protect + 'static>>(
     publisher: *mut nros_safety_publisher,
     sender: *mut S,
     config: *const nros_safety_publisher_config,
 ) -> nros_safety_result {
     // SAFETY: passed on to the caller.
     call(|| unsafe {
-        let (config, uses_time) = (input(config)?, state::shared(sender)?.uses_time());
+        #[cfg(feature = "std")]
+        require(super::registry::REGISTRY.lock()?.worker_of(publisher).is_none(), Error::InUse)?;
+        let (config, sender) = (input(config)?, lent::sender(sender, false)?);
         require(config.transport.write.is_some(), Error::BadTransport)?;
-        let clock = config.clock.require_clocks(uses_time, false)?;
-        let buffer = slice_mut(config.buffer, config.buffer_len)?;
-        let sender = LentSender { storage: sender.cast(), protect: protect::<S>, uses_time };
-        state::init(publisher, || {
-            Ok(Lock::new(Some(Publisher::with_clock(sender, config.transport, buffer, clock))))
-        })
+        let clock = config.clock.require_clocks(sender.uses_time(), false)?;
+        let buffer = slice_mut(config.buffer, config.buffer_len.min(MAX_MESSAGE_LEN))?;
+        let made = Turns::new(Some(Publisher::with_clock(sender, config.transport, buffer, clock)));
+        state::init(publisher, || Ok(Stored { publisher: made, is_closing: false.into() }))
     })
 }
 
 #[inline(always)]
-unsafe fn send(
+unsafe fn send<'a>(
     publisher: *mut nros_safety_publisher,
     receipt: *mut nros_safety_receipt,
-    publish: impl FnOnce(&mut CPublisher) -> Result<Receipt, PublishError<TransportError>>,
+    given: impl FnOnce() -> Result<Given<'a>, Error>,
 ) -> nros_safety_result {
-    let mut spare = nros_safety_receipt::default();
-    // SAFETY: passed on to the caller.
-    call(|| unsafe {
-        let receipt = optional(receipt, &mut spare)?;
-        state::shared(publisher)?.with(|publisher| {
-            let result;
-            (*receipt, result) = report(publish(publisher.as_mut().ok_or(Error::InUse)?));
-            result
-        })
-    })
+    let publish = || {
+        // SAFETY: passed on to the caller.
+        let stored =
+            unsafe { put_optional(receipt, Default::default()).and(state::shared(publisher)) }?;
+        require(!stored.is_closing.load(Relaxed), Error::Closed)?;
+        let (mut turn, mut attachment) = (stored.publisher.take()?, [0; _]);
+        let publisher = turn.get().as_mut().ok_or(Error::InUse)?;
+        let (message, receipt, &mut transport) =
+            publisher.prepare(publisher.now_ns(), given()?, &mut attachment)?;
+        let message = message.into();
+        let written = turn.call_out(|_| transport.write_raw(&message)).0;
+        written.map(|()| receipt).map_err(|error| PublishError::Transport { error, receipt })
+    };
+    let (made, result) = report(publish());
+    // SAFETY: as above.
+    call(|| unsafe { put_optional(receipt, made) }.and(result))
 }
 
 /// Makes a publisher of frames. It borrows the initialized `sender`, which must outlive it and may
-/// be called directly only while the publisher is idle.
+/// be called directly only while the publisher is idle. A publisher that a worker owns is
+/// refused with NROS_SAFETY_IN_USE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_frame_publisher_init(
     publisher: *mut nros_safety_publisher,
@@ -180,9 +149,8 @@ pub unsafe extern "C" fn nros_safety_autosar_publisher_init(
     unsafe { init(publisher, sender, config) }
 }
 
-/// Protects `payload` and writes it. `receipt` may be NULL. Bytes before an AUTOSAR header are sent
-/// as zeros. In profiles 1, 2, 11 and 22 the payload is the whole frame, whose header bits are
-/// replaced.
+/// Protects `payload` and writes it. `receipt` may be NULL. docs/autosar.md says where a profile's
+/// header goes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_publisher_publish(
     publisher: *mut nros_safety_publisher,
@@ -191,7 +159,7 @@ pub unsafe extern "C" fn nros_safety_publisher_publish(
     receipt: *mut nros_safety_receipt,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    unsafe { send(publisher, receipt, |publisher| publisher.publish(slice(payload, len)?)) }
+    unsafe { send(publisher, receipt, || message(payload, len).map(Given::Payload)) }
 }
 
 /// Protects and writes a message that has room for its header, without copying it.
@@ -203,27 +171,47 @@ pub unsafe extern "C" fn nros_safety_publisher_publish_in_place(
     receipt: *mut nros_safety_receipt,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    unsafe {
-        send(publisher, receipt, |publisher| publisher.publish_in_place(slice_mut(message, len)?))
-    }
+    unsafe { send(publisher, receipt, || message_mut(message, len).map(Given::InPlace)) }
 }
 
 /// Closes the transport; every later message is NROS_SAFETY_CLOSED. Closing again does nothing.
-/// `transport_error` may be NULL.
+/// It waits for a write on another thread for 1 s, and then gives NROS_SAFETY_BUSY: later messages
+/// are refused, but the transport is still open. `transport_error` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_publisher_close(
     publisher: *mut nros_safety_publisher,
     transport_error: *mut i32,
 ) -> nros_safety_result {
-    let mut spare = 0;
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let transport_error = optional(transport_error, &mut spare)?;
-        state::shared(publisher)?.with(|publisher| {
-            publisher.as_mut().ok_or(Error::InUse)?.close().map_err(|(code, error)| {
-                *transport_error = code;
-                error
-            })
-        })
+        let Stored { publisher, is_closing } =
+            put_optional(transport_error, 0).and(state::shared(publisher))?;
+        let guard = publisher.lock.lock_within(core::time::Duration::from_secs(1));
+        is_closing.store(
+            guard.as_ref().map_or(!publisher.lock.is_held_by_this_thread(), |held| held.is_some()),
+            Relaxed,
+        );
+        let outcome = guard?.as_mut().ok_or(Error::InUse)?.close();
+        outcome.or_else(|(code, error)| put_optional(transport_error, code).and(Err(error)))
+    })
+}
+
+/// Hosted: ends its worker, if it has one, closes it, and leaves its storage free. Unlike the other
+/// calls it works from the transport's write and from the worker's on_failure. No other thread may be
+/// in a call on this publisher.
+#[cfg(feature = "std")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_publisher_end(
+    publisher: *mut nros_safety_publisher,
+) -> nros_safety_result {
+    // SAFETY: the header's contract. A call that has the turn holds no reference to the publisher.
+    call(|| unsafe {
+        let worker = super::registry::REGISTRY.lock()?.worker_of(publisher);
+        worker.map_or(Ok(()), |worker| super::worker::end(worker))?;
+        require(state::shared(publisher)?.publisher.can_end(), Error::Busy)?;
+        let turns = &(*state::unseal(publisher)?).publisher;
+        turns.end();
+        let ended = (*turns.lock.as_ptr()).take();
+        ended.map_or(Ok(()), |mut publisher| publisher.close().map_err(|(_, error)| error))
     })
 }

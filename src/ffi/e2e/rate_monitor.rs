@@ -1,13 +1,13 @@
 //! Alerts when violations come too fast. It is polled with a snapshot and a monotonic time, and
 //! takes each rate over the time that really passed.
 
-use super::lock::Lock;
 use super::metrics::checked_one;
 use crate::Error;
 use crate::ffi::nros_safety_result;
 use crate::ffi::pointers::{call, input};
 use crate::ffi::state::{self, state};
 use crate::supervision::{Alert, RateConfig, RateMonitor, Snapshot};
+use crate::sync::Lock;
 use core::ffi::c_void;
 
 /// Takes an alert, which lasts for the call.
@@ -49,10 +49,13 @@ pub unsafe extern "C" fn nros_safety_rate_monitor_poll(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        state::shared(monitor)?.with(|monitor| {
-            let on_alert = on_alert.ok_or(Error::NullPointer)?;
-            monitor.poll(checked_one(snapshot)?, now_ns, |alert| on_alert(context, alert));
-            Ok(())
-        })
+        let (mut turn, on_alert) =
+            (state::shared(monitor)?.lock()?, on_alert.ok_or(Error::NullPointer)?);
+        let (snapshot, mut ending) = (checked_one(snapshot)?, turn.clone());
+        turn.poll(snapshot, now_ns, |_| ());
+        // The callback runs on a copy, so that it may end the monitor.
+        drop(turn);
+        ending.poll(snapshot, now_ns, |alert| on_alert(context, alert));
+        Ok(())
     })
 }

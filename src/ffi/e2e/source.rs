@@ -3,7 +3,7 @@
 //! their place. No message costs more in a large table than in a small one.
 
 use crate::ffi::pointers::{slice, slice_mut};
-use crate::{Error, Source};
+use crate::{Error, MAX_SOURCES, Source, error::require};
 use core::mem::MaybeUninit;
 
 /// What a receiver remembers of one sender.
@@ -20,6 +20,7 @@ pub(crate) struct Table(Option<&'static mut [MaybeUninit<Source>]>);
 
 impl Table {
     pub unsafe fn new(sources: *mut nros_safety_source, capacity: usize) -> Result<Self, Error> {
+        require(capacity <= MAX_SOURCES, Error::BadSourceCapacity)?;
         let is_lent = !sources.is_null() || capacity != 0;
         // SAFETY: the caller lends the array for good.
         let slots = is_lent.then(|| unsafe { slice_mut(sources.cast(), capacity) }).transpose();

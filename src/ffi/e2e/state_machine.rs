@@ -32,7 +32,7 @@ pub struct nros_safety_state_machine_config {
 }
 
 impl nros_safety_state_machine_config {
-    pub(crate) fn build(&self) -> Result<StateMachine, Error> {
+    pub(crate) fn load(&self) -> Result<StateMachineConfig, Error> {
         let mut config = StateMachineConfig {
             clear_to_invalid: flag(self.clear_to_invalid, Error::BadClearToInvalid)?,
             transit_to_invalid_extended: flag(
@@ -50,7 +50,7 @@ impl nros_safety_state_machine_config {
             config.init = narrow(init).ok_or(Error::BadWindowSizeInit)?;
             config.invalid = narrow(invalid).ok_or(Error::BadWindowSizeInvalid)?;
         }
-        StateMachine::new(&config)
+        Ok(config)
     }
 }
 
@@ -62,7 +62,7 @@ fn narrow(limits: [u32; 3]) -> Option<StateLimits> {
 /// A state machine's state.
 #[repr(C)]
 pub struct nros_safety_state_machine {
-    opaque: [u64; 12],
+    opaque: [u64; 13],
 }
 
 state!(nros_safety_state_machine, StateMachine, StateMachine);
@@ -76,11 +76,14 @@ pub unsafe extern "C" fn nros_safety_state_machine_init(
     let default = nros_safety_state_machine_config::default();
     // SAFETY: the header's contract.
     call(|| unsafe {
-        state::init(machine, || if config.is_null() { &default } else { input(config)? }.build())
+        state::init(machine, || {
+            StateMachine::new(&if config.is_null() { &default } else { input(config)? }.load()?)
+        })
     })
 }
 
-/// Takes one verdict; one that was not checked counts as an error. `state` gets the new state, or
+/// Takes one verdict; one that was not checked counts as an error, and a second path's copy of a
+/// frame or an attachment does not count. `state` gets the new state, or
 /// invalid if the call fails.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_state_machine_step(

@@ -1,70 +1,23 @@
 //! Reads, validates, counts and reports, in any format. Every message comes with its verdict, good or
-//! bad. On a hosted system any thread may call a subscriber; calls take turns, except for snapshots.
+//! bad. On a hosted system any thread may call a subscriber, and calls take turns. Only take_validated
+//! and dispatch wait for a read, and health and snapshot wait for nothing.
 
 use super::attachment::nros_safety_attachment_receiver;
 use super::autosar::nros_safety_autosar_receiver;
 use super::frame::nros_safety_frame_receiver;
-use super::subscriber_config::{CSubscriber, Stored, init, nros_safety_subscriber_config};
-use super::transport::nros_safety_message;
+use super::sample::nros_safety_sample;
+use super::subscriber_state::{Stored, handle, init, nros_safety_subscriber_config};
+use super::transport::{TransportError, nros_safety_message, nros_safety_transport};
+use super::turns::{Turn, Turns};
+use crate::channel::{backlog::Route, inlet::Input};
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, check, input, optional, preset, put};
+use crate::ffi::pointers::{call, check, input, preset, put, put_optional};
 use crate::ffi::state::{self, state};
-use crate::runtime::Health;
-use crate::supervision::{ChannelState, Event, Liveness, Snapshot};
-use crate::{Error, Message, Validate, Verdict, error::require};
+use crate::runtime::subscriber::{dispatch, take};
+use crate::supervision::{Event, Snapshot};
+use crate::{Error, Health, Validate, Verdict, error::require};
 use core::ffi::c_void;
-
-/// A message together with its verdict. It is written on every path, and its bytes last as long as
-/// the transport's: until the next read.
-#[repr(C)]
-pub struct nros_safety_sample {
-    /// The payload if the verdict is usable and the state machine, if any, is valid. Otherwise NULL.
-    pub payload: *const u8,
-    pub payload_len: usize,
-    pub verdict: Verdict,
-    /// The bytes as they came, whatever the verdict.
-    pub message: nros_safety_message,
-    /// With NROS_SAFETY_TRANSPORT_FAILED, what the transport gave.
-    pub transport_error: i32,
-    /// The channel's state after this message.
-    pub state: ChannelState,
-}
-
-impl nros_safety_sample {
-    #[inline(always)]
-    fn unchecked() -> Self {
-        Self {
-            payload: core::ptr::null(),
-            payload_len: 0,
-            verdict: Verdict::default(),
-            message: nros_safety_message::NONE,
-            transport_error: 0,
-            state: ChannelState::NoData,
-        }
-    }
-
-    #[inline(always)]
-    fn complete(&mut self, message: Message, state: ChannelState) {
-        (self.message, self.state) = (message.into(), state);
-        if let Some(payload) = state.release(&self.verdict, message) {
-            (self.payload, self.payload_len) = (payload.as_ptr(), payload.len());
-        }
-    }
-
-    #[inline(always)]
-    fn take_from(&mut self, subscriber: &mut CSubscriber) -> Result<(), Error> {
-        require(subscriber.reader_mut().read.is_some(), Error::BadTransport)?;
-        match subscriber.take_into(&mut self.verdict) {
-            Ok(taken) => {
-                taken.map(|(message, state)| self.complete(message, state)).ok_or(Error::NoMessage)
-            }
-            Err((code, error)) => {
-                self.transport_error = code;
-                Err(error)
-            }
-        }
-    }
-}
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Takes a sample, which lasts for the call.
 pub type nros_safety_sample_callback =
@@ -73,18 +26,101 @@ pub type nros_safety_sample_callback =
 /// A subscriber's state. It must stay where it was initialized.
 #[repr(C)]
 pub struct nros_safety_subscriber {
-    opaque: [u64; 128],
+    opaque: [u64; 176],
 }
 
 state!(nros_safety_subscriber, Subscriber, Stored, pinned);
 
+/// Takes a turn, and only then clears the sample: a callback's may be the one that is being filled.
 #[inline(always)]
-unsafe fn with(
+unsafe fn begin<'a, T>(
     subscriber: *mut nros_safety_subscriber,
-    body: impl FnOnce(&mut CSubscriber) -> Result<(), Error>,
-) -> Result<(), Error> {
+    part: fn(&Stored) -> &Turns<T>,
+    sample: *mut nros_safety_sample,
+) -> Result<(*const Stored, Turn<'a, T>, &'a mut nros_safety_sample), Error> {
     // SAFETY: passed on to the caller.
-    unsafe { state::shared(subscriber) }?.subscriber.with(body)
+    unsafe {
+        let stored = state::initialized(subscriber)
+            .or_else(|error| put(sample, Default::default()).and(Err(error)))?;
+        let (Stored { reader, checker, .. }, turns) = (&*stored, part(&*stored));
+        let is_taken = [&reader.output, &checker.output]
+            .iter()
+            .any(|busy| busy.load(Relaxed) == sample.cast());
+        let is_nested = is_taken
+            && (reader.lock.is_held_by_this_thread() || checker.lock.is_held_by_this_thread());
+        require(!is_nested || sample.is_null(), Error::Busy)?;
+        let (turn, sample) = (turns.take(), preset(sample, Default::default())?);
+        turn.inspect(|_| turns.output.store(core::ptr::from_mut(sample).cast(), Relaxed))
+            .map(|turn| (stored.cast_const(), turn, sample))
+    }
+}
+
+#[inline(always)]
+unsafe fn received<'a>(
+    message: *const nros_safety_message,
+    route: Route,
+) -> Result<Input<'a>, Error> {
+    // SAFETY: passed on to the caller.
+    unsafe { input(message)?.load() }.map(|message| Input::Message(message, route))
+}
+
+/// Hands the checker a message, or the lack of one.
+#[inline(always)]
+unsafe fn submit(
+    subscriber: *mut nros_safety_subscriber,
+    input: Result<Input, Error>,
+    sample: *mut nros_safety_sample,
+) -> nros_safety_result {
+    // SAFETY: passed on to the caller.
+    call(|| unsafe {
+        let (stored, mut turn, sample) = begin(subscriber, |stored| &stored.checker, sample)?;
+        let state = handle(stored, &mut turn, input?, &mut sample.verdict).0;
+        sample.complete(
+            if let Ok(Input::Message(Ok(message), _)) = input {
+                message
+            } else {
+                Default::default()
+            },
+            state,
+        );
+        Ok(())
+    })
+}
+
+/// Reads into `sample`, and says whether there was a message. Any callback may end the subscriber.
+#[inline(always)]
+unsafe fn take_one(
+    stored: *const Stored,
+    turn: &mut Turn<(nros_safety_transport, bool)>,
+    sample: &mut nros_safety_sample,
+) -> Result<bool, TransportError> {
+    let (transport, mut is_probe_due) = *turn.get();
+    require(transport.read.is_some(), Error::BadTransport).map_err(|error| (0, error))?;
+    let (taken, lives) = turn.call_out(|has_ended| {
+        let lives = || require(!has_ended.get(), Error::Closed).map_err(|error| (0, error));
+        take(
+            &mut (),
+            |()| lives().and_then(|()| transport.read_one()),
+            &mut is_probe_due,
+            &mut sample.verdict,
+            |input, verdict| {
+                lives()?;
+                // SAFETY: the subscriber lives.
+                unsafe {
+                    (*stored)
+                        .checker
+                        .take()
+                        .map(|mut turn| handle(stored, &mut turn, input, verdict).0)
+                }
+                .map_err(|error| (0, error))
+            },
+        )
+        .map(|taken| taken.map(|(message, state)| sample.complete(message, state)).is_some())
+    });
+    if lives.is_ok() {
+        turn.get().1 = is_probe_due;
+    }
+    taken.inspect_err(|&(code, _)| sample.transport_error = code)
 }
 
 /// Makes a subscriber of frames, and starts its watchdog. It borrows the initialized `receiver`,
@@ -96,7 +132,7 @@ pub unsafe extern "C" fn nros_safety_frame_subscriber_init(
     config: *const nros_safety_subscriber_config,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { init(subscriber, receiver, config) })
+    unsafe { init(subscriber, receiver, config) }
 }
 
 /// The same, for attachments.
@@ -107,7 +143,7 @@ pub unsafe extern "C" fn nros_safety_attachment_subscriber_init(
     config: *const nros_safety_subscriber_config,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { init(subscriber, receiver, config) })
+    unsafe { init(subscriber, receiver, config) }
 }
 
 /// The same, for an AUTOSAR profile.
@@ -118,7 +154,7 @@ pub unsafe extern "C" fn nros_safety_autosar_subscriber_init(
     config: *const nros_safety_subscriber_config,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { init(subscriber, receiver, config) })
+    unsafe { init(subscriber, receiver, config) }
 }
 
 /// Reads one message and checks it, or gives NROS_SAFETY_NO_MESSAGE. Either way it looks at the
@@ -130,8 +166,8 @@ pub unsafe extern "C" fn nros_safety_subscriber_take_validated(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let sample = preset(sample, nros_safety_sample::unchecked())?;
-        with(subscriber, |subscriber| sample.take_from(subscriber))
+        let (stored, mut turn, sample) = begin(subscriber, |stored| &stored.reader, sample)?;
+        require(take_one(stored, &mut turn, sample).map_err(|(_, error)| error)?, Error::NoMessage)
     })
 }
 
@@ -146,27 +182,22 @@ pub unsafe extern "C" fn nros_safety_subscriber_dispatch(
     count: *mut usize,
     transport_error: *mut i32,
 ) -> nros_safety_result {
-    let mut spare = (0, 0);
+    let (mut taken, mut code) = (0, 0);
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let (count, transport_error) =
-            (optional(count, &mut spare.0)?, optional(transport_error, &mut spare.1)?);
-        let on_sample = on_sample.ok_or(Error::NullPointer)?;
-        with(subscriber, |subscriber| {
-            while *count < most {
-                let mut sample = nros_safety_sample::unchecked();
-                match sample.take_from(subscriber) {
-                    Ok(()) => on_sample(context, &sample),
-                    Err(Error::NoMessage) => break,
-                    Err(error) => {
-                        *transport_error = sample.transport_error;
-                        return Err(error);
-                    }
-                }
-                *count += 1;
-            }
-            Ok(())
-        })
+        put_optional(count, 0).and(put_optional(transport_error, 0))?;
+        let (on_sample, stored) =
+            (on_sample.ok_or(Error::NullPointer)?, state::initialized(subscriber)?);
+        let mut turn = (*stored).reader.take()?;
+        let outcome = dispatch(most, &mut taken, || {
+            let mut sample = Default::default();
+            let has_one = take_one(stored, &mut turn, &mut sample)? && !turn.has_ended;
+            Ok(has_one && turn.call_out(|_| on_sample(context, &sample)).1.is_ok())
+        });
+        let outcome = outcome
+            .inspect_err(|error: &TransportError| code = error.0)
+            .map_err(|(_, error)| error);
+        put_optional(count, taken).and(put_optional(transport_error, code)).and(outcome)
     })
 }
 
@@ -177,17 +208,20 @@ pub unsafe extern "C" fn nros_safety_subscriber_deliver(
     message: *const nros_safety_message,
     sample: *mut nros_safety_sample,
 ) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
-        // The message may be the one in `sample`, so it is read before that is cleared.
-        let message = input(message).and_then(|message| message.load());
-        let (sample, message) = (preset(sample, nros_safety_sample::unchecked())?, message?);
-        with(subscriber, |subscriber| {
-            let state = subscriber.deliver_into(message, &mut sample.verdict);
-            sample.complete(message, state);
-            Ok(())
-        })
-    })
+    // SAFETY: the header's contract. The message may be the one in `sample`, so it is read first.
+    unsafe { submit(subscriber, received(message, Route::Delivered), sample) }
+}
+
+/// The same for a message that has lain in a queue since `arrived_ns`, on the monotonic clock.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_subscriber_deliver_at(
+    subscriber: *mut nros_safety_subscriber,
+    message: *const nros_safety_message,
+    arrived_ns: i64,
+    sample: *mut nros_safety_sample,
+) -> nros_safety_result {
+    // SAFETY: as in `deliver`.
+    unsafe { submit(subscriber, received(message, Route::Arrived(arrived_ns)), sample) }
 }
 
 /// Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
@@ -197,14 +231,7 @@ pub unsafe extern "C" fn nros_safety_subscriber_no_new_data(
     sample: *mut nros_safety_sample,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe {
-        let sample = preset(sample, nros_safety_sample::unchecked())?;
-        with(subscriber, |subscriber| {
-            let noted = subscriber.no_new_data();
-            (sample.verdict, sample.state) = (noted.verdict, noted.state);
-            Ok(())
-        })
-    })
+    unsafe { submit(subscriber, Ok(Input::NoNewData), sample) }
 }
 
 /// Counts and reports a transport_error for a transport that calls back and has lost a message.
@@ -213,16 +240,12 @@ pub unsafe extern "C" fn nros_safety_subscriber_note_transport_error(
     subscriber: *mut nros_safety_subscriber,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe {
-        with(subscriber, |subscriber| {
-            subscriber.note_transport_error();
-            Ok(())
-        })
-    })
+    unsafe { submit(subscriber, Ok(Input::ReadFailed), &mut Default::default()) }
 }
 
 /// Looks at the watchdog, and says how the channel is doing. Call it regularly if messages come by
-/// callback. If the call fails, `health` says never_spoke and invalid.
+/// callback. Beside another thread's call it answers from what that has left, and the timeout is
+/// reported at the next call. If the call fails, `health` says never_spoke and invalid.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_subscriber_health(
     subscriber: *mut nros_safety_subscriber,
@@ -230,14 +253,18 @@ pub unsafe extern "C" fn nros_safety_subscriber_health(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let health = preset(
-            health,
-            Health { liveness: Liveness::NeverSpoke, state: ChannelState::Invalid },
-        )?;
-        with(subscriber, |subscriber| {
-            *health = subscriber.health();
-            Ok(())
-        })
+        let stored = put(health, Health::UNKNOWN).and(state::initialized(subscriber))?;
+        let checker = &(*stored).checker;
+        let mut turn = match checker.lock.try_lock() {
+            Ok(guard) => checker.with(guard),
+            #[cfg(feature = "std")]
+            Err(_) if !checker.lock.is_held_by_this_thread() => {
+                return put(health, (*stored).watch.health(&(*stored).metrics));
+            }
+            Err(error) => return Err(error),
+        };
+        handle(stored, &mut turn, Input::Look, &mut Verdict::default()).1?;
+        put(health, turn.get().inlet.channel.health())
     })
 }
 
@@ -248,10 +275,9 @@ pub unsafe extern "C" fn nros_safety_subscriber_reset_receiver(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        with(subscriber, |subscriber| {
-            subscriber.receiver_mut().reset();
-            Ok(())
-        })
+        let mut checker = state::shared(subscriber)?.checker.lock.lock()?;
+        checker.inlet.channel.ends_mut().reset();
+        Ok(())
     })
 }
 
@@ -264,14 +290,13 @@ pub unsafe extern "C" fn nros_safety_subscriber_next_event(
     // SAFETY: the header's contract.
     call(|| unsafe {
         check(event)?;
-        with(subscriber, |subscriber| {
-            put(event, subscriber.events_mut().pop().ok_or(Error::NoEvent)?)
-        })
+        let mut checker = state::shared(subscriber)?.checker.lock.lock()?;
+        put(event, checker.log.as_mut().and_then(|log| log.pop()).ok_or(Error::NoEvent)?)
     })
 }
 
-/// Copies the counts at one instant, from any thread or callback, and never holds the subscriber
-/// up. On firmware it gives NROS_SAFETY_BUSY if an update got in the way; try again later.
+/// Copies the counts at one instant, from any thread, callback, signal or interrupt. It never holds
+/// the subscriber up. It gives NROS_SAFETY_BUSY only if a flood of violations overtakes it 100 times.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_subscriber_snapshot(
     subscriber: *const nros_safety_subscriber,
@@ -280,8 +305,25 @@ pub unsafe extern "C" fn nros_safety_subscriber_snapshot(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let metrics = &state::shared(subscriber)?.metrics;
-        let taken =
-            if cfg!(feature = "std") { Some(metrics.snapshot()) } else { metrics.try_snapshot() };
-        put(snapshot, taken.ok_or(Error::Busy)?)
+        put(snapshot, (0..100).find_map(|_| metrics.try_snapshot()).ok_or(Error::Busy)?)
+    })
+}
+
+/// Hosted: takes it out of every monitor thread, and leaves its storage free. Unlike the other calls
+/// it works from the transport's read, on_event and on_sample. No other thread may be in a call on
+/// this subscriber.
+#[cfg(feature = "std")]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_subscriber_end(
+    subscriber: *mut nros_safety_subscriber,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let Stored { metrics, reader, checker, .. } = state::shared(subscriber)?;
+        require(reader.can_end() && checker.can_end(), Error::Busy)?;
+        super::monitor_thread::unwatch_everywhere(metrics)?;
+        reader.end();
+        checker.end();
+        state::unseal(subscriber).map(drop)
     })
 }

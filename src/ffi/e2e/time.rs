@@ -16,7 +16,8 @@ pub struct nros_safety_clock {
     /// The time that stamps are made from and compared with. Peers use Unix time. The AUTOSAR
     /// profiles need none.
     pub now_ns: Option<unsafe extern "C" fn(context: *mut c_void) -> i64>,
-    /// A local time that never steps, for the watchdog.
+    /// A local time that never steps, for the watchdog, silences and pace. `health` reads it on its
+    /// own thread. With a now_ns of your own and no watchdog, NULL means now_ns.
     pub monotonic_ns: Option<unsafe extern "C" fn(context: *mut c_void) -> i64>,
     pub context: *mut c_void,
 }
@@ -27,14 +28,23 @@ unsafe impl Send for nros_safety_clock {}
 #[cfg(feature = "std")]
 use crate::time::SystemClock as Fallback;
 
-/// Never read: `require_clocks` refuses a missing function.
 #[cfg(not(feature = "std"))]
-const Fallback: fn() -> i64 = || 0;
+const Fallback: fn() -> i64 = || crate::time::TIME_UNKNOWN;
 
 impl nros_safety_clock {
-    pub(crate) fn require_clocks(self, now: bool, monotonic: bool) -> Result<Self, Error> {
+    /// Fills in the monotonic clock if one of the system's is to be used beside the user's own.
+    pub(crate) fn require_clocks(mut self, now: bool, monotonic: bool) -> Result<Self, Error> {
+        #[cfg(feature = "std")]
+        if monotonic && self.now_ns.is_some() {
+            extern "C" fn read(_: *mut c_void) -> i64 {
+                Fallback.monotonic_ns()
+            }
+            self.monotonic_ns.get_or_insert(read);
+        }
         let is_complete =
             (!now || self.now_ns.is_some()) && (!monotonic || self.monotonic_ns.is_some());
+        // Events carry the time of whichever clock there is.
+        self.now_ns = self.now_ns.or(self.monotonic_ns.filter(|_| !cfg!(feature = "std")));
         require(cfg!(feature = "std") || is_complete, Error::BadClock).map(|()| self)
     }
 }
@@ -51,6 +61,15 @@ impl Clock for nros_safety_clock {
         // SAFETY: the header's contract.
         self.monotonic_ns
             .map_or_else(|| Fallback.monotonic_ns(), |read| unsafe { read(self.context) })
+    }
+
+    #[inline(always)]
+    fn read_both(&self, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
+        match (self.now_ns, self.monotonic_ns) {
+            (_, Some(_)) => (self.now_ns(), self.monotonic_ns()),
+            (Some(_), None) => (|| self.now_ns()).read_both(is_exact),
+            (None, None) => Fallback.read_both(is_exact),
+        }
     }
 }
 

@@ -1,13 +1,13 @@
 //! What a publisher writes to and a subscriber reads from.
 
 use crate::ffi::pointers::slice;
-use crate::runtime::{Reader, Writer};
-use crate::{Error, Message};
+use crate::runtime::{Writer, subscriber::Read};
+use crate::{Error, MAX_MESSAGE_LEN, Message, attachment};
 use core::ffi::c_void;
 use core::ptr::null;
 
 /// A message as a transport carries it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct nros_safety_message {
     /// A whole frame, or the unchanged payload that goes with an attachment.
@@ -19,18 +19,26 @@ pub struct nros_safety_message {
 }
 
 impl nros_safety_message {
-    pub(crate) const NONE: Self =
-        Self { data: null(), len: 0, attachment: null(), attachment_len: 0 };
-
     #[inline(always)]
-    pub(crate) unsafe fn load<'a>(&self) -> Result<Message<'a>, Error> {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            Ok(Message {
-                data: slice(self.data, self.len)?,
-                attachment: slice(self.attachment, self.attachment_len)?,
-            })
+    pub(crate) fn of(data: *const u8, len: usize) -> Self {
+        Self { data, len, ..Self::default() }
+    }
+
+    /// The inner `Err` is the length of a message past the limit, which never becomes a slice.
+    #[inline(always)]
+    pub(crate) unsafe fn load<'a>(&self) -> Result<Result<Message<'a>, usize>, Error> {
+        if self.len > MAX_MESSAGE_LEN {
+            return Ok(Err(self.len));
         }
+        let attachment_len = if self.attachment_len > MAX_MESSAGE_LEN {
+            attachment::LEN
+        } else {
+            self.attachment_len
+        };
+        // SAFETY: passed on to the caller.
+        let (data, attachment) =
+            unsafe { (slice(self.data, self.len)?, slice(self.attachment, attachment_len)?) };
+        Ok(Ok(Message { data, attachment }))
     }
 }
 
@@ -81,9 +89,7 @@ impl Writer for nros_safety_transport {
 
     #[inline(always)]
     fn write(&mut self, message: Message) -> Result<(), TransportError> {
-        let write = self.write.ok_or((0, Error::BadTransport))?;
-        // SAFETY: the header's contract.
-        zero_is_success(unsafe { write(self.context, &message.into()) })
+        self.write_raw(&message.into())
     }
 
     fn close(&mut self) -> Result<(), TransportError> {
@@ -92,13 +98,18 @@ impl Writer for nros_safety_transport {
     }
 }
 
-impl Reader for nros_safety_transport {
-    type Error = TransportError;
+impl nros_safety_transport {
+    #[inline(always)]
+    pub(crate) fn write_raw(self, message: &nros_safety_message) -> Result<(), TransportError> {
+        let write = self.write.ok_or((0, Error::BadTransport))?;
+        // SAFETY: the header's contract.
+        zero_is_success(unsafe { write(self.context, message) })
+    }
 
     #[inline(always)]
-    fn read(&mut self) -> Result<Option<Message<'_>>, TransportError> {
+    pub(crate) fn read_one<'a>(self) -> Read<'a, TransportError> {
         let read = self.read.ok_or((0, Error::BadTransport))?;
-        let mut message = nros_safety_message::NONE;
+        let mut message = nros_safety_message::default();
         // SAFETY: the header's contract.
         match unsafe { read(self.context, &mut message) } {
             // SAFETY: as above.

@@ -1,59 +1,90 @@
-//! Sole access to an object whose callbacks could call it again.
+//! Sole access to an object whose callbacks may call it again, or end it and free its storage.
 
 use crate::Error;
-use crate::error::require;
+use crate::sync::{Guard, Lock};
+use core::cell::Cell;
+use core::mem::ManuallyDrop;
+use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-/// A mutex that refuses the thread that holds it, where a plain one would hang.
-#[cfg(feature = "std")]
-pub(crate) struct Lock<T> {
-    owner: core::sync::atomic::AtomicUsize,
-    value: std::sync::Mutex<T>,
+pub(crate) struct Turns<T> {
+    pub lock: Lock<T>,
+    /// What the call that has the turn is writing to.
+    pub output: AtomicPtr<()>,
+    /// While that call is in a callback that may end the object: where to tell it so.
+    ended: AtomicPtr<Cell<bool>>,
 }
 
-#[cfg(feature = "std")]
-impl<T> Lock<T> {
+/// One call's turn. It holds no reference to the object, which may be gone after `call_out`.
+pub(crate) struct Turn<'a, T> {
+    guard: ManuallyDrop<Guard<'a, T>>,
+    turns: *const Turns<T>,
+    pub has_ended: bool,
+}
+
+impl<T> Turns<T> {
     pub fn new(value: T) -> Self {
-        Self { owner: 0.into(), value: value.into() }
+        Self { lock: Lock::new(value), output: Default::default(), ended: Default::default() }
     }
 
     #[inline(always)]
-    pub fn with<R>(&self, body: impl FnOnce(&mut T) -> Result<R, Error>) -> Result<R, Error> {
-        use core::sync::atomic::Ordering::Relaxed;
-        // SAFETY: `pthread_self` has no preconditions.
-        let this_thread = unsafe { libc::pthread_self() } as usize;
-        // Only this thread ever stores its own ID, so a relaxed load cannot see it wrongly.
-        require(self.owner.load(Relaxed) != this_thread, Error::Busy)?;
-        let mut value = crate::runtime::unpoisoned(self.value.lock());
-        self.owner.store(this_thread, Relaxed);
-        let outcome = body(&mut value);
-        self.owner.store(0, Relaxed);
-        outcome
-    }
-}
-
-/// A flag that refuses a callback, or an interrupt, that comes in during a call.
-#[cfg(not(feature = "std"))]
-pub(crate) struct Lock<T> {
-    busy: core::sync::atomic::AtomicBool,
-    value: core::cell::UnsafeCell<T>,
-}
-
-#[cfg(not(feature = "std"))]
-impl<T> Lock<T> {
-    pub fn new(value: T) -> Self {
-        Self { busy: false.into(), value: value.into() }
+    pub fn take(&self) -> Result<Turn<'_, T>, Error> {
+        self.lock.lock().map(|guard| self.with(guard))
     }
 
     #[inline(always)]
-    pub fn with<R>(&self, body: impl FnOnce(&mut T) -> Result<R, Error>) -> Result<R, Error> {
-        use core::sync::atomic::{Ordering, compiler_fence};
-        require(!self.busy.load(Ordering::Acquire), Error::Busy)?;
-        self.busy.store(true, Ordering::Relaxed);
-        compiler_fence(Ordering::SeqCst);
-        // SAFETY: the header's contract rules out other threads, and an interrupt that came between
-        // the load and the store has finished its own call by now.
-        let outcome = body(unsafe { &mut *self.value.get() });
-        self.busy.store(false, Ordering::Release);
-        outcome
+    pub fn with<'a>(&self, guard: Guard<'a, T>) -> Turn<'a, T> {
+        Turn { guard: ManuallyDrop::new(guard), turns: self, has_ended: false }
+    }
+
+    /// Whether the object can end now: no call on this thread still needs it.
+    #[cfg(feature = "std")]
+    pub fn can_end(&self) -> bool {
+        !self.lock.is_held_by_this_thread() || !self.ended.load(Relaxed).is_null()
+    }
+
+    /// Tells a call on this thread, if there is one, to touch the object no more.
+    #[cfg(feature = "std")]
+    pub fn end(&self) {
+        // SAFETY: the flag is set only during `call_out`, which by the header's contract is ours.
+        unsafe { self.ended.load(Relaxed).as_ref() }.inspect(|ended| ended.set(true));
+    }
+}
+
+impl<T> Turn<'_, T> {
+    #[inline(always)]
+    pub fn get(&mut self) -> &mut T {
+        &mut self.guard
+    }
+
+    /// Runs the user's code. After [`Error::Closed`] the object has ended, and the turn with it.
+    #[inline(always)]
+    pub fn call_out<R>(
+        &mut self,
+        callback: impl FnOnce(&Cell<bool>) -> R,
+    ) -> (R, Result<(), Error>) {
+        let has_ended = Cell::new(false);
+        // SAFETY: the object lives until the callback says otherwise.
+        unsafe { (*self.turns).ended.store(core::ptr::from_ref(&has_ended).cast_mut(), Relaxed) };
+        let outcome = callback(&has_ended);
+        self.has_ended = has_ended.get();
+        if self.has_ended {
+            return (outcome, Err(Error::Closed));
+        }
+        // SAFETY: as above.
+        unsafe { (*self.turns).ended.store(core::ptr::null_mut(), Relaxed) };
+        (outcome, Ok(()))
+    }
+}
+
+impl<T> Drop for Turn<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if !self.has_ended {
+            // SAFETY: the object lives, and the guard is not used again.
+            unsafe {
+                (*self.turns).output.store(core::ptr::null_mut(), Relaxed);
+                ManuallyDrop::drop(&mut self.guard);
+            }
+        }
     }
 }

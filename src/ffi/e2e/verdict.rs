@@ -1,10 +1,13 @@
 //! What a check finds. A message is usable if it is intact, new, fresh and from the right sender,
 //! and valid if, besides, nothing was lost before it. Act on nothing that is not usable.
 
+use super::transport::nros_safety_message;
 use crate::ffi::pointers::{self, call, check};
+use crate::ffi::state::{self, State};
 use crate::ffi::{names::name_of, nros_safety_result};
 use crate::{
-    AutosarStatus, CheckStatus, Error, Hint, Status, Verdict, error::require, explain::explain,
+    Arrival, AutosarStatus, ChannelState, CheckStatus, Error, Hint, Status, Validate, Verdict,
+    error::require, explain::explain,
 };
 use core::ffi::c_char;
 
@@ -47,6 +50,25 @@ pub(crate) unsafe fn cleared<'a>(verdict: *mut Verdict) -> Result<&'a mut Verdic
     }
 }
 
+/// The body of every validate call.
+#[inline(always)]
+pub(crate) unsafe fn validate<S: State<Value: Validate>>(
+    receiver: *mut S,
+    message: nros_safety_message,
+    now_ns: i64,
+    verdict: *mut Verdict,
+) -> nros_safety_result {
+    // SAFETY: passed on to the caller.
+    call(|| unsafe {
+        let (verdict, receiver) = (cleared(verdict)?, state::exclusive(receiver)?);
+        match message.load()? {
+            Ok(message) => receiver.validate_arrival(message, &Arrival::at(now_ns), None, verdict),
+            Err(len) => receiver.note_too_large(len, verdict),
+        }
+        Ok(())
+    })
+}
+
 /// Whether the payload may be used. False for NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_verdict_is_usable(verdict: *const Verdict) -> bool {
@@ -73,7 +95,9 @@ pub unsafe extern "C" fn nros_safety_verdict_explain(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let verdict = checked(verdict)?;
-        pointers::text(buffer, capacity, len, &|text| explain(verdict, text))
+        pointers::text(buffer, capacity, len, &|text| {
+            explain(verdict, ChannelState::Disabled, text)
+        })
     })
 }
 

@@ -21,6 +21,7 @@ named_enum! {
 pub type nros_safety_watch = u8;
 
 /// What a watchdog waits for.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct nros_safety_watchdog_config {
     /// The longest silence that is allowed.
@@ -80,7 +81,8 @@ pub unsafe extern "C" fn nros_safety_watchdog_feed(
     })
 }
 
-/// `liveness` gets how the sender is doing, or never_spoke if the call fails.
+/// `liveness` gets how the sender is doing, or never_spoke if the call fails. A time before the
+/// last feed trips the watchdog until the next.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_watchdog_check(
     watchdog: *const nros_safety_watchdog,

@@ -1,13 +1,16 @@
 //! A queue that many threads fill, and a thread that drains it into a publisher. It sleeps when idle.
-//! Every accepted message is delivered or reported, exactly once. Any thread may call a worker.
+//! Every accepted message is delivered or reported, exactly once. Any thread may call a worker. In
+//! a forked child its calls give NROS_SAFETY_FORKED.
 
 use super::publisher::{CPublisher, nros_safety_publisher, nros_safety_receipt, report};
+use super::registry::REGISTRY;
 use super::time::nros_safety_clock;
-use crate::Error;
+use super::transport::TransportError;
 use crate::ffi::nros_safety_result;
 use crate::ffi::pointers::{call, input, preset, put, slice};
 use crate::ffi::state::{self, state};
 use crate::runtime::{Failure, Worker, WorkerStats};
+use crate::{Error, error::require};
 use core::ffi::c_void;
 use core::time::Duration;
 
@@ -23,6 +26,7 @@ pub struct nros_safety_failure {
 }
 
 /// A worker's queue, and where its failures go.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct nros_safety_worker_config {
     /// How many messages may wait. The default is 64.
@@ -38,12 +42,13 @@ pub struct nros_safety_worker_config {
 /// A worker's state. It must stay where it was initialized.
 #[repr(C)]
 pub struct nros_safety_worker {
-    opaque: [u64; 16],
+    opaque: [u64; 20],
 }
 
 pub(crate) struct Stored {
     worker: Worker<CPublisher, nros_safety_clock>,
     publisher: *mut nros_safety_publisher,
+    config: nros_safety_worker_config,
 }
 
 state!(nros_safety_worker, Worker, Stored, pinned);
@@ -64,9 +69,31 @@ impl Context {
     }
 }
 
+impl nros_safety_worker_config {
+    fn reporter(&self) -> Result<impl FnMut(Failure<TransportError>, &[u8]) + use<>, Error> {
+        let (on_failure, context) =
+            (self.on_failure.ok_or(Error::NullPointer)?, Context::new(self.context));
+        Ok(move |failure, bytes: &[u8]| {
+            let (receipt, outcome) = report(Err(match failure {
+                Failure::Publish(error) => error,
+                Failure::Panic(_) => Error::TransportFailed.into(),
+                Failure::Abandoned => Error::Abandoned.into(),
+            }));
+            let (payload, payload_len, result) = (bytes.as_ptr(), bytes.len(), call(|| outcome));
+            // SAFETY: the header's contract.
+            unsafe {
+                on_failure(
+                    context.get(),
+                    &nros_safety_failure { payload, payload_len, receipt, result },
+                )
+            };
+        })
+    }
+}
+
 /// Makes a worker, which accepts messages at once and writes them once it is started. It allocates
 /// its queue and its thread now, and nothing later. Until destroy the publisher is the worker's, and
-/// its calls give NROS_SAFETY_IN_USE: a direct publish would hide the age of what is queued. The
+/// its calls give NROS_SAFETY_IN_USE: a direct publish would overtake what is queued. The
 /// publisher's clock is read by the threads that enqueue.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_worker_init(
@@ -76,28 +103,19 @@ pub unsafe extern "C" fn nros_safety_worker_init(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let config = input(config)?;
-        let (on_failure, context) =
-            (config.on_failure.ok_or(Error::NullPointer)?, Context::new(config.context));
-        let on_failure = move |failure, payload: &[u8]| {
-            let (receipt, outcome) = match failure {
-                Failure::Publish(error) => report(Err(error)),
-                Failure::Panic(_) => report(Err(Error::TransportFailed.into())),
-                Failure::Abandoned => report(Err(Error::Abandoned.into())),
-            };
-            let failure = nros_safety_failure {
-                payload: payload.as_ptr(),
-                payload_len: payload.len(),
-                receipt,
-                result: call(|| outcome),
-            };
-            on_failure(context.get(), &failure);
-        };
+        let (config, mut registry) = (*input(config)?, REGISTRY.lock()?);
+        require(registry.workers.iter().all(|known| known.1 != worker), Error::InUse)?;
+        let on_failure = config.reporter()?;
         state::init(worker, || {
-            let worker = state::shared(publisher)?
-                .with(|slot| Worker::taking(slot, config.depth, config.max_len, on_failure))?;
-            Ok(Stored { worker, publisher })
-        })
+            let mut slot = state::shared(publisher)?.publisher.lock.lock()?;
+            Ok(Stored {
+                worker: Worker::taking(&mut slot, config.depth, config.max_len, on_failure)?,
+                publisher,
+                config,
+            })
+        })?;
+        registry.workers.push((publisher, worker));
+        Ok(())
     })
 }
 
@@ -107,7 +125,7 @@ pub unsafe extern "C" fn nros_safety_worker_start(
     worker: *mut nros_safety_worker,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { state::shared(worker) }.map(|stored| stored.worker.start()))
+    call(|| unsafe { state::shared(worker) }?.worker.try_start())
 }
 
 /// Queues a copy of `payload`, whose age counts from now. NROS_SAFETY_QUEUE_FULL,
@@ -119,7 +137,10 @@ pub unsafe extern "C" fn nros_safety_worker_enqueue(
     len: usize,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { state::shared(worker)?.worker.enqueue(slice(payload, len)?) })
+    call(|| unsafe {
+        slice(payload, len.min(1))?;
+        state::shared(worker)?.worker.enqueue_lent(len, || slice(payload, len).unwrap_or_default())
+    })
 }
 
 /// Refuses further messages, and waits until each accepted one is delivered or reported. It is safe
@@ -159,18 +180,53 @@ pub unsafe extern "C" fn nros_safety_worker_get_stats(
 }
 
 /// Delivers what is queued, frees the worker and gives the publisher back. If the last stop ran out
-/// of time, what is queued is reported as NROS_SAFETY_ABANDONED instead. No other thread may be in a
-/// call on this worker. Destroy a worker before you initialize its storage again.
+/// of time, what is queued is reported as NROS_SAFETY_ABANDONED instead, and a write that is still
+/// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread may be in a
+/// call on this worker.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_worker_destroy(
     worker: *mut nros_safety_worker,
 ) -> nros_safety_result {
-    // SAFETY: the header's contract. The callbacks, which may use the worker, have ended before it
-    // is taken out of its storage.
+    // SAFETY: the header's contract.
     call(|| unsafe {
-        state::shared(worker)?.worker.finish()?;
-        let Stored { worker, publisher } = state::take(worker)?;
-        state::shared(publisher)?
-            .with(|slot| worker.into_publisher().map(|publisher| *slot = Some(publisher)))
+        state::shared(worker)?
+            .worker
+            .finish(Duration::from_secs(1))
+            .and_then(|()| give_back(worker))
     })
+}
+
+/// The same, but it waits for a stuck write, and also works from on_failure, which may then be called
+/// again from inside it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_worker_end(
+    worker: *mut nros_safety_worker,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { end(worker) })
+}
+
+pub(super) unsafe fn end(storage: *mut nros_safety_worker) -> Result<(), Error> {
+    // SAFETY: passed on to the caller.
+    let Stored { worker, config, .. } = unsafe { state::shared(storage) }?;
+    match worker.may_wait() {
+        Err(Error::Busy) => worker.finish_here(config.reporter()?)?,
+        _ => worker.finish(Duration::MAX)?,
+    }
+    // SAFETY: as above.
+    unsafe { give_back(storage) }
+}
+
+unsafe fn give_back(storage: *mut nros_safety_worker) -> Result<(), Error> {
+    REGISTRY.lock()?.workers.retain(|known| known.1 != storage);
+    // SAFETY: the callbacks, which may use the worker, have ended, and without its tag the value is
+    // never read again.
+    let (Stored { worker, .. }, slot) = unsafe {
+        let stored = state::unseal(storage)?.read();
+        let slot = state::shared(stored.publisher);
+        (stored, slot?)
+    };
+    worker
+        .take_publisher()
+        .and_then(|publisher| slot.publisher.lock.lock().map(|mut slot| *slot = Some(publisher)))
 }

@@ -1,19 +1,19 @@
 //! A queue that many threads fill, and a thread that drains it into a publisher.
 
-use super::{PublishError, Publisher, Writer, unpoisoned};
+mod shared;
+
+use super::{PublishError, Publisher, Writer};
 use crate::error::require;
-use crate::queue::{self, OwnedConsumer, OwnedProducer};
+use crate::queue::{self, StatsHandle};
+use crate::sync::{Lock, Process};
 use crate::time::{Clock, TIME_UNKNOWN};
 use crate::{Error, MAX_MESSAGE_LEN, Protect, copy_prefix};
 use core::any::Any;
-use core::panic::AssertUnwindSafe;
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicBool, AtomicU64};
+use core::sync::atomic::Ordering::{Acquire, Release};
 use core::time::Duration;
-use std::boxed::Box;
-use std::panic::catch_unwind;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use shared::{Mode, Shared};
 use std::thread::{self, JoinHandle};
+use std::{boxed::Box, sync::Arc, vec::Vec};
 
 /// In the queue, the time of the enqueue comes before each payload.
 const STAMP_LEN: usize = 8;
@@ -47,61 +47,17 @@ pub struct WorkerStats {
     pub high_water_mark: u64,
 }
 
-struct State {
-    producer: OwnedProducer,
-    accepting: bool,
-    started: bool,
-    /// How many stops are waiting for the queue to drain.
-    stopping: usize,
-    gave_up: bool,
-    exiting: bool,
-    asleep: bool,
-    accepted: u64,
-    refused: u64,
-}
-
-struct Shared {
-    state: Mutex<State>,
-    wake_worker: Condvar,
-    wake_stoppers: Condvar,
-    /// Tells the thread to look at the state again before its next message.
-    look_again: AtomicBool,
-    delivered: AtomicU64,
-    failed: AtomicU64,
-}
-
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        unpoisoned(self.state.lock())
-    }
-
-    fn finished(&self) -> u64 {
-        // Pairs with the release in `count`: who sees the count sees what the callbacks did.
-        self.delivered.load(Acquire) + self.failed.load(Acquire)
-    }
-
-    fn tell_to_exit(&self) -> MutexGuard<'_, State> {
-        let mut state = self.lock();
-        (state.accepting, state.exiting) = (false, true);
-        self.state_changed();
-        state
-    }
-
-    fn state_changed(&self) {
-        self.look_again.store(true, Relaxed);
-        self.wake_worker.notify_one();
-    }
-}
-
 /// Takes messages from many threads and publishes them in order, on a thread of its own.
 ///
-/// It owns its publisher: a direct publish in between would force queued stamps forward and so
-/// hide their age. It accepts messages from its creation, and writes them once it is started.
+/// It owns its publisher: a direct publish in between would overtake queued messages that have
+/// earlier stamps. It accepts messages from its creation, and writes them once it is started.
 /// Dropping it delivers what is queued, unless the last stop ran out of time.
 pub struct Worker<P, C> {
-    shared: Arc<Shared>,
+    shared: Arc<Shared<P>>,
+    queue: StatsHandle,
     clock: C,
-    thread: Option<JoinHandle<P>>,
+    process: Process,
+    thread: Option<JoinHandle<Result<(), Error>>>,
 }
 
 impl<S, W, B, C> Worker<Publisher<S, W, B, C>, C>
@@ -127,65 +83,90 @@ where
         publisher: &mut Option<Publisher<S, W, B, C>>,
         depth: usize,
         max_len: usize,
-        mut on_failure: impl FnMut(Failure<W::Error>, &[u8]) + Send + 'static,
+        on_failure: impl FnMut(Failure<W::Error>, &[u8]) + Send + 'static,
     ) -> Result<Self, Error> {
         let clock = publisher.as_ref().ok_or(Error::InUse)?.clock().clone();
         require(max_len <= MAX_MESSAGE_LEN - STAMP_LEN, Error::BadQueueMaxLen)?;
         let (producer, consumer) = queue::owned(depth, STAMP_LEN + max_len)?;
+        let mut copy = Vec::new();
+        copy.try_reserve_exact(max_len).map_err(|_| Error::OutOfResources)?;
+        let queue = producer.stats_handle();
         let shared = Arc::new(Shared {
-            state: Mutex::new(State {
-                producer,
-                accepting: true,
-                started: false,
-                stopping: 0,
-                gave_up: false,
-                exiting: false,
-                asleep: false,
-                accepted: 0,
-                refused: 0,
-            }),
-            wake_worker: Condvar::new(),
-            wake_stoppers: Condvar::new(),
-            look_again: AtomicBool::new(false),
-            delivered: AtomicU64::new(0),
-            failed: AtomicU64::new(0),
+            intake: Lock::new((Mode::default(), producer)),
+            desk: Lock::new((publisher.take(), consumer)),
+            counts: Default::default(),
+            wake_worker: Default::default(),
+            wake_stoppers: Default::default(),
+            look_again: false.into(),
         });
+        let theirs = shared.clone();
+        let run = move || theirs.run(Self::publish, copy, on_failure);
+        let Ok(thread) = thread::Builder::new().name("nros-worker".into()).spawn(run) else {
+            *publisher = shared.desk.lock()?.0.take();
+            return Err(Error::OutOfResources);
+        };
+        Ok(Self { shared, queue, clock, process: Process::current(), thread: Some(thread) })
+    }
 
-        let handover = Arc::new(Mutex::new(publisher.take()));
-        let (theirs, their_handover) = (shared.clone(), handover.clone());
-        let spawned = thread::Builder::new().name("nros-worker".into()).spawn(move || {
-            let mut publisher = unpoisoned(their_handover.lock()).take().expect("handed over once");
-            run(&theirs, consumer, &mut on_failure, |payload, stamp_ns| {
-                publisher.publish_at(payload, stamp_ns).map(drop)
-            });
-            publisher
-        });
-        let thread = spawned.map_err(|_| {
-            *publisher = unpoisoned(handover.lock()).take();
-            Error::OutOfResources
-        })?;
-        Ok(Self { shared, clock, thread: Some(thread) })
+    fn publish(
+        to: &mut Publisher<S, W, B, C>,
+        payload: &[u8],
+        stamp_ns: i64,
+    ) -> Result<(), PublishError<W::Error>> {
+        to.publish_at(payload, stamp_ns).map(drop)
+    }
+
+    /// Does inside the failure callback what the thread would do after it.
+    #[cfg(feature = "ffi")]
+    pub(crate) fn finish_here(
+        &self,
+        mut on_failure: impl FnMut(Failure<W::Error>, &[u8]),
+    ) -> Result<(), Error> {
+        drop(self.shared.desk.lock()?);
+        let (was_exiting, gave_up) = self
+            .shared
+            .change(|mode| (core::mem::replace(&mut mode.exiting, true), mode.gave_up))?;
+        require(!was_exiting, Error::Busy)?;
+        while self.shared.step(
+            (!gave_up).then_some(Self::publish),
+            &mut Vec::new(),
+            &mut on_failure,
+        )? {}
+        Ok(())
     }
 }
 
 impl<P, C: Clock> Worker<P, C> {
     /// Queues a copy of `payload`, whose age counts from now. A refused payload uses no counter.
     pub fn enqueue(&self, payload: &[u8]) -> Result<(), Error> {
-        let mut state = self.shared.lock();
-        let outcome = require(state.accepting, Error::Stopped).and_then(|()| {
-            let (mut producer, len) = (state.producer.get(), STAMP_LEN + payload.len());
+        self.enqueue_lent(payload.len(), || payload)
+    }
+
+    /// Asks for the payload only once its length has been accepted.
+    pub(crate) fn enqueue_lent<'a>(
+        &self,
+        len: usize,
+        payload: impl FnOnce() -> &'a [u8],
+    ) -> Result<(), Error> {
+        self.process.check()?;
+        let (mut intake, counts) = (self.shared.intake.lock()?, &self.shared.counts);
+        let (mode, producer) = &mut *intake;
+        let outcome = require(!mode.stopped && !mode.exiting, Error::Stopped).and_then(|()| {
+            let (mut producer, len) = (producer.get(), STAMP_LEN.saturating_add(len));
             let mut room = producer.reserve(len)?;
             // The clock is read under the lock, so that stamps are in the queue's order.
             let now_ns = self.clock.now_ns();
             require(now_ns != TIME_UNKNOWN, Error::ClockFailed)?;
             copy_prefix(&mut room, &now_ns.to_ne_bytes());
-            copy_prefix(&mut room[STAMP_LEN..], payload);
+            copy_prefix(&mut room[STAMP_LEN..], payload());
+            // Before the thread can see it, so that no more are ever finished than accepted.
+            counts.accepted.fetch_add(1, Release);
             room.commit(len)
         });
-        *if outcome.is_ok() { &mut state.accepted } else { &mut state.refused } += 1;
-        if state.started && core::mem::take(&mut state.asleep) {
-            drop(state);
-            self.shared.wake_worker.notify_one();
+        counts.refused.fetch_add(outcome.is_err().into(), Release);
+        if mode.started && core::mem::take(&mut mode.asleep) {
+            drop(intake);
+            self.shared.wake_worker.notify();
         }
         outcome
     }
@@ -194,9 +175,13 @@ impl<P, C: Clock> Worker<P, C> {
 impl<P, C> Worker<P, C> {
     /// Starts writing, and accepts messages again after a stop. Starting again does nothing.
     pub fn start(&self) {
-        let mut state = self.shared.lock();
-        (state.accepting, state.started, state.gave_up) = (!state.exiting, true, false);
-        self.shared.state_changed();
+        // It fails only in a forked child or in the clock, where every enqueue says so too.
+        self.try_start().unwrap_or_default();
+    }
+
+    pub(crate) fn try_start(&self) -> Result<(), Error> {
+        self.process.check()?;
+        self.shared.change(|mode| (mode.stopped, mode.started, mode.gave_up) = (false, true, false))
     }
 
     /// Refuses further messages, and waits until each accepted one is delivered or reported. The
@@ -208,116 +193,65 @@ impl<P, C> Worker<P, C> {
     /// Like [`stop`](Self::stop), for at most `limit`. Gives how many messages remain, one that is
     /// being written included. The others stay queued for the next start or stop.
     pub fn stop_within(&self, limit: Duration) -> Result<u64, Error> {
-        require(!self.is_own_thread(), Error::Busy)?;
-        let shared = &*self.shared;
-        let mut state = shared.lock();
-        (state.accepting, state.started) = (false, false);
-        state.stopping += 1;
-        shared.state_changed();
-
-        let accepted = state.accepted;
-        (state, _) = unpoisoned(
-            shared.wake_stoppers.wait_timeout_while(state, limit, |_| shared.finished() < accepted),
-        );
-        let remaining = accepted.saturating_sub(shared.finished());
-        state.stopping -= 1;
-        state.gave_up = remaining > 0 && !state.started;
-        shared.state_changed();
+        self.may_wait()?;
+        let accepted = self.shared.change(|mode| {
+            (mode.stopped, mode.started, mode.stopping) = (true, false, mode.stopping + 1);
+            self.shared.counts.accepted.load(Acquire)
+        })?;
+        let remaining = self.shared.wait_for(accepted, limit)?;
+        self.shared.change(|mode| {
+            (mode.stopping, mode.gave_up) = (mode.stopping - 1, remaining > 0 && !mode.started)
+        })?;
         Ok(remaining)
     }
 
-    /// The counts.
+    /// The counts. It waits for nothing.
     pub fn stats(&self) -> WorkerStats {
-        let mut state = self.shared.lock();
-        let (delivered, failed) =
-            (self.shared.delivered.load(Acquire), self.shared.failed.load(Acquire));
-        WorkerStats {
-            accepted: state.accepted,
-            refused: state.refused,
-            delivered,
-            failed,
-            pending: state.accepted - delivered - failed,
-            high_water_mark: state.producer.get().stats().high_water_mark.into(),
-        }
+        let shared::Counts { accepted, refused, delivered, failed } = &self.shared.counts;
+        let [delivered, failed, accepted, refused] =
+            [delivered, failed, accepted, refused].map(|count| count.load(Acquire));
+        let (pending, high_water_mark) =
+            (accepted - delivered - failed, self.queue.get().high_water_mark.into());
+        WorkerStats { accepted, refused, delivered, failed, pending, high_water_mark }
     }
 
     /// Ends the worker as dropping it would, and gives the publisher back.
-    pub fn into_publisher(mut self) -> Result<P, Error> {
-        self.finish()?;
-        self.thread.take().and_then(|thread| thread.join().ok()).ok_or(Error::Stopped)
+    pub fn into_publisher(self) -> Result<P, Error> {
+        self.finish(Duration::MAX).and_then(|()| self.take_publisher())
     }
 
-    /// Tells the thread to end, and waits until it has made its last callback.
-    pub(crate) fn finish(&self) -> Result<(), Error> {
-        require(!self.is_own_thread(), Error::Busy)?;
-        let shared = &*self.shared;
-        let mut state = shared.tell_to_exit();
-        state.stopping += 1;
-        drop(shared.wake_stoppers.wait_while(state, |state| shared.finished() < state.accepted));
-        Ok(())
+    pub(crate) fn take_publisher(&self) -> Result<P, Error> {
+        self.shared.desk.lock()?.0.take().ok_or(Error::Stopped)
     }
 
-    fn is_own_thread(&self) -> bool {
-        self.thread.as_ref().is_some_and(|ours| ours.thread().id() == thread::current().id())
+    /// Tells the thread to end, and waits until it has made its last callback. If the last stop ran
+    /// out of time, a write may be stuck, and the wait lasts at most `patience`.
+    pub(crate) fn finish(&self, patience: Duration) -> Result<(), Error> {
+        self.may_wait()?;
+        let gave_up = self.shared.change(|mode| {
+            mode.exiting = true;
+            mode.gave_up
+        })?;
+        let limit = if gave_up { patience } else { Duration::MAX };
+        require(
+            self.shared.wait_for(self.shared.counts.accepted.load(Acquire), limit)? == 0,
+            Error::Busy,
+        )
+    }
+
+    pub(crate) fn may_wait(&self) -> Result<(), Error> {
+        let is_own = |ours: &JoinHandle<_>| ours.thread().id() == thread::current().id();
+        self.process.check().and(require(!self.thread.as_ref().is_some_and(is_own), Error::Busy))
     }
 }
 
 impl<P, C> Drop for Worker<P, C> {
     fn drop(&mut self) {
-        drop(self.shared.tell_to_exit());
-        // A callback that drops the last handle leaves the thread to finish by itself.
-        if !self.is_own_thread() {
-            drop(self.thread.take().map(JoinHandle::join));
-        }
-    }
-}
-
-fn run<E>(
-    shared: &Shared,
-    mut consumer: OwnedConsumer,
-    on_failure: &mut impl FnMut(Failure<E>, &[u8]),
-    mut publish: impl FnMut(&[u8], i64) -> Result<(), PublishError<E>>,
-) {
-    let count = |count: &AtomicU64| count.store(count.load(Relaxed) + 1, Release);
-    let mut consumer = consumer.get();
-    loop {
-        let mut state = shared.lock();
-        if state.stopping > 0 {
-            shared.wake_stoppers.notify_all();
-        }
-        while consumer.peek().is_err() || !(state.started || state.stopping > 0 || state.exiting) {
-            if state.exiting {
-                return;
-            }
-            state.asleep = true;
-            state = unpoisoned(shared.wake_worker.wait(state));
-        }
-        state.asleep = false;
-        let abandon = state.exiting && state.gave_up;
-        // While a stop waits, it hears of every message: a start may keep the queue from emptying.
-        shared.look_again.store(state.stopping > 0, Relaxed);
-        drop(state);
-
-        while let Ok(entry) = consumer.peek() {
-            let (stamp, payload) =
-                entry.split_first_chunk().expect("every entry starts with a stamp");
-            let outcome = if abandon {
-                Err(Failure::Abandoned)
-            } else {
-                catch_unwind(AssertUnwindSafe(|| publish(payload, i64::from_ne_bytes(*stamp))))
-                    .map_err(Failure::Panic)
-                    .and_then(|outcome| outcome.map_err(Failure::Publish))
-            };
-            let counter = if outcome.is_ok() { &shared.delivered } else { &shared.failed };
-            if let Err(failure) = outcome {
-                // The panic hook has reported a panic in the callback, and the count still shows.
-                drop(catch_unwind(AssertUnwindSafe(|| on_failure(failure, payload))));
-            }
-            entry.release();
-            count(counter);
-            if shared.look_again.load(Relaxed) {
-                break;
-            }
+        match self.may_wait() {
+            Err(Error::Forked) => core::mem::forget(self.thread.take()),
+            // A callback that drops the last handle leaves the thread to finish by itself.
+            may_wait if self.shared.change(|mode| mode.exiting = true).and(may_wait).is_err() => {}
+            _ => drop(self.thread.take().map(JoinHandle::join)),
         }
     }
 }

@@ -106,6 +106,11 @@ impl<'a, const SLOTS: usize, const DEPARTED: usize> Senders<'a, SLOTS, DEPARTED>
         }
     }
 
+    #[inline(always)]
+    pub fn checks_age(&self) -> bool {
+        self.limits.max_age_ns != 0
+    }
+
     pub fn reset(&mut self) {
         let slots = self.lent.as_deref_mut().unwrap_or(&mut self.built_in);
         if self.has_allow_list {

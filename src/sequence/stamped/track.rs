@@ -70,7 +70,7 @@ impl Summary {
 }
 
 /// How a message follows the last accepted one.
-enum Step {
+enum Fit {
     /// Its stamp fits the time that has passed.
     InStep,
     /// It has the next counter, and one of the two clocks has stepped.
@@ -190,10 +190,10 @@ impl Track {
             if self.suggests_twin(&message, ahead, seen) {
                 verdict.hint = Hint::SharedIdentity;
             }
-            match self.step(&message, ahead, seen, numbering, arrival) {
-                Step::InStep => self.go_on(&message, ahead, arrival),
-                Step::ClockStep => self.step_clock(&message, arrival),
-                Step::Break => {
+            match self.fit(&message, ahead, seen, numbering, arrival) {
+                Fit::InStep => self.go_on(&message, ahead, arrival),
+                Fit::ClockStep => self.step_clock(&message, arrival),
+                Fit::Break => {
                     if let Err(status) = self.probation(&message, ahead, seen, arrival) {
                         (self.is_plain, self.was_interleaved) = (false, false);
                         self.last_refused = point.counter;
@@ -230,14 +230,14 @@ impl Track {
                 || self.was_interleaved && follows(self.last_refused))
     }
 
-    fn step(
+    fn fit(
         &self,
         message: &Sighting,
         ahead: i64,
         seen: Seen,
         numbering: &Numbering,
         arrival: &Arrival,
-    ) -> Step {
+    ) -> Fit {
         let point = message.point;
         let advance_ns = elapsed_ns(self.present.last_ns, point.stamp_ns);
         let passed_ns = self.delay.since_due_ns(arrival).max(0) as u64;
@@ -269,13 +269,13 @@ impl Track {
                 _ => false,
             };
         if late_ns > 2 * jitter_ns && self.candidates.claims(message) {
-            Step::Break
+            Fit::Break
         } else if is_in_step {
-            Step::InStep
+            Fit::InStep
         } else if ahead == 1 && !self.has_rebooted && seen <= Seen::Nearly {
-            Step::ClockStep
+            Fit::ClockStep
         } else {
-            Step::Break
+            Fit::Break
         }
     }
 

@@ -15,6 +15,16 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// Which part of a SOME/IP message a profile covers.
+    #[derive(Default)]
+    pub enum SomeipCoverage: u8 {
+        #[default]
+        FromRequestId = 0, "from_request_id", "From byte 8, the usual way. offset_bits must be at least 64.";
+        FromPayload = 1, "from_payload", "From byte 16, as some stacks do it for the method profiles.";
+    }
+}
+
 /// One channel. Sender and receiver take the same one. A field left zero gives its default, and
 /// one that the profile does not have must stay zero.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +67,8 @@ pub struct Config {
     pub standard_receiver: bool,
     /// The method profiles: what these messages are.
     pub method: Method,
+    /// If set, every message is a whole SOME/IP message. The lengths count the covered part.
+    pub someip: Option<SomeipCoverage>,
 }
 
 impl Config {
@@ -80,6 +92,7 @@ impl Config {
             invert_crc: false,
             standard_receiver: false,
             method: Method::request(0),
+            someip: None,
         }
     }
 }

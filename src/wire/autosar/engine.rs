@@ -1,15 +1,76 @@
-//! Protect and check, written once and compiled for each layout.
+//! Writing and reading a header, written once and compiled for each layout.
 
-use super::channel::Channel;
+use super::layout::{DataId, Layout, Spec};
 use super::method::MethodWord;
-use super::profiles::{DataId, Spec};
-use super::{DataIdMode, Receiver, Sender};
+use super::{Config, DataIdMode};
 use crate::crc::{self, Covered};
 use crate::error::require;
-use crate::sequence::ring::Ring;
-use crate::{
-    AutosarStatus, CheckStatus, Error, MAX_MESSAGE_LEN, Status, TypeCheck, Verdict, copy_prefix,
-};
+use crate::wire::is_blank;
+use crate::{AutosarStatus, Error, Hint, MAX_MESSAGE_LEN, Status, Verdict, copy_prefix};
+
+/// What the engine needs of a configuration that has been checked. Places count from the start of
+/// what the profile covers.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Placement {
+    /// The data ID list, or the data ID in little-endian order.
+    data_ids: [u8; 16],
+    /// The header's first byte.
+    pub offset: u32,
+    pub min_len: u32,
+    pub max_len: u32,
+    pub method: MethodWord,
+    pub counter_nibble: u16,
+    pub data_id_nibble: u16,
+    data_id_mode: DataIdMode,
+    crc_inversion: u8,
+}
+
+impl Placement {
+    #[inline(always)]
+    pub fn of(layout: &Layout, config: &Config) -> Self {
+        let (min_len, max_len) = Self::lengths(layout, config);
+        let bits =
+            [config.crc_offset_bits, config.counter_offset_bits, config.data_id_nibble_offset_bits];
+        let [crc, counter, data_id] =
+            if bits[0] | bits[1] | bits[2] == 0 { [0, 8, 12] } else { bits };
+        let data_id = if config.data_id_mode == DataIdMode::Nibble { data_id } else { counter };
+        let nibble = |bits: u32| (config.offset_bits / 4 + bits / 4) as u16;
+        let data_ids = u128::from_le_bytes(config.data_id_list) | u128::from(config.data_id);
+        Self {
+            data_ids: data_ids.to_le_bytes(),
+            offset: config.offset_bits / 8 + crc / 8,
+            min_len: min_len as u32,
+            max_len: max_len as u32,
+            method: MethodWord::new(config.method),
+            counter_nibble: nibble(counter),
+            data_id_nibble: nibble(data_id),
+            data_id_mode: config.data_id_mode,
+            crc_inversion: if config.invert_crc { 0xff } else { 0 },
+        }
+    }
+
+    /// The shortest and the longest frame, with the defaults filled in.
+    #[inline(always)]
+    pub fn lengths(layout: &Layout, config: &Config) -> (usize, usize) {
+        match (config.min_len, config.max_len) {
+            (len, 0) | (0, len) if layout.has_fixed_length() => (len, len),
+            (min_len, 0) => (min_len, layout.longest),
+            both => both,
+        }
+    }
+
+    /// Whether nothing can follow the header, so that the payload is what comes before it.
+    #[inline(always)]
+    pub fn ends_with_header(&self, layout: &Layout) -> bool {
+        !layout.has_nibbles() && self.offset + layout.header_len() as u32 == self.max_len
+    }
+
+    #[inline(always)]
+    fn data_id(&self) -> u32 {
+        let [a, b, c, d, ..] = self.data_ids;
+        u32::from_le_bytes([a, b, c, d])
+    }
+}
 
 /// A header without its CRC, as the CRC covers it.
 #[derive(Clone, Copy, Default)]
@@ -72,45 +133,49 @@ fn set_nibble(frame: &mut [u8], index: u16, value: u32) {
 }
 
 #[inline(always)]
-fn sends_data_id_nibble<S: Spec>(channel: &Channel) -> bool {
-    matches!(S::LAYOUT.data_id, DataId::Before { .. }) && channel.data_id_mode == DataIdMode::Nibble
+fn sends_data_id_nibble<S: Spec>(placement: &Placement) -> bool {
+    matches!(S::LAYOUT.data_id, DataId::Before { .. })
+        && placement.data_id_mode == DataIdMode::Nibble
 }
 
 #[inline(always)]
 fn checksum<S: Spec>(
-    channel: &Channel,
+    placement: &Placement,
     counter: u32,
     prefix: &[u8],
     fields: Fields,
     payload: &[u8],
 ) -> u64 {
     let mut covered = Covered { prefix, header: fields.0, payload, ..Covered::default() };
-    let [low, high, ..] = channel.data_ids;
+    let [low, high, ..] = placement.data_ids;
     let mut inversion = 0;
     match S::LAYOUT.data_id {
         DataId::Sent => {}
         DataId::AfterLowFirst => covered.trailer = [low, high],
         DataId::AfterHighFirst => covered.trailer = [high, low],
-        DataId::Listed => covered.trailer[0] = channel.data_ids[counter as usize % 16],
+        DataId::Listed => covered.trailer[0] = placement.data_ids[counter as usize % 16],
         DataId::Before { every_mode } => {
             // This CRC starts at zero, so a leading zero is the same as no byte.
-            covered.lead = match channel.data_id_mode {
+            covered.lead = match placement.data_id_mode {
                 DataIdMode::Alt if every_mode => [0, [low, high][counter as usize % 2]],
                 DataIdMode::Low if every_mode => [0, low],
                 DataIdMode::Nibble => [low, 0],
                 _ => [low, high],
             };
-            inversion = channel.crc_inversion;
+            inversion = placement.crc_inversion;
         }
     }
     crc::checksum::<S>(&covered) ^ u64::from(inversion)
 }
 
-pub(super) fn protect<S: Spec>(sender: &mut Sender, frame: &mut [u8]) -> Result<(), Error> {
+pub(super) fn write<S: Spec>(
+    placement: &Placement,
+    frame: &mut [u8],
+    counter: u32,
+) -> Result<(), Error> {
     let layout = const { &S::LAYOUT };
-    let Sender { channel, counter } = sender;
-    let (len, offset) = (frame.len(), channel.offset as usize);
-    if len < channel.min_len as usize || len > channel.max_len as usize {
+    let (len, offset) = (frame.len(), placement.offset as usize);
+    if len < placement.min_len as usize || len > placement.max_len as usize {
         require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
         require(len >= offset + layout.header_len(), Error::BufferTooSmall)?;
         return Err(Error::WrongLength);
@@ -118,93 +183,64 @@ pub(super) fn protect<S: Spec>(sender: &mut Sender, frame: &mut [u8]) -> Result<
 
     let mut fields = Fields::default();
     fields.set(0, layout.length_len, len as u32);
-    fields.set(layout.length_len, layout.counter_len, *counter);
-    fields.set(layout.data_id_at(), layout.data_id_len(), channel.data_id());
+    fields.set(layout.length_len, layout.counter_len, counter);
+    fields.set(layout.data_id_at(), layout.data_id_len(), placement.data_id());
     if layout.has_method {
-        fields.set(layout.method_at(), 4, channel.method.0);
+        fields.set(layout.method_at(), 4, placement.method.0);
     }
     if layout.has_nibbles() {
-        set_nibble(frame, channel.counter_nibble, *counter);
+        set_nibble(frame, placement.counter_nibble, counter);
     }
-    if sends_data_id_nibble::<S>(channel) {
-        set_nibble(frame, channel.data_id_nibble, channel.data_id() >> 8);
+    if sends_data_id_nibble::<S>(placement) {
+        set_nibble(frame, placement.data_id_nibble, placement.data_id() >> 8);
     }
 
     let (prefix, rest) = frame.split_at_mut_checked(offset).ok_or(Error::BufferTooSmall)?;
     let (header, payload) =
         rest.split_at_mut_checked(layout.header_len()).ok_or(Error::BufferTooSmall)?;
-    let sent = core::mem::replace(counter, layout.successor(*counter));
-    fields.write::<S>(checksum::<S>(channel, sent, prefix, fields, payload), header);
+    fields.write::<S>(checksum::<S>(placement, counter, prefix, fields, payload), header);
     Ok(())
 }
 
-pub(super) fn check<S: Spec>(
-    receiver: &mut Receiver,
-    frame: &[u8],
-    type_check: TypeCheck,
-    verdict: &mut Verdict,
-) {
+pub(super) fn read<S: Spec>(placement: &Placement, frame: &[u8], verdict: &mut Verdict) -> bool {
     let layout = const { &S::LAYOUT };
-    let Some(counter) = check_header::<S>(&receiver.channel, frame, verdict) else {
-        return receiver.counter.skip_cycle(&receiver.rule);
-    };
-    let payload = frame.get(verdict.payload_offset as usize..).unwrap_or_default();
-    if !verdict.type_check_passes(type_check, payload) {
-        verdict.autosar_status = AutosarStatus::InputError;
-        receiver.counter.skip_cycle(&receiver.rule);
-    } else if receiver.counter.pass(Ring { top: layout.top_counter() }, counter) {
-        verdict.autosar_status = AutosarStatus::Ok;
-        verdict.conclude(Status::Ok, CheckStatus::Ok);
-    } else {
-        check_counter(receiver, counter, verdict);
-    }
-}
-
-fn check_counter(receiver: &mut Receiver, counter: u32, verdict: &mut Verdict) {
-    let finding = receiver.counter.check(&receiver.rule, counter);
-    (verdict.autosar_status, verdict.gap) = (finding.autosar_status, finding.gap.into());
-    match finding.status {
-        Status::Ok => verdict.conclude(Status::Ok, CheckStatus::Ok),
-        Status::Duplicate | Status::OutOfOrder | Status::RepeatedRun => {
-            verdict.refuse_sequence(finding.status, finding.due.into(), true);
-        }
-        status => verdict.off_sequence(status, finding.check_status, finding.due.into()),
-    }
-}
-
-/// The counter of a frame that is intact and meant for this channel.
-#[inline(always)]
-fn check_header<S: Spec>(channel: &Channel, frame: &[u8], verdict: &mut Verdict) -> Option<u32> {
-    let layout = const { &S::LAYOUT };
-    let (len, offset) = (frame.len(), channel.offset as usize);
+    let (len, offset) = (frame.len(), placement.offset as usize);
     verdict.autosar_status = AutosarStatus::InputError;
     let parts = frame
         .split_at_checked(offset)
         .and_then(|(prefix, rest)| Some((prefix, rest.split_at_checked(layout.header_len())?)))
-        .filter(|_| len >= channel.min_len as usize && len <= channel.max_len as usize);
+        .filter(|_| len >= placement.min_len as usize && len <= placement.max_len as usize);
     let Some((prefix, (header, payload))) = parts else {
-        refuse_length(channel, offset + layout.header_len(), len, verdict);
-        return None;
+        refuse_length(placement, offset + layout.header_len(), len, verdict);
+        return false;
     };
 
     let (mut fields, carried) = Fields::read::<S>(header);
     let counter = if layout.has_nibbles() {
-        nibble(frame, channel.counter_nibble)
+        nibble(frame, placement.counter_nibble)
     } else {
         fields.get(layout.length_len, layout.counter_len)
     };
     let method = MethodWord(if layout.has_method { fields.get(layout.method_at(), 4) } else { 0 });
-    let (data_id, expected_data_id) = if sends_data_id_nibble::<S>(channel) {
-        (nibble(frame, channel.data_id_nibble) << 8 | channel.data_id() & 0xff, channel.data_id())
+    let (data_id, expected_data_id) = if sends_data_id_nibble::<S>(placement) {
+        (
+            nibble(frame, placement.data_id_nibble) << 8 | placement.data_id() & 0xff,
+            placement.data_id(),
+        )
     } else if layout.data_id_len() > 0 {
-        (fields.get(layout.data_id_at(), 4), channel.data_id())
+        (fields.get(layout.data_id_at(), 4), placement.data_id())
     } else {
         (0, 0)
     };
     verdict.counter = counter.into();
     verdict.data_id = data_id;
-    verdict.payload_offset = layout.payload_offset(offset) as u32;
-    verdict.payload_len = len as u32 - verdict.payload_offset;
+    (verdict.payload_offset, verdict.payload_len, verdict.leading_len) = if layout.has_nibbles() {
+        (0, len as u32, 0)
+    } else if placement.ends_with_header(layout) {
+        (0, placement.offset, 0)
+    } else {
+        ((len - payload.len()) as u32, payload.len() as u32, placement.offset)
+    };
     if layout.has_method {
         method.describe(verdict);
     }
@@ -214,45 +250,59 @@ fn check_header<S: Spec>(channel: &Channel, frame: &[u8], verdict: &mut Verdict)
             layout.top_counter() as usize,
             counter as usize,
         );
-        return None;
+        return false;
     }
 
     verdict.autosar_status =
         if layout.synchronizes { AutosarStatus::WrongCrc } else { AutosarStatus::Error };
     let intact =
-        verdict.crc_matches(checksum::<S>(channel, counter, prefix, fields, payload), carried);
+        verdict.crc_matches(checksum::<S>(placement, counter, prefix, fields, payload), carried);
     let length_field = fields.get(0, layout.length_len);
     if !layout.has_fixed_length() && length_field != len as u32 {
         // A frame that was cut or padded fails the CRC too. If the right length would mend the
         // CRC, the field itself was damaged, and the CRC failure stands.
         fields.set(0, layout.length_len, len as u32);
-        if intact || checksum::<S>(channel, counter, prefix, fields, payload) != carried {
+        if intact || checksum::<S>(placement, counter, prefix, fields, payload) != carried {
             verdict.refuse(Status::WrongLengthField, len as u64, length_field.into());
+            if length_field as usize >= len - payload.len() {
+                verdict.note_padding(len.saturating_sub(length_field as usize));
+            }
         }
     } else if !intact {
         // The verdict says so already.
     } else if data_id != expected_data_id {
         verdict.refuse(Status::WrongDataId, expected_data_id.into(), data_id.into());
-    } else if layout.has_method && method != channel.method.expected(method) {
+    } else if layout.has_method && method != placement.method.expected(method) {
         verdict.refuse(
             Status::WrongMethod,
-            channel.method.expected(method).0.into(),
+            placement.method.expected(method).0.into(),
             method.0.into(),
         );
     } else {
-        return Some(counter);
+        return true;
     }
-    None
+    // One byte of CRC is blank by chance too often, so there the counter must be as well.
+    if !intact && is_blank(header) && (!layout.has_nibbles() || counter == carried as u32 & 0xf) {
+        verdict.hint = Hint::BlankHeader;
+    }
+    false
 }
 
 #[cold]
-fn refuse_length(channel: &Channel, header_end: usize, len: usize, verdict: &mut Verdict) {
+fn refuse_length(placement: &Placement, header_end: usize, len: usize, verdict: &mut Verdict) {
     let (status, limit) = if len < header_end {
         (Status::HeaderTooShort, header_end)
     } else if len > MAX_MESSAGE_LEN {
         (Status::TooLarge, MAX_MESSAGE_LEN)
     } else {
-        (Status::SchemaViolation, len.max(channel.min_len as usize).min(channel.max_len as usize))
+        (
+            Status::SchemaViolation,
+            len.max(placement.min_len as usize).min(placement.max_len as usize),
+        )
     };
     verdict.refuse_unread(status, limit, len);
+    // CAN sends only these lengths, and pads to the next.
+    if matches!(len, 8 | 12 | 16 | 20 | 24 | 32 | 48 | 64) && len < limit + 16 {
+        verdict.note_padding(len.saturating_sub(limit));
+    }
 }

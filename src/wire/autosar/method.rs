@@ -49,6 +49,13 @@ impl Method {
     pub const fn response(source_id: u32, result: MessageResult) -> Self {
         Self { source_id, message_type: MessageType::Response, result }
     }
+
+    #[inline(always)]
+    pub(super) fn check(self) -> Result<(), Error> {
+        require(self.source_id <= SOURCE_ID, Error::BadSourceId)?;
+        let is_response = self.message_type == MessageType::Response;
+        require(is_response || self.result == MessageResult::Ok, Error::BadMessageResult)
+    }
 }
 
 /// The word as it is sent.
@@ -57,14 +64,8 @@ pub(super) struct MethodWord(pub u32);
 
 impl MethodWord {
     #[inline(always)]
-    pub fn new(method: Method) -> Result<Self, Error> {
-        let Method { source_id, message_type, result } = method;
-        require(source_id <= SOURCE_ID, Error::BadSourceId)?;
-        require(
-            message_type == MessageType::Response || result == MessageResult::Ok,
-            Error::BadMessageResult,
-        )?;
-        Ok(Self((message_type as u32) << TYPE_SHIFT | (result as u32) << RESULT_SHIFT | source_id))
+    pub fn new(Method { source_id, message_type, result }: Method) -> Self {
+        Self((message_type as u32) << TYPE_SHIFT | (result as u32) << RESULT_SHIFT | source_id)
     }
 
     pub fn source_id(self) -> u32 {

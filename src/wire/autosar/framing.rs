@@ -1,0 +1,134 @@
+//! A configuration with its defaults filled in: where a channel's header lies, and what it holds.
+
+use super::engine::Placement;
+use super::method::MethodWord;
+use super::{Config, Method, Profile, SomeipCoverage, someip};
+use crate::error::require;
+use crate::{Error, Status, Verdict};
+use core::ops::Range;
+
+/// Reads and writes the headers of one channel.
+#[derive(Clone, Copy, Debug)]
+pub struct Framing {
+    pub(super) profile: &'static Profile,
+    pub(super) placement: Placement,
+    pub(super) someip: Option<SomeipCoverage>,
+}
+
+/// What a frame holds. Unless `fault` is `None`, the others may hold anything.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fields {
+    /// The first check that failed, with what it expected and what it received.
+    pub fault: Option<(Status, u64, u64)>,
+    /// The counter.
+    pub counter: u32,
+    /// The data ID, where the profile sends one.
+    pub data_id: u32,
+    /// The source ID of a method word.
+    pub source_id: u32,
+    /// Where the payload lies.
+    pub payload: Range<usize>,
+    /// Where the data before the header lies, if that is not the payload itself.
+    pub leading: Range<usize>,
+}
+
+impl Framing {
+    /// The error names the field that cannot work.
+    #[inline]
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        (config.profile.check_config)(config)?;
+        let framing = Self::of_checked(config);
+        config.someip.map_or(Ok(framing), |coverage| framing.within_someip(coverage))
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_checked(config: &Config) -> Self {
+        let (profile, someip) = (config.profile, config.someip);
+        Self { profile, placement: Placement::of(&profile.layout, config), someip }
+    }
+
+    /// The same for whole SOME/IP messages, if the header then stays clear of SOME/IP's.
+    pub fn within_someip(&self, coverage: SomeipCoverage) -> Result<Self, Error> {
+        let Placement { offset, counter_nibble, data_id_nibble, .. } = self.placement;
+        let first_nibble = u32::from(counter_nibble.min(data_id_nibble));
+        let first =
+            if self.profile.layout.has_nibbles() { offset.min(first_nibble / 2) } else { offset };
+        require(coverage.start() + first as usize >= someip::HEADER_LEN, Error::BadOffsetBits)?;
+        Ok(Self { someip: Some(coverage), ..*self })
+    }
+
+    /// The profile.
+    pub fn profile(&self) -> &'static Profile {
+        self.profile
+    }
+
+    /// Sets the method word to write, or to expect.
+    pub fn set_method(&mut self, method: Method) -> Result<(), Error> {
+        require(self.profile.layout.has_method, Error::NotAMethodProfile)?;
+        method.check().map(|()| self.placement.method = MethodWord::new(method))
+    }
+
+    /// Fills in the header of `frame`.
+    pub fn write(&self, frame: &mut [u8], counter: u32) -> Result<(), Error> {
+        require(counter <= self.profile.top_counter(), Error::BadCounter)?;
+        self.write_valid(frame, counter)
+    }
+
+    #[inline(always)]
+    pub(crate) fn write_valid(&self, frame: &mut [u8], counter: u32) -> Result<(), Error> {
+        match self.someip {
+            None => (self.profile.write)(&self.placement, frame, counter),
+            Some(coverage) => someip::write(self.profile, self.placement, coverage, frame, counter),
+        }
+    }
+
+    /// Reads a frame, and checks all but its counter's place in the sequence.
+    pub fn read(&self, frame: &[u8]) -> Fields {
+        let mut verdict = Verdict::default();
+        let is_intact = self.read_into(frame, &mut verdict);
+        Fields {
+            fault: (!is_intact).then_some((verdict.status, verdict.expected, verdict.received)),
+            counter: verdict.counter as u32,
+            data_id: verdict.data_id,
+            source_id: verdict.source_id,
+            payload: verdict.payload_range(),
+            leading: verdict.leading_range(),
+        }
+    }
+
+    /// Puts the header's fields into the verdict, and says whether the frame is intact and meant for
+    /// this channel. If not, the verdict is finished.
+    #[inline(always)]
+    pub(crate) fn read_into(&self, frame: &[u8], verdict: &mut Verdict) -> bool {
+        match self.someip {
+            None => (self.profile.read)(&self.placement, frame, verdict),
+            Some(coverage) => someip::read(self.profile, self.placement, coverage, frame, verdict),
+        }
+    }
+
+    /// Where the header goes into a payload of this length, and how many bytes it takes there.
+    /// If the payload cannot be holding the data before the header, those are zeros.
+    pub(crate) fn room(&self, payload_len: usize) -> (usize, usize) {
+        let (layout, Placement { offset, min_len, max_len, .. }) =
+            (&self.profile.layout, self.placement);
+        let (offset, header_len) = (offset as usize, layout.header_len());
+        match self.someip {
+            _ if layout.has_nibbles() => (0, 0),
+            Some(coverage) => (coverage.start() + offset, header_len),
+            None if self.placement.ends_with_header(layout) && payload_len > 0 => {
+                (offset, header_len)
+            }
+            None if min_len == max_len && payload_len + header_len == max_len as usize => {
+                (offset, header_len)
+            }
+            None => (0, offset + header_len),
+        }
+    }
+
+    /// Makes the length in SOME/IP's own header that of `message`, which has grown by `room`.
+    pub(crate) fn note_growth(&self, message: &mut [u8]) {
+        if self.someip.is_some() {
+            someip::set_length(message);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What a profile's header is made of.
+
+use crate::crc::Coverage;
+
+/// How the data ID gets into the CRC.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum DataId {
+    /// Four bytes in the header.
+    Sent,
+    /// Two bytes after the frame.
+    AfterLowFirst,
+    AfterHighFirst,
+    /// Up to two bytes before the frame, as the mode says.
+    Before {
+        every_mode: bool,
+    },
+    /// After the frame, the entry of a list that the counter picks.
+    Listed,
+}
+
+/// A header is a CRC among big-endian fields that always come in one order: length, counter,
+/// data ID, method word. In the nibble profiles it is the CRC alone, and the counter lies apart.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub crc_at: usize,
+    pub crc_len: usize,
+    pub crc_is_little_endian: bool,
+    pub length_len: usize,
+    /// 0 where the counter is a nibble.
+    pub counter_len: usize,
+    pub data_id: DataId,
+    pub has_method: bool,
+    pub longest: usize,
+    /// Whether the counter check is that of profiles 1 and 2.
+    pub synchronizes: bool,
+}
+
+impl Layout {
+    #[inline(always)]
+    pub const fn data_id_at(&self) -> usize {
+        self.length_len + self.counter_len
+    }
+
+    #[inline(always)]
+    pub const fn data_id_len(&self) -> usize {
+        if matches!(self.data_id, DataId::Sent) { 4 } else { 0 }
+    }
+
+    #[inline(always)]
+    pub const fn method_at(&self) -> usize {
+        self.data_id_at() + self.data_id_len()
+    }
+
+    /// The header's length without its CRC.
+    #[inline(always)]
+    pub const fn fields_len(&self) -> usize {
+        self.method_at() + if self.has_method { 4 } else { 0 }
+    }
+
+    #[inline(always)]
+    pub const fn header_len(&self) -> usize {
+        self.fields_len() + self.crc_len
+    }
+
+    #[inline(always)]
+    pub const fn has_nibbles(&self) -> bool {
+        self.counter_len == 0
+    }
+
+    #[inline(always)]
+    pub const fn has_fixed_length(&self) -> bool {
+        self.length_len == 0
+    }
+
+    /// The shortest frame.
+    #[inline(always)]
+    pub const fn shortest(&self) -> usize {
+        self.header_len() + self.has_nibbles() as usize
+    }
+
+    #[inline(always)]
+    pub const fn top_counter(&self) -> u32 {
+        match self.data_id {
+            DataId::Before { .. } => 14,
+            DataId::Listed => 15,
+            _ => u32::MAX >> (32 - 8 * self.counter_len),
+        }
+    }
+
+    #[inline(always)]
+    pub const fn first_counter(&self) -> u32 {
+        matches!(self.data_id, DataId::Listed) as u32
+    }
+
+    /// The bytes that the CRC covers before and after the frame.
+    pub const fn implicit_lens(&self) -> (usize, usize) {
+        match self.data_id {
+            DataId::Sent => (0, 0),
+            DataId::AfterLowFirst | DataId::AfterHighFirst => (0, 2),
+            DataId::Before { .. } => (2, 0),
+            DataId::Listed => (0, 1),
+        }
+    }
+}
+
+/// A layout as a type, so that the engine is compiled for it.
+pub(super) trait Spec: Coverage {
+    const LAYOUT: Layout;
+}
