@@ -30,6 +30,8 @@ pub(crate) struct Backlog {
     /// The messages since the silence ended, and the one at which the present window began.
     count: u32,
     window: (u32, i64),
+    /// How many of them in a row came no quicker than usual.
+    streak: u32,
 }
 
 impl Backlog {
@@ -41,6 +43,7 @@ impl Backlog {
             usual_ns: 0,
             count: 0,
             window: (0, 0),
+            streak: 0,
         }
     }
 
@@ -104,7 +107,7 @@ impl Backlog {
     fn keeps_pace(&mut self, silence_ns: u64, timeout_ns: u64, now_ns: i64) -> bool {
         const WINDOW: u32 = 4;
         if self.count == 0 {
-            (self.count, self.window) = (1, (1, now_ns));
+            (self.count, self.window, self.streak) = (1, (1, now_ns), 0);
             return false;
         }
         self.count = self.count.saturating_add(1);
@@ -120,7 +123,9 @@ impl Backlog {
         if steps >= 2 * WINDOW {
             self.window = (self.count, now_ns);
         }
-        (self.count == 2 || steps >= WINDOW)
-            && taken_ns > (usual_ns - usual_ns / 4).saturating_mul(steps.into())
+        let is_slow = elapsed_ns(self.last_ns, now_ns) > usual_ns - usual_ns / 4;
+        self.streak = if is_slow { self.streak.saturating_add(1) } else { 0 };
+        let is_slow_on_average = taken_ns > (usual_ns - usual_ns / 4).saturating_mul(steps.into());
+        self.streak >= WINDOW.min(self.count - 1) || steps >= WINDOW && is_slow_on_average
     }
 }

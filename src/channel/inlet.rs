@@ -31,7 +31,7 @@ pub(crate) struct Inlet<'m, V, C> {
     backlog: Backlog,
     /// The latest reading of the monotonic clock.
     latest_ns: i64,
-    /// Who fed the watchdog last.
+    /// The watched sender that was heard last.
     sender: SenderName,
 }
 
@@ -112,11 +112,7 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
                 sender,
             }));
         }
-        if has_verdict
-            && after.liveness == Liveness::Alive
-            && self.channel.timer().fed() == monotonic_ns
-            && verdict.is_usable()
-        {
+        if has_verdict && verdict.is_usable() && self.channel.rules().watched.includes(verdict) {
             self.sender = SenderName::of(verdict);
         }
         after.state

@@ -46,9 +46,9 @@ impl Arrival {
         if let Wait::Exactly(waited_ns) = self.wait { waited_ns } else { 0 }
     }
 
-    /// Whether a queue that we could look at may hold messages that are too old.
+    /// Whether a queue on this side may hold messages that are too old.
     pub(crate) fn may_be_backlog(&self) -> bool {
         self.max_wait_ns != 0
-            && matches!(self.wait, Wait::AtMost(most_ns) if most_ns > self.max_wait_ns)
+            && matches!(self.wait, Wait::AtMost(most_ns) | Wait::Exactly(most_ns) if most_ns > self.max_wait_ns)
     }
 }

@@ -8,6 +8,8 @@ mod autosar_counters;
 mod autosar_frames;
 mod autosar_loops;
 mod autosar_peer;
+mod backlog;
+mod channel;
 mod metrics;
 mod monitors;
 mod promises;

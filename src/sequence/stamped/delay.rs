@@ -27,12 +27,19 @@ pub(super) struct Delay {
     is_over: bool,
     /// Whether the delay ever grew at a stroke, as it does when a clock is paused.
     has_jumped: bool,
+    /// Whether the last message came far sooner than it was sent, as one from a backlog does.
+    is_rushed: bool,
 }
 
 /// A sender's clock may be slower than ours by 1 part in 512: more than crystals and NTP's slewing.
 #[inline(always)]
 pub(super) fn with_drift(time_ns: u64) -> u64 {
     time_ns.saturating_add(time_ns >> 9)
+}
+
+/// A delay may be a little longer than it seems, by what was taken for drift while it grew.
+fn with_margin(late_ns: u64) -> u64 {
+    late_ns.saturating_add(late_ns / 32)
 }
 
 #[inline(always)]
@@ -42,7 +49,14 @@ fn limit_ns(arrival: &Arrival) -> u64 {
 
 impl Delay {
     pub const fn new(due_ns: i64) -> Self {
-        Self { due_ns, pace: Pace::new(0, 0), learnt_ns: 0, is_over: false, has_jumped: false }
+        Self {
+            due_ns,
+            pace: Pace::new(0, 0),
+            learnt_ns: 0,
+            is_over: false,
+            has_jumped: false,
+            is_rushed: false,
+        }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -78,9 +92,16 @@ impl Delay {
     /// after it.
     pub fn advance(&mut self, advance_ns: u64, interval_ns: u64, arrival: &Arrival) {
         // A backlog is no drift, however long it takes to read.
-        let step_ns = if self.is_over { advance_ns } else { with_drift(advance_ns) };
+        let late_ns =
+            elapsed_ns(self.due_ns.saturating_add_unsigned(advance_ns), arrival.monotonic_ns);
+        let step_ns =
+            if late_ns > limit_ns(arrival) / 2 { advance_ns } else { with_drift(advance_ns) };
         self.due_ns = self.due_ns.saturating_add_unsigned(step_ns).min(arrival.monotonic_ns);
+        self.is_rushed = interval_ns < advance_ns / 2;
         self.has_jumped |= interval_ns / 2 >= advance_ns;
+        // A clock that stands still, or a new silence, is judged from its end.
+        self.is_over &=
+            advance_ns > 0 && interval_ns.saturating_sub(advance_ns) <= limit_ns(arrival);
     }
 
     /// Judges the message that `advance` or `restart` has taken. `is_dated` says that the sender's
@@ -94,12 +115,13 @@ impl Delay {
         } else if self.is_over {
             // A delay that crept up is a slow reader's, unless it has stopped for certain.
             is_steady =
-                self.pace.keeps_up(stamp_ns, arrived_ns, if self.has_jumped { 2 } else { 5 });
+                self.pace.keeps_up(stamp_ns, arrived_ns, if self.has_jumped { 2 } else { 5 })
+                    && !self.is_rushed;
             if is_steady && !arrival.may_be_backlog() {
                 let learnt_ns = if late_ns < SLOWEST_PATH_NS { late_ns } else { 0 };
                 *self = Self { learnt_ns: self.learnt_ns.max(learnt_ns), ..Self::new(arrived_ns) };
             }
-        } else if late_ns > limit_ns {
+        } else if with_margin(late_ns) > limit_ns {
             (self.is_over, self.pace) = (true, Pace::new(stamp_ns, arrived_ns));
         } else if !is_dated {
             // What grew little by little, and not in our own queue, is a slow clock's doing.
@@ -112,7 +134,8 @@ impl Delay {
             };
         }
 
-        let waited_ns = elapsed_ns(self.due_ns, arrived_ns).saturating_add(arrival.known_wait_ns());
+        let late_ns = elapsed_ns(self.due_ns, arrived_ns);
+        let waited_ns = with_margin(late_ns).saturating_add(arrival.known_wait_ns());
         if arrival.max_wait_ns != 0 && waited_ns > limit_ns {
             Timeliness::Late(waited_ns, is_steady)
         } else {
