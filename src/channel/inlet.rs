@@ -8,7 +8,8 @@ use crate::supervision::{
 };
 use crate::time::{Clock, TIME_UNKNOWN, elapsed_ns};
 use crate::{
-    Arrival, ChannelState, Error, Health, Hint, Liveness, Message, Status, TypeCheck, Verdict,
+    Arrival, ChannelState, CheckStatus, Error, Health, Hint, Liveness, Message, Status, TypeCheck,
+    Verdict, Wait,
 };
 
 /// What has happened to a subscriber.
@@ -33,6 +34,8 @@ pub(crate) struct Inlet<'m, V, C> {
     latest_ns: i64,
     /// The watched sender that was heard last.
     sender: SenderName,
+    /// What the channel said after the last call that could change it.
+    is_calm: bool,
 }
 
 impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
@@ -47,7 +50,7 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
         let mut recorder = metrics.recorder()?;
         recorder.record_health(channel.health());
         let (backlog, sender) = (Backlog::new(now_ns), supervision.watched.into());
-        Ok(Self { channel, clock, recorder, backlog, latest_ns: now_ns, sender })
+        Ok(Self { channel, clock, recorder, backlog, latest_ns: now_ns, sender, is_calm: false })
     }
 
     /// Starts a watchdog now.
@@ -57,6 +60,7 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
         (self.channel.rules.timeout_ns, self.channel.rules.watched) = (timeout_ns, watched);
         (self.channel.timer, self.backlog) = (Timer::new(true, now_ns), Backlog::new(now_ns));
         (self.latest_ns, self.sender) = (now_ns, watched.into());
+        self.is_calm = false;
         self.recorder.record_health(self.channel.health());
         Ok(())
     }
@@ -64,6 +68,7 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
     /// Takes over a state machine, in the state that it is in.
     pub fn run(&mut self, StateMachine { config, machine, .. }: StateMachine) {
         (self.channel.rules.state_machine, self.channel.machine) = (Some(config), machine);
+        self.is_calm = false;
         self.recorder.record_health(self.channel.health());
     }
 
@@ -76,8 +81,44 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
         verdict: &mut Verdict,
         report: &mut Option<Report>,
     ) -> ChannelState {
+        let times @ (now_ns, monotonic_ns) = self.times(matches!(input, Input::Message(..)));
+        let (timer, rules) = (*self.channel.timer(), self.channel.rules());
+        let (Input::Message(Ok(message), route @ (Route::Delivered | Route::Read)), true) =
+            (input, self.is_calm)
+        else {
+            return self.handle_fully(&{ input }, times, type_check, verdict, report);
+        };
+        let is_in_time = rules.timeout_ns == 0 || timer.silence(monotonic_ns) <= rules.timeout_ns;
+        if !is_in_time || monotonic_ns < self.latest_ns || now_ns == TIME_UNKNOWN {
+            return self.handle_fully(&{ input }, times, type_check, verdict, report);
+        }
+
+        // On a calm channel a healthy message changes nothing but two times and a count.
+        let (max_wait_ns, health) = (rules.timeout_ns, self.channel.health());
+        let wait =
+            if max_wait_ns == 0 { Wait::Unknown } else { self.backlog.wait(route, monotonic_ns) };
+        let arrival = Arrival { now_ns, monotonic_ns, wait, max_wait_ns, after_silence_ns: 0 };
+        self.latest_ns = monotonic_ns;
+        self.channel.ends_mut().validate_arrival(message, &arrival, type_check, verdict);
+        self.note(verdict, monotonic_ns);
+        if verdict.status != Status::Ok || !self.channel.rules().watched.includes(verdict) {
+            return self.conclude(Some(verdict), [health; 2], None, monotonic_ns, report);
+        }
+        self.channel.timer.feed(monotonic_ns);
+        self.recorder.record_in(ChannelState::Valid, verdict);
+        health.state
+    }
+
+    #[inline(never)]
+    fn handle_fully(
+        &mut self,
+        input: &Input,
+        (now_ns, monotonic_ns): (i64, i64),
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+        report: &mut Option<Report>,
+    ) -> ChannelState {
         let before = self.channel.health();
-        let (now_ns, monotonic_ns) = self.times(matches!(input, Input::Message(..)));
         // A message that ends a silence must not hide it from an application that never polls.
         let went_back = monotonic_ns < core::mem::replace(&mut self.latest_ns, monotonic_ns);
         let looked_ns = if went_back { TIME_UNKNOWN } else { monotonic_ns };
@@ -85,7 +126,7 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
             self.channel.look(looked_ns).then(|| self.channel.timer().silence(looked_ns));
         let between = self.channel.health();
 
-        match input {
+        match *input {
             Input::Message(message, route) => {
                 self.judge(message, route, (now_ns, monotonic_ns), type_check, verdict)
             }
@@ -95,26 +136,43 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
             Input::Look => {}
         }
         let has_verdict = !matches!(input, Input::NothingToRead | Input::Look);
-        if has_verdict {
-            let state = self.channel.observe(verdict, monotonic_ns);
-            self.recorder.record_in(state, verdict);
-        }
+        self.conclude(
+            has_verdict.then_some(verdict),
+            [before, between],
+            silence_ns,
+            monotonic_ns,
+            report,
+        )
+    }
 
+    /// Lets the channel take the verdict, if there is one, and notes what has changed.
+    #[inline(never)]
+    fn conclude(
+        &mut self,
+        verdict: Option<&Verdict>,
+        [before, between]: [Health; 2],
+        silence_ns: Option<u64>,
+        monotonic_ns: i64,
+        report: &mut Option<Report>,
+    ) -> ChannelState {
+        if let Some(verdict) = verdict {
+            self.recorder.record_in(self.channel.observe(verdict, monotonic_ns), verdict);
+        }
         let after = self.channel.health();
-        let is_violation = has_verdict && verdict.status.is_violation();
+        let is_violation = verdict.is_some_and(|verdict| verdict.status.is_violation());
         if is_violation || before != after || silence_ns.is_some() {
-            let (timeout_ns, sender) = (self.channel.rules().timeout_ns, self.sender);
-            let timeout = silence_ns.map(|silence_ns| (timeout_ns, silence_ns));
-            self.record(report.insert(Report {
+            let timeout =
+                silence_ns.map(|silence_ns| (self.channel.rules().timeout_ns, silence_ns));
+            let report = report.insert(Report {
                 healths: [before, between, after],
                 timeout,
                 is_violation,
-                sender,
-            }));
+                sender: self.sender,
+            });
+            self.recorder.record_health(after);
+            report.changes().for_each(|change| self.recorder.record_status(change.kind));
         }
-        if has_verdict && verdict.is_usable() && self.channel.rules().watched.includes(verdict) {
-            self.sender = SenderName::of(verdict);
-        }
+        self.is_calm = self.channel.is_calm();
         after.state
     }
 
@@ -151,11 +209,24 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
             }
         }
         self.channel.judge(message, arrival, type_check, verdict);
-        if verdict.status == Status::WaitedTooLong {
+        if is_steady && verdict.status == Status::WaitedTooLong {
+            verdict.hint = Hint::SteadyDelay;
+        }
+        self.note(verdict, monotonic_ns);
+    }
+
+    /// Notes who was heard and when, before the watchdog is fed.
+    #[inline(always)]
+    fn note(&mut self, verdict: &Verdict, monotonic_ns: i64) {
+        let timer = self.channel.timer();
+        if verdict.check_status == CheckStatus::Ok && self.channel.rules().watched.includes(verdict)
+        {
+            self.sender = SenderName::of(verdict);
+            if !self.channel.ends().uses_time() && timer.liveness() == Liveness::Alive {
+                self.backlog.note_interval(elapsed_ns(timer.fed(), monotonic_ns));
+            }
+        } else if verdict.status == Status::WaitedTooLong {
             self.backlog.note_late(monotonic_ns);
-            verdict.hint = if is_steady { Hint::SteadyDelay } else { verdict.hint };
-        } else if is_unstamped && timer.liveness() == Liveness::Alive && verdict.is_usable() {
-            self.backlog.note_interval(elapsed_ns(timer.fed(), monotonic_ns));
         }
     }
 
@@ -171,12 +242,5 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
 
     pub fn event(&self, report: &Report, notice: Option<Change>, verdict: &Verdict) -> Event<'m> {
         report.event(notice, verdict, self.recorder.metrics().topic(), self.clock.now_ns())
-    }
-
-    #[cold]
-    fn record(&mut self, report: &Report) {
-        let [.., health]: [Health; 3] = report.healths;
-        self.recorder.record_health(health);
-        report.changes().for_each(|change| self.recorder.record_status(change.kind));
     }
 }

@@ -111,6 +111,13 @@ impl<E: ?Sized, R: Rules, W: Window> Channel<E, R, W> {
         &self.timer
     }
 
+    /// Whether a usable message within the timeout would be released, and only feed the watchdog.
+    pub(crate) fn is_calm(&self) -> bool {
+        matches!(self.timer.liveness(), Liveness::Alive | Liveness::Unwatched)
+            && self.machine.is_settled()
+            && self.copies.is_paid_up()
+    }
+
     /// Says whether the watchdog has tripped just now.
     #[inline(always)]
     pub(crate) fn look(&mut self, monotonic_ns: i64) -> bool {

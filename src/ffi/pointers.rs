@@ -52,13 +52,9 @@ fn slice_pointer<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
     require(len <= isize::MAX as usize / size_of::<T>(), Error::BadArgument)?;
     match check(pointer) {
         Ok(()) => Ok(slice_from_raw_parts_mut(pointer.cast_mut(), len)),
-        Err(error) => empty(len, error),
+        Err(Error::NullPointer) if len == 0 => Ok(&mut []),
+        Err(error) => Err(error),
     }
-}
-
-#[cfg_attr(feature = "std", cold, inline(never))]
-fn empty<T>(len: usize, error: Error) -> Result<*mut [T], Error> {
-    require(len == 0 && error == Error::NullPointer, error).map(|()| &mut [] as *mut [T])
 }
 
 /// A message to be sent. One past the limit never becomes a slice, since its length may be wrong.

@@ -19,6 +19,11 @@ pub(crate) struct Copies {
 impl Copies {
     pub const NONE: Self = Self { credit: 0, repeats: 0 };
 
+    /// Whether another usable message would change nothing.
+    pub fn is_paid_up(&self) -> bool {
+        (self.credit, self.repeats) == (MOST, MOST_REPEATS)
+    }
+
     /// What a verdict is to the state machine, if anything. A profile's repeats always count, as the
     /// standard says.
     #[inline(always)]

@@ -101,6 +101,10 @@ impl<W: Window> Machine<W> {
         self.state
     }
 
+    pub fn is_settled(&self) -> bool {
+        self.is_settled
+    }
+
     pub fn invalidate(&mut self) {
         if self.state != ChannelState::Disabled {
             *self = Self::empty_in(ChannelState::Invalid);

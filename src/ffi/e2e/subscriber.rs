@@ -17,7 +17,7 @@ use crate::runtime::subscriber::{dispatch, take};
 use crate::supervision::{Event, Snapshot};
 use crate::{Error, Health, Validate, Verdict, error::require};
 use core::ffi::c_void;
-use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 /// Takes a sample, which lasts for the call.
 pub type nros_safety_sample_callback =
@@ -43,13 +43,11 @@ unsafe fn begin<'a, T>(
         let stored = state::initialized(subscriber)
             .or_else(|error| put(sample, Default::default()).and(Err(error)))?;
         let (Stored { reader, checker, .. }, turns) = (&*stored, part(&*stored));
-        let is_taken = [&reader.output, &checker.output]
-            .iter()
-            .any(|busy| busy.load(Relaxed) == sample.cast());
-        let is_nested = is_taken
-            && (reader.lock.is_held_by_this_thread() || checker.lock.is_held_by_this_thread());
-        require(!is_nested || sample.is_null(), Error::Busy)?;
-        let (turn, sample) = (turns.take(), preset(sample, Default::default())?);
+        let turn = turns.take();
+        let is_filled =
+            |output: &AtomicPtr<()>| !sample.is_null() && output.load(Relaxed) == sample.cast();
+        require(!is_filled(&reader.output) && !is_filled(&checker.output), Error::Busy)?;
+        let sample = preset(sample, Default::default())?;
         turn.inspect(|_| turns.output.store(core::ptr::from_mut(sample).cast(), Relaxed))
             .map(|turn| (stored.cast_const(), turn, sample))
     }
@@ -72,19 +70,22 @@ unsafe fn submit(
     sample: *mut nros_safety_sample,
 ) -> nros_safety_result {
     // SAFETY: passed on to the caller.
-    call(|| unsafe {
-        let (stored, mut turn, sample) = begin(subscriber, |stored| &stored.checker, sample)?;
-        let state = handle(stored, &mut turn, input?, &mut sample.verdict).0;
-        sample.complete(
-            if let Ok(Input::Message(Ok(message), _)) = input {
-                message
-            } else {
-                Default::default()
-            },
-            state,
-        );
-        Ok(())
-    })
+    call(
+        #[inline(always)]
+        || unsafe {
+            let (stored, mut turn, sample) = begin(subscriber, |stored| &stored.checker, sample)?;
+            let state = handle(stored, &mut turn, input?, &mut sample.verdict).0;
+            sample.complete(
+                if let Ok(Input::Message(Ok(message), _)) = input {
+                    message
+                } else {
+                    Default::default()
+                },
+                state,
+            );
+            Ok(())
+        },
+    )
 }
 
 /// Reads into `sample`, and says whether there was a message. Any callback may end the subscriber.

@@ -59,14 +59,19 @@ pub(crate) unsafe fn validate<S: State<Value: Validate>>(
     verdict: *mut Verdict,
 ) -> nros_safety_result {
     // SAFETY: passed on to the caller.
-    call(|| unsafe {
-        let (verdict, receiver) = (cleared(verdict)?, state::exclusive(receiver)?);
-        match message.load()? {
-            Ok(message) => receiver.validate_arrival(message, &Arrival::at(now_ns), None, verdict),
-            Err(len) => receiver.note_too_large(len, verdict),
-        }
-        Ok(())
-    })
+    call(
+        #[inline(always)]
+        || unsafe {
+            let (verdict, receiver) = (cleared(verdict)?, state::exclusive(receiver)?);
+            match message.load()? {
+                Ok(message) => {
+                    receiver.validate_arrival(message, &Arrival::at(now_ns), None, verdict)
+                }
+                Err(len) => receiver.note_too_large(len, verdict),
+            }
+            Ok(())
+        },
+    )
 }
 
 /// Whether the payload may be used. False for NULL.
