@@ -34,7 +34,7 @@ pub extern "C" fn nros_safety_result_meaning(result: nros_safety_result) -> *con
     Error::from_number(result).map_or(UNKNOWN, Error::c_meaning)
 }
 
-/// The version of the library that is linked, such as "0.1.0".
+/// The version of the library that is linked, such as "0.2.0".
 #[unsafe(no_mangle)]
 pub extern "C" fn nros_safety_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
