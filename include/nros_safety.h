@@ -276,7 +276,7 @@ const char *nros_safety_result_name(nros_safety_result result);
 // What the result means, as a sentence.
 const char *nros_safety_result_meaning(nros_safety_result result);
 
-// The version of the library that is linked, such as "0.1.0".
+// The version of the library that is linked, such as "0.2.0".
 const char *nros_safety_version(void);
 
 /* User data =======================================================================================

@@ -1,7 +1,7 @@
 /* flash_origin and ram_origin come from the command line. The sizes are the smallest board's. */
 MEMORY {
     flash (rx) : ORIGIN = flash_origin, LENGTH = 256K
-    ram (rw) : ORIGIN = ram_origin, LENGTH = 16K
+    ram (rw) : ORIGIN = ram_origin, LENGTH = 32K
 }
 ENTRY(board_reset)
 

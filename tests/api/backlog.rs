@@ -215,6 +215,26 @@ fn a_slow_sender_clock_raises_no_alarm() {
     });
 }
 
+#[test]
+fn a_reboot_behind_a_tripped_watchdog_costs_at_most_eight_messages() {
+    let (link, metrics) = (Link::default(), Metrics::new("").unwrap());
+    let mut subscriber = Subscriber::with_clock(receiver(), Port(&link, vec![]), &metrics, || {
+        T0 + link.now_ns.get()
+    })
+    .and_then(|subscriber| subscriber.with_watchdog(TIMEOUT as u64, Watched::AnySender))
+    .unwrap();
+    for (run, len) in [300, 200, 100].into_iter().enumerate() {
+        link.now_ns.set(link.now_ns.get() + run as i64 * SECOND);
+        for counter in 1..=len {
+            link.now_ns.set(link.now_ns.get() + PERIOD);
+            link.queue.borrow_mut().push_back(frame(counter, counter as i64 * PERIOD));
+            assert!(
+                subscriber.take_validated().unwrap().unwrap().payload().is_some() || counter <= 8
+            );
+        }
+    }
+}
+
 fn frame(counter: u64, stamp_ns: i64) -> Vec<u8> {
     crate::common::link::Format::Frame.message(1, counter, stamp_ns, b"")
 }

@@ -56,7 +56,7 @@ def check_both_libraries(build, language):
     for kind in ("static", "shared"):
         program = build / f"{language}_{kind}"
         assert run(program).startswith("brake at 80%\n")
-        assert ("libnros_safety.so.0.1]" in run("readelf", "-d", program)) == (kind == "shared")
+        assert ("libnros_safety.so.0.2]" in run("readelf", "-d", program)) == (kind == "shared")
 
 
 @pytest.fixture(scope="session")
@@ -124,7 +124,7 @@ def test_find_package_without_rust(prefix, tmp_path):
         if(nros_safety_FOUND)
           message(FATAL_ERROR "the version file accepts too much")
         endif()
-        find_package(nros_safety 0.1 REQUIRED)
+        find_package(nros_safety 0.2 REQUIRED)
         add_executable(user_data "{ROOT}/cpp_examples/user_data.cpp")
         target_link_libraries(user_data PRIVATE nros_safety::static nros_safety::ara)
         {with_both_libraries(FIRST_C)}{with_both_libraries(FIRST_CPP)}"""

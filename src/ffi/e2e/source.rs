@@ -33,9 +33,11 @@ impl Table {
 
     pub fn vacated(self) -> Option<&'static mut [Source]> {
         let slots = self.0?;
-        slots.fill(MaybeUninit::new(Source::VACANT));
-        // SAFETY: every slot has just been written.
-        Some(unsafe { &mut *(core::ptr::from_mut(slots) as *mut [Source]) })
+        // SAFETY: a slot is integers and flags, and all zeros is a vacant one.
+        unsafe {
+            slots.as_mut_ptr().write_bytes(0, slots.len());
+            Some(&mut *(core::ptr::from_mut(slots) as *mut [Source]))
+        }
     }
 }
 

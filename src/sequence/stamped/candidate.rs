@@ -24,7 +24,7 @@ pub(super) struct Alibi {
 pub(super) struct Candidate {
     pub stretch: Stretch,
     pub alibi: Alibi,
-    pace: Pace,
+    pub pace: Pace,
     heard_ns: i64,
     /// The fingerprint of its first message.
     pub opening: u32,

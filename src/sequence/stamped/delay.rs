@@ -88,6 +88,11 @@ impl Delay {
         self.has_jumped = true;
     }
 
+    /// Counts the pace that a run has kept on probation towards a steady delay.
+    pub fn inherit(&mut self, pace: Pace) {
+        (self.is_over, self.pace) = (true, pace);
+    }
+
     /// Moves on to a message that is stamped `advance_ns` after the last, and came `interval_ns`
     /// after it.
     pub fn advance(&mut self, advance_ns: u64, interval_ns: u64, arrival: &Arrival) {
