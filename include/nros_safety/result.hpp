@@ -10,7 +10,8 @@
 namespace nros {
 namespace safety {
 
-#if __cplusplus >= 201703L
+// GCC takes the standard attribute in C++14 too, and only that one works on a class there.
+#if __cplusplus >= 201703L || (!defined(__clang__) && defined(__GNUC__) && __GNUC__ >= 7)
 #define NROS_SAFETY_NODISCARD [[nodiscard]]
 #elif defined(__clang__)
 #define NROS_SAFETY_NODISCARD __attribute__((warn_unused_result))
