@@ -65,6 +65,8 @@ struct AutosarConfig {
         config.before_release_4_2 = before_release_4_2 ? 1 : 0;
         config.invert_crc = invert_crc ? 1 : 0;
         config.standard_receiver = standard_receiver ? 1 : 0;
+        config.someip = someip ? 1 : 0;
+        config.someip_coverage = static_cast<nros_safety_someip_coverage>(someip_coverage);
         config.source_id = method.source_id;
         config.message_type = static_cast<nros_safety_message_type>(method.type);
         config.message_result = static_cast<nros_safety_message_result>(method.result);
@@ -88,6 +90,8 @@ struct AutosarConfig {
     bool invert_crc = false;
     bool standard_receiver = false;
     Method method;
+    bool someip = false;
+    SomeipCoverage someip_coverage = SomeipCoverage::kFromRequestId;
 };
 
 namespace detail {

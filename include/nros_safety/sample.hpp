@@ -3,6 +3,7 @@
 #define NROS_SAFETY_SAMPLE_HPP
 
 #include <array>
+#include <initializer_list>
 #include <nros_safety/result.hpp>
 #include <nros_safety/span.hpp>
 
@@ -66,12 +67,10 @@ class NROS_SAFETY_NODISCARD Sample {
 
     // The payload, if the sample is usable. Otherwise Errc::kNotUsable, or why the call was
     // refused.
-    Result<Bytes> Payload() const noexcept {
-        return Result<Bytes>::From([&](Bytes &payload) -> ErrorCode {
-            payload = {raw_.payload, raw_.payload_len};
-            return IsUsable() ? Errc::kOk : error_ == Errc::kOk ? Errc::kNotUsable : error_;
-        });
-    }
+    Result<Bytes> Payload() const noexcept { return Released({raw_.payload, raw_.payload_len}); }
+
+    // Like Payload: the data before a profile's header, if there is data on both sides of it.
+    Result<Bytes> Leading() const noexcept { return Released({raw_.leading, raw_.leading_len}); }
 
     Status GetStatus() const noexcept { return static_cast<Status>(raw_.verdict.status); }
     AutosarStatus GetAutosarStatus() const noexcept {
@@ -86,10 +85,21 @@ class NROS_SAFETY_NODISCARD Sample {
     // The bytes as they came, whatever the verdict. For logging, never for acting on.
     Message UncheckedMessage() const noexcept { return detail::FromNative(raw_.message); }
 
-    // The verdict as a sentence that ends in a NUL.
+    // The verdict, why the payload is withheld, or why the call was refused. It ends in a NUL.
     Sentence Explain() const noexcept {
         Sentence sentence{};
-        nros_safety_verdict_explain(&raw_.verdict, sentence.data(), sentence.size(), nullptr);
+        if (error_ == Errc::kOk) {
+            nros_safety_sample_explain(&raw_, sentence.data(), sentence.size(), nullptr);
+            return sentence;
+        }
+        const ErrorCode error(error_);
+        std::size_t len = 0;
+        for (const char *part :
+             {"the call was refused with ", error.Name(), ": ", error.Message()}) {
+            while (*part != '\0' && len + 1 < sentence.size()) {
+                sentence[len++] = *part++;
+            }
+        }
         return sentence;
     }
 
@@ -99,15 +109,17 @@ class NROS_SAFETY_NODISCARD Sample {
     // `validate` writes the verdict on every path.
     template <typename Validate> Sample(const Message &message, Validate &&validate) noexcept {
         error_ = static_cast<Errc>(validate(&raw_.verdict));
-        const bool usable = nros_safety_verdict_is_usable(&raw_.verdict);
-        // An empty span may be NULL, which would read as "not usable".
-        const auto *data =
-            message.data.empty() ? reinterpret_cast<const std::uint8_t *>("") : message.data.data();
-        raw_.payload = usable ? data + raw_.verdict.payload_offset : nullptr;
-        raw_.payload_len = usable ? raw_.verdict.payload_len : 0;
         raw_.message = detail::ToNative(message);
         raw_.transport_error = 0;
         raw_.state = NROS_SAFETY_CHANNEL_DISABLED;
+        nros_safety_sample_release(&raw_);
+    }
+
+    Result<Bytes> Released(Bytes part) const noexcept {
+        return Result<Bytes>::From([&](Bytes &bytes) -> ErrorCode {
+            bytes = part;
+            return IsUsable() ? Errc::kOk : error_ == Errc::kOk ? Errc::kNotUsable : error_;
+        });
     }
 
     nros_safety_sample raw_;
@@ -122,9 +134,19 @@ struct SampleAccess {
         return {message, validate};
     }
 
-    static nros_safety_sample &Raw(Sample &sample) noexcept { return sample.raw_; }
+    // `call` writes the whole sample on every path. If it fails, the sample has no payload.
+    template <typename Call> static ErrorCode Fill(Sample &sample, Call &&call) noexcept {
+        sample.error_ = static_cast<Errc>(call(&sample.raw_));
+        return {sample.error_, sample.raw_.transport_error};
+    }
 
-    static void SetError(Sample &sample, Errc error) noexcept { sample.error_ = error; }
+    template <typename Call> static Sample Filled(Call &&call) noexcept {
+        Sample sample;
+        Fill(sample, call);
+        return sample;
+    }
+
+    static nros_safety_sample &Raw(Sample &sample) noexcept { return sample.raw_; }
 };
 
 } // namespace detail

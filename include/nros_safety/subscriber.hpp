@@ -77,7 +77,7 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     // The next message, good or bad, or Errc::kNoMessage.
     Result<Sample> TakeValidated() noexcept {
         return Result<Sample>::From([&](Sample &sample) {
-            return Fill(sample, [&](nros_safety_sample *raw) {
+            return detail::SampleAccess::Fill(sample, [&](nros_safety_sample *raw) {
                 return nros_safety_subscriber_take_validated(Native(), raw);
             });
         });
@@ -98,23 +98,27 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
 
     // Checks a message that a transport has called back with.
     Sample Deliver(const Message &message) noexcept {
-        Sample sample;
         const nros_safety_message native = detail::ToNative(message);
-        Fill(sample, [&](nros_safety_sample *raw) {
+        return detail::SampleAccess::Filled([&](nros_safety_sample *raw) {
             return nros_safety_subscriber_deliver(Native(), &native, raw);
         });
-        return sample;
+    }
+
+    // The same for one that has lain in a queue since `arrived`, on the monotonic clock.
+    Sample Deliver(const Message &message, Time arrived) noexcept {
+        const nros_safety_message native = detail::ToNative(message);
+        return detail::SampleAccess::Filled([&](nros_safety_sample *raw) {
+            return nros_safety_subscriber_deliver_at(Native(), &native, arrived.Nanoseconds(), raw);
+        });
     }
 
     Sample NoNewData() noexcept {
-        Sample sample;
-        Fill(sample, [&](nros_safety_sample *raw) {
+        return detail::SampleAccess::Filled([&](nros_safety_sample *raw) {
             return nros_safety_subscriber_no_new_data(Native(), raw);
         });
-        return sample;
     }
 
-    // Looks at the watchdog. Inside a callback both give Errc::kBusy: ask the sample there.
+    // Looks at the watchdog. Inside on_event both give Errc::kBusy: the event has the health.
     Result<Health> GetHealth() noexcept {
         return Result<Health>::From([&](Health &health) {
             nros_safety_health raw;
@@ -150,15 +154,6 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     }
 
   private:
-    template <typename Call> static ErrorCode Fill(Sample &sample, Call &&call) noexcept {
-        nros_safety_sample &raw = detail::SampleAccess::Raw(sample);
-        const nros_safety_result result = call(&raw);
-        const ErrorCode code = detail::Code(result, raw.transport_error);
-        // A call that fails has left the sample unchecked, without a payload.
-        detail::SampleAccess::SetError(sample, code.Value());
-        return code;
-    }
-
     static std::int32_t TypeCheck(void *context, const std::uint8_t *payload,
                                   std::size_t len) noexcept {
         auto &self = *static_cast<Subscriber *>(context);

@@ -22,10 +22,7 @@ class StateMachine : public detail::Object<nros_safety_state_machine> {
     SMState Step(Sample &sample) noexcept {
         nros_safety_sample &raw = detail::SampleAccess::Raw(sample);
         nros_safety_state_machine_step(Native(), &raw.verdict, &raw.state);
-        if (raw.state != NROS_SAFETY_CHANNEL_VALID) {
-            raw.payload = nullptr;
-            raw.payload_len = 0;
-        }
+        nros_safety_sample_release(&raw);
         return sample.GetSMState();
     }
 

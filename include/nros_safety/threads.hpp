@@ -79,6 +79,12 @@ class MonitorThread : public detail::PinnedObject<nros_safety_monitor_thread> {
     MonitorThread &operator=(const MonitorThread &) = delete;
     ~MonitorThread() { nros_safety_monitor_thread_stop(Native()); }
 
+    // Watches one more subscriber, with thresholds of its own. An alert names its topic.
+    Result<void> Watch(const Subscriber &subscriber, const RateConfig &config) noexcept {
+        return detail::Code(
+            nros_safety_monitor_thread_watch(Native(), subscriber.Native(), &config.Native()));
+    }
+
     Result<void> Stop() noexcept { return detail::Code(nros_safety_monitor_thread_stop(Native())); }
     std::uint32_t ExceptionCount() const noexcept { return firewall_.Caught(); }
 
