@@ -1,13 +1,11 @@
-// Lambdas stored in place, and called so that no exception leaves them.
+// Lambdas stored in place.
 #ifndef NROS_SAFETY_CALLABLE_HPP
 #define NROS_SAFETY_CALLABLE_HPP
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <new>
-#include <nros_safety/result.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -89,64 +87,6 @@ template <typename R, typename... Arguments> class Callable<R(Arguments...)> {
     alignas(std::max_align_t) unsigned char storage_[kMaxCallableSize] = {};
     const Operations *operations_ = nullptr;
 };
-
-namespace detail {
-
-// Stands between the library and the user's code.
-class Firewall {
-  public:
-    // What `call` gives, or `otherwise` if it throws.
-    template <typename R, typename Call> R Run(R otherwise, Call &&call) noexcept {
-#ifdef __cpp_exceptions
-        try {
-            return call();
-        } catch (...) {
-            caught_.fetch_add(1, std::memory_order_relaxed);
-            return otherwise;
-        }
-#else
-        static_cast<void>(otherwise);
-        return call();
-#endif
-    }
-
-    // Whether `call` returned.
-    template <typename Call> bool Run(Call &&call) noexcept {
-        return Run(false, [&] {
-            call();
-            return true;
-        });
-    }
-
-    std::uint32_t Caught() const noexcept { return caught_.load(std::memory_order_relaxed); }
-
-  private:
-    std::atomic<std::uint32_t> caught_{0};
-};
-
-// A callable as the callback of one C call.
-template <typename Raw, typename Function> class Visitor {
-  public:
-    Visitor(Firewall &firewall, Function &function) noexcept
-        : firewall_(firewall), function_(function) {}
-
-    static void Call(void *context, const Raw *raw) noexcept {
-        auto &self = *static_cast<Visitor *>(context);
-        self.threw_ |= !self.firewall_.Run([&] { self.function_(*raw); });
-    }
-
-    // The C call's own error comes first.
-    ErrorCode Outcome(ErrorCode code) const noexcept {
-        return code == Errc::kOk && threw_ ? Errc::kCallbackThrew : code;
-    }
-
-  private:
-    Firewall &firewall_;
-    Function &function_;
-    bool threw_ = false;
-};
-
-} // namespace detail
 
 } // namespace safety
 } // namespace nros

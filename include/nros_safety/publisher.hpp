@@ -2,6 +2,7 @@
 #ifndef NROS_SAFETY_PUBLISHER_HPP
 #define NROS_SAFETY_PUBLISHER_HPP
 
+#include <nros_safety/ending.hpp>
 #include <nros_safety/time.hpp>
 #include <nros_safety/transport.hpp>
 
@@ -45,7 +46,14 @@ class Publisher : public detail::PinnedObject<nros_safety_publisher> {
 
     Publisher(const Publisher &) = delete;
     Publisher &operator=(const Publisher &) = delete;
-    ~Publisher() { nros_safety_publisher_close(Native(), nullptr); }
+
+    ~Publisher() {
+#ifdef NROS_SAFETY_HOSTED
+        detail::RequireEnded(nros_safety_publisher_end(Native()), "Publisher");
+#else
+        nros_safety_publisher_close(Native(), nullptr);
+#endif
+    }
 
     Result<Receipt> Publish(Bytes payload) noexcept {
         return Send(nros_safety_publisher_publish, payload);

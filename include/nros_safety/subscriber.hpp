@@ -2,6 +2,7 @@
 #ifndef NROS_SAFETY_SUBSCRIBER_HPP
 #define NROS_SAFETY_SUBSCRIBER_HPP
 
+#include <nros_safety/ending.hpp>
 #include <nros_safety/metrics.hpp>
 #include <nros_safety/supervision.hpp>
 #include <nros_safety/transport.hpp>
@@ -73,6 +74,13 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         Initialized(
             detail::SubscriberInit(receiver.Native())(Native(), receiver.Native(), &native));
     }
+
+    Subscriber(const Subscriber &) = delete;
+    Subscriber &operator=(const Subscriber &) = delete;
+
+#ifdef NROS_SAFETY_HOSTED
+    ~Subscriber() { detail::RequireEnded(nros_safety_subscriber_end(Native()), "Subscriber"); }
+#endif
 
     // The next message, good or bad, or Errc::kNoMessage.
     Result<Sample> TakeValidated() noexcept {

@@ -17,7 +17,7 @@ struct Failure {
     Receipt receipt;
 };
 
-// Takes messages from many threads. Its publisher must outlive it, and is the worker's until then.
+// Takes messages from many threads. Its publisher is the worker's until either of them ends.
 // When it ends it delivers what is queued, unless the last stop ran out of time.
 class Worker : public detail::PinnedObject<nros_safety_worker> {
   public:
@@ -32,7 +32,7 @@ class Worker : public detail::PinnedObject<nros_safety_worker> {
 
     Worker(const Worker &) = delete;
     Worker &operator=(const Worker &) = delete;
-    ~Worker() { nros_safety_worker_destroy(Native()); }
+    ~Worker() { detail::RequireEnded(nros_safety_worker_end(Native()), "Worker"); }
 
     Result<void> Start() noexcept { return detail::Code(nros_safety_worker_start(Native())); }
     Result<void> Stop() noexcept { return detail::Code(nros_safety_worker_stop(Native())); }
@@ -65,7 +65,7 @@ class Worker : public detail::PinnedObject<nros_safety_worker> {
     detail::Firewall firewall_;
 };
 
-// Runs from its construction until Stop or its end. The subscriber must outlive it.
+// Runs from its construction until Stop or its end. A subscriber that ends is watched no more.
 class MonitorThread : public detail::PinnedObject<nros_safety_monitor_thread> {
   public:
     MonitorThread(const Subscriber &subscriber, const RateConfig &config,
@@ -77,7 +77,9 @@ class MonitorThread : public detail::PinnedObject<nros_safety_monitor_thread> {
 
     MonitorThread(const MonitorThread &) = delete;
     MonitorThread &operator=(const MonitorThread &) = delete;
-    ~MonitorThread() { nros_safety_monitor_thread_stop(Native()); }
+    ~MonitorThread() {
+        detail::RequireEnded(nros_safety_monitor_thread_end(Native()), "MonitorThread");
+    }
 
     // Watches one more subscriber, with thresholds of its own. An alert names its topic.
     Result<void> Watch(const Subscriber &subscriber, const RateConfig &config) noexcept {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <nros_safety/callable.hpp>
+#include <nros_safety/firewall.hpp>
 
 namespace nros {
 namespace safety {

@@ -3,6 +3,7 @@
 #define NROS_SAFETY_TRANSPORT_HPP
 
 #include <nros_safety/callable.hpp>
+#include <nros_safety/firewall.hpp>
 #include <nros_safety/sample.hpp>
 
 namespace nros {
