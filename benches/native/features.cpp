@@ -9,7 +9,8 @@ namespace {
 
 // The C cases call the C API on the state inside these objects.
 struct Objects {
-    Objects(Messages messages, bool supervised) : subscriber(receiver, Config(supervised)) {
+    Objects(Messages messages, bool supervised)
+        : subscriber(FrameConfig(0, 0), Config(supervised)) {
         for (const MutableBytes bytes : messages) {
             Require(sender.Protect(bytes, 0s).HasValue());
         }
@@ -17,7 +18,7 @@ struct Objects {
         config.transport.write = [](void *, const nros_safety_message *) { return 0; };
         config.buffer = buffer.data();
         config.buffer_len = buffer.size();
-        nros_safety_frame_publisher_init(&c_publisher, sender.Native(), &config);
+        nros_safety_frame_publisher_init(&c_publisher, c_sender.Native(), &config);
     }
 
     static SubscriberConfig Config(bool supervised) {
@@ -28,8 +29,9 @@ struct Objects {
     }
 
     FrameSender sender{{0, 0}};
+    FrameSender c_sender{{0, 0}};
     FrameReceiver receiver{{0, 0}};
-    Publisher<8192> publisher{sender, [](const Message &) { return 0; }};
+    Publisher<8192> publisher{FrameConfig(0, 0), [](const Message &) { return 0; }};
     Subscriber subscriber;
     Queue<4, 4096> queue;
     nros_safety_publisher c_publisher{};
@@ -42,7 +44,8 @@ template <typename Call> bool Case(const char *name, Call call, bool supervised 
     return Register(name, [=](Messages messages) {
         auto kept = std::make_shared<Objects>(messages, supervised);
         return Cycle(
-            messages, [kept] { Require(kept->receiver.Reset().HasValue()); },
+            messages,
+            [kept] { Require(kept->receiver.Reset() && kept->subscriber.ResetReceiver()); },
             [&objects = *kept, call](MutableBytes bytes) { Require(call(objects, bytes)); });
     });
 }

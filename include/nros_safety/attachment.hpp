@@ -2,6 +2,7 @@
 #ifndef NROS_SAFETY_ATTACHMENT_HPP
 #define NROS_SAFETY_ATTACHMENT_HPP
 
+#include <nros_safety/lending.hpp>
 #include <nros_safety/receiver_rules.hpp>
 #include <nros_safety/sample.hpp>
 
@@ -18,11 +19,30 @@ struct AttachmentConfig : ReceiverRules {
     AllowList<Gid> allow_list;
 };
 
-class AttachmentSender : public detail::Object<nros_safety_attachment_sender> {
+namespace detail {
+
+inline nros_safety_result Init(nros_safety_attachment_sender *sender, const Gid &gid) noexcept {
+    return nros_safety_attachment_sender_init(sender, gid.data());
+}
+
+inline nros_safety_result Init(nros_safety_attachment_receiver *receiver,
+                               const AttachmentConfig &config) noexcept {
+    auto native = WithRules<nros_safety_attachment_config>(config);
+    native.accept_unprotected = config.accept_unprotected ? 1 : 0;
+    native.allow_list = reinterpret_cast<const std::uint8_t *>(config.allow_list.data());
+    native.allow_list_len = config.allow_list.size();
+    return nros_safety_attachment_receiver_init(receiver, &native);
+}
+
+// Only their types are used: they say which state a config makes.
+nros_safety_attachment_sender SenderStateFor(const Gid &gid);
+nros_safety_attachment_receiver ReceiverStateFor(const AttachmentConfig &config);
+
+} // namespace detail
+
+class AttachmentSender : public detail::Lender<nros_safety_attachment_sender> {
   public:
-    explicit AttachmentSender(const Gid &gid) noexcept {
-        Initialized(nros_safety_attachment_sender_init(Native(), gid.data()));
-    }
+    explicit AttachmentSender(const Gid &gid) noexcept { Initialized(detail::Init(Native(), gid)); }
 
     Result<Attachment> Protect(Bytes payload, Time now) noexcept {
         return Result<Attachment>::From([&](Attachment &attachment) {
@@ -36,14 +56,10 @@ class AttachmentSender : public detail::Object<nros_safety_attachment_sender> {
     }
 };
 
-class AttachmentReceiver : public detail::Object<nros_safety_attachment_receiver> {
+class AttachmentReceiver : public detail::Lender<nros_safety_attachment_receiver> {
   public:
     explicit AttachmentReceiver(const AttachmentConfig &config = {}) noexcept {
-        auto native = detail::WithRules<nros_safety_attachment_config>(config);
-        native.accept_unprotected = config.accept_unprotected ? 1 : 0;
-        native.allow_list = reinterpret_cast<const std::uint8_t *>(config.allow_list.data());
-        native.allow_list_len = config.allow_list.size();
-        Initialized(nros_safety_attachment_receiver_init(Native(), &native));
+        Initialized(detail::Init(Native(), config));
     }
 
     Sample Validate(KeptBytes payload, KeptBytes attachment, Time now) noexcept {

@@ -3,6 +3,7 @@
 #define NROS_SAFETY_AUTOSAR_HPP
 
 #include <cstring>
+#include <nros_safety/lending.hpp>
 #include <nros_safety/sample.hpp>
 #include <nros_safety/user_data.hpp>
 
@@ -103,13 +104,28 @@ ErrorCode SetMethod(Function function, State *state, const Method &method) noexc
                          static_cast<nros_safety_message_result>(method.result)));
 }
 
+inline nros_safety_result Init(nros_safety_autosar_sender *sender,
+                               const AutosarConfig &config) noexcept {
+    const auto native = config.Native();
+    return nros_safety_autosar_sender_init(sender, &native);
+}
+
+inline nros_safety_result Init(nros_safety_autosar_receiver *receiver,
+                               const AutosarConfig &config) noexcept {
+    const auto native = config.Native();
+    return nros_safety_autosar_receiver_init(receiver, &native);
+}
+
+// Only their types are used: they say which state a config makes.
+nros_safety_autosar_sender SenderStateFor(const AutosarConfig &config);
+nros_safety_autosar_receiver ReceiverStateFor(const AutosarConfig &config);
+
 } // namespace detail
 
-class AutosarSender : public detail::Object<nros_safety_autosar_sender> {
+class AutosarSender : public detail::Lender<nros_safety_autosar_sender> {
   public:
     explicit AutosarSender(const AutosarConfig &config) noexcept {
-        const auto native = config.Native();
-        Initialized(nros_safety_autosar_sender_init(Native(), &native));
+        Initialized(detail::Init(Native(), config));
     }
 
     Result<void> Protect(MutableBytes frame) noexcept {
@@ -139,11 +155,10 @@ class AutosarSender : public detail::Object<nros_safety_autosar_sender> {
     }
 };
 
-class AutosarReceiver : public detail::Object<nros_safety_autosar_receiver> {
+class AutosarReceiver : public detail::Lender<nros_safety_autosar_receiver> {
   public:
     explicit AutosarReceiver(const AutosarConfig &config) noexcept {
-        const auto native = config.Native();
-        Initialized(nros_safety_autosar_receiver_init(Native(), &native));
+        Initialized(detail::Init(Native(), config));
     }
 
     Sample Validate(KeptBytes frame) noexcept {

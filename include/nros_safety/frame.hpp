@@ -2,6 +2,7 @@
 #ifndef NROS_SAFETY_FRAME_HPP
 #define NROS_SAFETY_FRAME_HPP
 
+#include <nros_safety/lending.hpp>
 #include <nros_safety/receiver_rules.hpp>
 #include <nros_safety/sample.hpp>
 
@@ -32,11 +33,30 @@ struct FrameConfig : ReceiverRules {
     AllowList<std::uint16_t> allow_list;
 };
 
-class FrameSender : public detail::Object<nros_safety_frame_sender> {
+namespace detail {
+
+inline nros_safety_result Init(nros_safety_frame_sender *sender,
+                               const FrameConfig &config) noexcept {
+    const auto native = config.Native();
+    return nros_safety_frame_sender_init(sender, &native);
+}
+
+inline nros_safety_result Init(nros_safety_frame_receiver *receiver,
+                               const FrameConfig &config) noexcept {
+    const auto native = config.Native();
+    return nros_safety_frame_receiver_init(receiver, &native);
+}
+
+// Only their types are used: they say which state a config makes.
+nros_safety_frame_sender SenderStateFor(const FrameConfig &config);
+nros_safety_frame_receiver ReceiverStateFor(const FrameConfig &config);
+
+} // namespace detail
+
+class FrameSender : public detail::Lender<nros_safety_frame_sender> {
   public:
     explicit FrameSender(const FrameConfig &config) noexcept {
-        const auto native = config.Native();
-        Initialized(nros_safety_frame_sender_init(Native(), &native));
+        Initialized(detail::Init(Native(), config));
     }
 
     // Fills the first 18 bytes of `frame`.
@@ -55,11 +75,10 @@ class FrameSender : public detail::Object<nros_safety_frame_sender> {
     }
 };
 
-class FrameReceiver : public detail::Object<nros_safety_frame_receiver> {
+class FrameReceiver : public detail::Lender<nros_safety_frame_receiver> {
   public:
     explicit FrameReceiver(const FrameConfig &config) noexcept {
-        const auto native = config.Native();
-        Initialized(nros_safety_frame_receiver_init(Native(), &native));
+        Initialized(detail::Init(Native(), config));
     }
 
     Sample Validate(KeptBytes frame, Time now) noexcept {

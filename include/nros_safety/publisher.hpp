@@ -2,7 +2,10 @@
 #ifndef NROS_SAFETY_PUBLISHER_HPP
 #define NROS_SAFETY_PUBLISHER_HPP
 
+#include <nros_safety/attachment.hpp>
+#include <nros_safety/autosar.hpp>
 #include <nros_safety/ending.hpp>
+#include <nros_safety/frame.hpp>
 #include <nros_safety/time.hpp>
 #include <nros_safety/transport.hpp>
 
@@ -26,23 +29,32 @@ inline auto PublisherInit(nros_safety_autosar_sender * /*format*/) noexcept {
 } // namespace detail
 
 // Capacity is the longest message that Publish can build, header included. Attachments and
-// PublishInPlace need none. The sender must outlive the publisher, which closes when it ends.
+// PublishInPlace need none. The publisher closes when it ends.
 template <std::size_t Capacity = 0>
 class Publisher : public detail::PinnedObject<nros_safety_publisher> {
   public:
-    template <typename Sender>
-    Publisher(Sender &sender, const Transport &transport, const Clocks &clocks = {})
+    // Makes its own sender from a FrameConfig, a Gid or an AutosarConfig.
+    template <typename Format,
+              typename State = decltype(detail::SenderStateFor(std::declval<const Format &>()))>
+    Publisher(const Format &format, const Transport &transport, const Clocks &clocks = {})
         : transport_(transport), clocks_(clocks) {
-        const nros_safety_publisher_config config = {transport_.Native(), clocks_.Native(),
-                                                     buffer_.data(), Capacity};
-        Initialized(detail::PublisherInit(sender.Native())(Native(), sender.Native(), &config));
+        auto *const state = sender_.template Room<State>();
+        const nros_safety_result result = detail::Init(state, format);
+        Initialized(result == NROS_SAFETY_OK ? Start(state) : result);
     }
 
-    // `write(const Message &)` gives 0, or an error.
-    template <typename Sender, typename Write,
+    // Takes the sender's state over until it ends. The sender may be moved or destroyed meanwhile.
+    template <typename State>
+    Publisher(detail::Lender<State> &sender, const Transport &transport, const Clocks &clocks = {})
+        : transport_(transport), clocks_(clocks) {
+        Initialized(sender_.Borrow(sender, [this](State *state) { return this->Start(state); }));
+    }
+
+    // Either of the two, with a `write(const Message &)` that gives 0, or an error.
+    template <typename From, typename Write,
               typename = decltype(std::declval<Write &>()(Message{}))>
-    Publisher(Sender &sender, Write write, const Clocks &clocks = {})
-        : Publisher(sender, Writing(std::move(write)), clocks) {}
+    Publisher(From &&from, Write write, const Clocks &clocks = {})
+        : Publisher(std::forward<From>(from), Writing(std::move(write)), clocks) {}
 
     Publisher(const Publisher &) = delete;
     Publisher &operator=(const Publisher &) = delete;
@@ -77,6 +89,12 @@ class Publisher : public detail::PinnedObject<nros_safety_publisher> {
         return transport;
     }
 
+    template <typename State> nros_safety_result Start(State *sender) noexcept {
+        const nros_safety_publisher_config config = {transport_.Native(), clocks_.Native(),
+                                                     buffer_.data(), Capacity};
+        return detail::PublisherInit(sender)(Native(), sender, &config);
+    }
+
     template <typename Function, typename Buffer>
     Result<Receipt> Send(Function function, Buffer buffer) noexcept {
         return Result<Receipt>::From([&](Receipt &receipt) {
@@ -88,6 +106,9 @@ class Publisher : public detail::PinnedObject<nros_safety_publisher> {
 
     detail::GuardedTransport transport_;
     detail::GuardedClocks clocks_;
+    detail::Borrower<nros_safety_frame_sender, nros_safety_attachment_sender,
+                     nros_safety_autosar_sender>
+        sender_;
     std::array<std::uint8_t, Capacity> buffer_{};
 };
 

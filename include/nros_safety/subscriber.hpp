@@ -2,7 +2,10 @@
 #ifndef NROS_SAFETY_SUBSCRIBER_HPP
 #define NROS_SAFETY_SUBSCRIBER_HPP
 
+#include <nros_safety/attachment.hpp>
+#include <nros_safety/autosar.hpp>
 #include <nros_safety/ending.hpp>
+#include <nros_safety/frame.hpp>
 #include <nros_safety/metrics.hpp>
 #include <nros_safety/supervision.hpp>
 #include <nros_safety/transport.hpp>
@@ -25,11 +28,6 @@ struct SubscriberConfig {
     StateMachineConfig state_machine{};
 };
 
-struct Health {
-    Liveness liveness;
-    SMState state;
-};
-
 namespace detail {
 
 inline auto SubscriberInit(nros_safety_frame_receiver * /*format*/) noexcept {
@@ -42,37 +40,27 @@ inline auto SubscriberInit(nros_safety_autosar_receiver * /*format*/) noexcept {
     return nros_safety_autosar_subscriber_init;
 }
 
-inline bool IsSet(const StateMachineConfig &c) noexcept {
-    return (c.window_size_init | c.min_ok_init | c.max_error_init | c.window_size_valid |
-            c.min_ok_valid | c.max_error_valid | c.window_size_invalid | c.min_ok_invalid |
-            c.max_error_invalid | c.clear_to_invalid | c.transit_to_invalid_extended |
-            c.keep_window_on_error) != 0;
-}
-
 } // namespace detail
 
-// The receiver must outlive the subscriber.
 class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
   public:
-    template <typename Receiver>
-    explicit Subscriber(Receiver &receiver, const SubscriberConfig &config = {})
-        : transport_(config.transport), clocks_(config.clocks), type_check_(config.type_check),
-          on_event_(config.on_event) {
-        nros_safety_subscriber_config native{};
-        native.topic = config.topic;
-        native.transport = transport_.Native();
-        native.clock = clocks_.Native();
-        native.type_check = type_check_ ? TypeCheck : nullptr;
-        native.on_event = on_event_ ? OnEvent : nullptr;
-        native.context = this;
-        native.event_log = config.event_log.data();
-        native.event_log_capacity = config.event_log.size();
-        native.watchdog = config.watchdog.Native();
-        native.state_machine = config.run_state_machine || detail::IsSet(config.state_machine)
-                                   ? &config.state_machine
-                                   : nullptr;
+    // Makes its own receiver from a FrameConfig, an AttachmentConfig or an AutosarConfig.
+    template <typename Format,
+              typename State = decltype(detail::ReceiverStateFor(std::declval<const Format &>()))>
+    explicit Subscriber(const Format &format, const SubscriberConfig &config = {})
+        : Subscriber(config) {
+        auto *const state = receiver_.Room<State>();
+        const nros_safety_result result = detail::Init(state, format);
+        Initialized(result == NROS_SAFETY_OK ? Start(state, config) : result);
+    }
+
+    // Takes the receiver's state over until it ends. The receiver may be moved or destroyed
+    // meanwhile.
+    template <typename State>
+    explicit Subscriber(detail::Lender<State> &receiver, const SubscriberConfig &config = {})
+        : Subscriber(config) {
         Initialized(
-            detail::SubscriberInit(receiver.Native())(Native(), receiver.Native(), &native));
+            receiver_.Borrow(receiver, [&](State *state) { return this->Start(state, config); }));
     }
 
     Subscriber(const Subscriber &) = delete;
@@ -128,12 +116,7 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
 
     // Looks at the watchdog. Inside on_event both give Errc::kBusy: the event has the health.
     Result<Health> GetHealth() noexcept {
-        return Result<Health>::From([&](Health &health) {
-            nros_safety_health raw;
-            const ErrorCode code = detail::Code(nros_safety_subscriber_health(Native(), &raw));
-            health = {static_cast<Liveness>(raw.liveness), static_cast<SMState>(raw.state)};
-            return code;
-        });
+        return detail::HealthFrom(nros_safety_subscriber_health, Native());
     }
 
     Result<SMState> GetSMState() noexcept {
@@ -162,6 +145,26 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     }
 
   private:
+    explicit Subscriber(const SubscriberConfig &config)
+        : transport_(config.transport), clocks_(config.clocks), type_check_(config.type_check),
+          on_event_(config.on_event) {}
+
+    template <typename State>
+    nros_safety_result Start(State *receiver, const SubscriberConfig &config) noexcept {
+        nros_safety_subscriber_config native{};
+        native.topic = config.topic;
+        native.transport = transport_.Native();
+        native.clock = clocks_.Native();
+        native.type_check = type_check_ ? TypeCheck : nullptr;
+        native.on_event = on_event_ ? OnEvent : nullptr;
+        native.context = this;
+        native.event_log = config.event_log.data();
+        native.event_log_capacity = config.event_log.size();
+        native.watchdog = config.watchdog.Native();
+        native.state_machine = detail::IfWanted(config.run_state_machine, config.state_machine);
+        return detail::SubscriberInit(receiver)(Native(), receiver, &native);
+    }
+
     static std::int32_t TypeCheck(void *context, const std::uint8_t *payload,
                                   std::size_t len) noexcept {
         auto &self = *static_cast<Subscriber *>(context);
@@ -178,6 +181,9 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     Callable<bool(Bytes)> type_check_;
     Callable<void(const Event &)> on_event_;
     detail::Firewall firewall_;
+    detail::Borrower<nros_safety_frame_receiver, nros_safety_attachment_receiver,
+                     nros_safety_autosar_receiver>
+        receiver_;
 };
 
 } // namespace safety

@@ -66,6 +66,36 @@ class WatchdogConfig {
     nros_safety_watchdog_config raw_{};
 };
 
+struct Health {
+    Liveness liveness;
+    SMState state;
+};
+
+namespace detail {
+
+// The config for the C API, or NULL for no state machine. One that is filled in asks for a machine.
+inline const StateMachineConfig *IfWanted(bool run, const StateMachineConfig &c) noexcept {
+    const bool is_set =
+        (c.window_size_init | c.min_ok_init | c.max_error_init | c.window_size_valid |
+         c.min_ok_valid | c.max_error_valid | c.window_size_invalid | c.min_ok_invalid |
+         c.max_error_invalid | c.clear_to_invalid | c.transit_to_invalid_extended |
+         c.keep_window_on_error) != 0;
+    return run || is_set ? &c : nullptr;
+}
+
+// The health that a C call writes through its last argument.
+template <typename Function, typename... Arguments>
+Result<Health> HealthFrom(Function function, Arguments... arguments) noexcept {
+    return Result<Health>::From([&](Health &health) {
+        nros_safety_health raw{};
+        const ErrorCode code = Code(function(arguments..., &raw));
+        health = {static_cast<Liveness>(raw.liveness), static_cast<SMState>(raw.state)};
+        return code;
+    });
+}
+
+} // namespace detail
+
 // All its times come from one monotonic clock.
 class Watchdog : public detail::Object<nros_safety_watchdog> {
   public:
