@@ -22,8 +22,7 @@ int main(int argc, char **argv) {
     };
     config.watchdog = std::chrono::seconds(1);
     config.run_state_machine = true;
-    safety::FrameReceiver receiver(BrakeChannel());
-    safety::Subscriber subscriber(receiver, config);
+    safety::Subscriber subscriber(BrakeChannel(), config);
     subscriber.InitResult().Value();
     std::printf("listening on port %u\n", port);
     std::fflush(stdout);
@@ -31,7 +30,7 @@ int main(int argc, char **argv) {
     while (subscriber.GetHealth()->liveness != safety::Liveness::kSilent) {
         const auto sample = subscriber.TakeValidated();
         if (sample && sample->IsUsable()) {
-            std::printf("brake at %d%%\n", sample->Payload().Value()[0]);
+            std::printf("brake at %d%%\n", *sample->As<std::uint8_t>());
         } else if (sample) {
             std::printf("not used: %s, channel %s\n", Name(sample->GetStatus()),
                         Name(sample->GetSMState()));

@@ -6,12 +6,11 @@ namespace safety = nros::safety;
 
 int main(int argc, char **argv) {
     Loopback udp(argc, argv);
-    safety::FrameSender sender(BrakeChannel());
     safety::Publisher<kMaxFrame> publisher(
-        sender, [&](const safety::Message &message) { return udp.Write(message); });
+        BrakeChannel(), [&](const safety::Message &message) { return udp.Write(message); });
 
     for (std::uint8_t pressure = 0; pressure < 20; ++pressure) {
-        const auto sent = publisher.Publish({&pressure, 1});
+        const auto sent = publisher.Publish(pressure);
         if (!sent) {
             std::printf("%s (%d)\n", sent.Error().Message(), sent.Error().SupportData());
             return 1;

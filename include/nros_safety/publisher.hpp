@@ -70,6 +70,11 @@ class Publisher : public detail::PinnedObject<nros_safety_publisher> {
     Result<Receipt> Publish(Bytes payload) noexcept {
         return Send(nros_safety_publisher_publish, payload);
     }
+    // Sends the bytes of a plain value, for Sample::As.
+    template <typename T, typename = detail::IfValue<T>>
+    Result<Receipt> Publish(const T &value) noexcept {
+        return Publish(detail::BytesOf(value));
+    }
     Result<Receipt> PublishInPlace(MutableBytes message) noexcept {
         return Send(nros_safety_publisher_publish_in_place, message);
     }

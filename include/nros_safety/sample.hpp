@@ -3,9 +3,10 @@
 #define NROS_SAFETY_SAMPLE_HPP
 
 #include <array>
+#include <cstring>
 #include <initializer_list>
 #include <nros_safety/result.hpp>
-#include <nros_safety/span.hpp>
+#include <nros_safety/value.hpp>
 
 namespace nros {
 namespace safety {
@@ -68,6 +69,20 @@ class NROS_SAFETY_NODISCARD Sample {
     // The payload, if the sample is usable. Otherwise Errc::kNotUsable, or why the call was
     // refused.
     Result<Bytes> Payload() const noexcept { return Released({raw_.payload, raw_.payload_len}); }
+
+    // Like Payload, as a copy of the value that was published. Another size is Errc::kWrongLength.
+    template <typename T, typename = detail::IfValue<T>> Result<T> As() const noexcept {
+        return Result<T>::From([&](T &value) -> ErrorCode {
+            if (!IsUsable()) {
+                return Payload().Error();
+            }
+            if (raw_.payload_len != sizeof value) {
+                return Errc::kWrongLength;
+            }
+            std::memcpy(&reinterpret_cast<std::uint8_t &>(value), raw_.payload, sizeof value);
+            return Errc::kOk;
+        });
+    }
 
     // Like Payload: the data before a profile's header, if there is data on both sides of it.
     Result<Bytes> Leading() const noexcept { return Released({raw_.leading, raw_.leading_len}); }

@@ -47,6 +47,12 @@ class Worker : public detail::PinnedObject<nros_safety_worker> {
         return detail::Code(nros_safety_worker_enqueue(Native(), payload.data(), payload.size()));
     }
 
+    // Queues the bytes of a plain value, for Sample::As.
+    template <typename T, typename = detail::IfValue<T>>
+    Result<void> Enqueue(const T &value) noexcept {
+        return Enqueue(detail::BytesOf(value));
+    }
+
     Result<WorkerStats> Stats() const noexcept {
         return detail::Output<WorkerStats>(nros_safety_worker_get_stats, Native());
     }
