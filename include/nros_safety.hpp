@@ -7,6 +7,8 @@
 // - A constructor cannot fail. InitResult() says whether it accepted its config; if not, every call
 //   on the object is refused with Errc::kNotInitialized, and no sample is usable.
 // - Senders and receivers can be moved but not copied. What others point into can be neither.
+// - A publisher or a subscriber holds the state of its sender or receiver, which may be moved or
+//   destroyed meanwhile. On a hosted system, objects may end in any order and from most callbacks.
 // - A lambda is stored in place, and may capture up to kMaxCallableSize bytes.
 // - An exception from a transport, a callback or a clock is caught before it reaches the library.
 //   A transport's becomes the transport error kTransportThrew. Each is counted by the object's
@@ -20,6 +22,7 @@
 #ifdef NROS_SAFETY_E2E
 #include <nros_safety/attachment.hpp>
 #include <nros_safety/autosar.hpp>
+#include <nros_safety/channel.hpp>
 #include <nros_safety/frame.hpp>
 #include <nros_safety/publisher.hpp>
 #include <nros_safety/subscriber.hpp>
