@@ -18,12 +18,22 @@ endif()
 if(CMAKE_CXX_COMPILER_LOADED AND hosted)
   foreach(variant 14 17 20 14_with_exceptions)
     nros_safety_checked_program(cpp${variant}_tests
-      c/check.c cpp/main.cpp cpp/values.cpp cpp/formats.cpp cpp/runtime.cpp cpp/exceptions.cpp)
+      c/check.c cpp/main.cpp cpp/values.cpp cpp/formats.cpp cpp/runtime.cpp cpp/exceptions.cpp
+      cpp/ownership.cpp cpp/endings.cpp cpp/payloads.cpp cpp/channels.cpp cpp/faults.cpp)
     string(SUBSTRING ${variant} 0 2 standard)
     set_target_properties(cpp${variant}_tests PROPERTIES CXX_STANDARD ${standard})
     if(variant STREQUAL standard)
       target_compile_options(cpp${variant}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
     endif()
+  endforeach()
+
+  foreach(standard 14 17 20)
+    set(compile ${CMAKE_CXX_COMPILER} -std=c++${standard} -fsyntax-only ${NROS_SAFETY_WARNINGS} -DNROS_SAFETY_E2E
+      -I${CMAKE_CURRENT_SOURCE_DIR}/../include ${CMAKE_CURRENT_SOURCE_DIR}/cpp/warnings/ignored_results.cpp)
+    add_test(NAME cpp${standard}_discarded_results_are_quiet COMMAND ${compile} -Werror)
+    add_test(NAME cpp${standard}_ignored_results_warn COMMAND ${compile} -DDISCARD=)
+    string(REPEAT "-Wunused-(result|value).*" 4 four_warnings)
+    set_tests_properties(cpp${standard}_ignored_results_warn PROPERTIES PASS_REGULAR_EXPRESSION "${four_warnings}")
   endforeach()
 endif()
 

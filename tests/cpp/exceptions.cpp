@@ -35,7 +35,8 @@ void InThePublisher() {
     CHECK(publisher.Close().Error().SupportData() == kTransportThrew &&
           publisher.ExceptionCount() == 4);
 
-    Publisher<32> timeless(sender, [](const Message &) { return 0; }, {Throws<Time>(), {}});
+    Publisher<32> timeless(FrameConfig(1, 2), [](const Message &) { return 0; },
+                           {Throws<Time>(), {}});
     FAILS(timeless.Publish({}), kClockFailed);
 }
 
@@ -47,7 +48,7 @@ void InTheSubscriber() {
     config.transport.read = Throws<std::int32_t>();
     config.type_check = Throws<bool>();
     config.on_event = Throws<void>();
-    Subscriber subscriber(receiver, config);
+    Subscriber subscriber(FrameConfig(1, 2), config);
     const RateConfig rates = RateConfig(1ms).Threshold(Status::kSchemaViolation, 1);
     RateMonitor polled(rates, *subscriber.GetSnapshot(), 0s);
     const MonitorThread thread(subscriber, rates, Throws<void>());

@@ -8,6 +8,11 @@ int main() {
     TestValues();
     TestFormats();
     TestRuntime();
+    TestOwnership();
+    TestEndings();
+    TestPayloads();
+    TestChannels();
+    TestFaults();
 #ifdef __cpp_exceptions
     TestExceptions();
 #endif

@@ -56,11 +56,12 @@ void LambdasAreTransportsAndCallbacks() {
     WORKS(publisher.PublishInPlace(header_alone));
     CHECK(*subscriber.Dispatch(5, [&](const Sample &sample) {
         CHECK(sample.GetStatus() == Status::kSchemaViolation);
-        FAILS(subscriber.GetSMState(), kBusy);
+        CHECK(*subscriber.GetSMState() == SMState::kValid);
     }) == 1);
     waiting = -9;
+    // A failed read is the window's second error.
     CHECK(subscriber.TakeValidated().Error().SupportData() == -9 &&
-          *subscriber.GetSMState() == SMState::kValid);
+          *subscriber.GetSMState() == SMState::kInvalid);
     now += 11ms;
     CHECK(subscriber.GetHealth()->liveness == Liveness::kSilent &&
           subscriber.NoNewData().GetSMState() == SMState::kInvalid);
@@ -69,7 +70,11 @@ void LambdasAreTransportsAndCallbacks() {
 
     const Snapshot snapshot = *subscriber.GetSnapshot();
     std::array<char, 4096> text{};
-    CHECK(Count(snapshot, Status::kOk) == 4 && snapshot.events_dropped == 1 && events == 5);
+    CHECK(Count(snapshot, Status::kOk) == 4 && snapshot.events_dropped == 5 && events == 9);
+    for (const Status change :
+         {Status::kLivenessChanged, Status::kStateChanged, Status::kStateChanged}) {
+        CHECK(Kind(*subscriber.NextEvent()) == change);
+    }
     CHECK(Kind(*subscriber.NextEvent()) == Status::kSchemaViolation);
     const std::size_t len = *ToJson(snapshot, text);
     CHECK(len == strlen(text.data()) && ToPrometheus({&snapshot, 1}, text).HasValue() &&
