@@ -141,6 +141,17 @@ class NROS_SAFETY_NODISCARD Sample {
     Errc error_ = Errc::kOk;
 };
 
+// For a verdict that was kept without its sample. It knows nothing of the state machine.
+inline bool IsUsable(const Verdict &verdict) noexcept {
+    return nros_safety_verdict_is_usable(&verdict);
+}
+
+inline Sample::Sentence Explain(const Verdict &verdict) noexcept {
+    Sample::Sentence sentence{};
+    nros_safety_verdict_explain(&verdict, sentence.data(), sentence.size(), nullptr);
+    return sentence;
+}
+
 namespace detail {
 
 struct SampleAccess {

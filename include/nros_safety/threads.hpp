@@ -43,6 +43,10 @@ class Worker : public detail::PinnedObject<nros_safety_worker> {
         return detail::Output<std::uint64_t>(nros_safety_worker_stop_within, Native(), limit_ns);
     }
 
+    // Ends the worker now. Where the destructor would wait for a stuck write, this gives
+    // Errc::kBusy after a stop that ran out of time and one more second.
+    Result<void> Destroy() noexcept { return detail::Code(nros_safety_worker_destroy(Native())); }
+
     Result<void> Enqueue(Bytes payload) noexcept {
         return detail::Code(nros_safety_worker_enqueue(Native(), payload.data(), payload.size()));
     }

@@ -168,6 +168,25 @@ void APublisherEndsBeforeItsWorker() {
     FAILS(worker.Start(), kNotInitialized);
 }
 
+void DestroyDoesNotWaitForAStuckWrite() {
+    std::promise<void> writing;
+    std::promise<void> freed;
+    const std::future<void> is_writing = writing.get_future();
+    const std::future<void> is_freed = freed.get_future();
+    Publisher<32> publisher(Frames(), [&](const Message &) {
+        writing.set_value();
+        is_freed.wait();
+        return 0;
+    });
+    Worker worker(publisher, 1, 0, [](const Failure &) {});
+    WORKS(worker.Enqueue({}));
+    WORKS(worker.Start());
+    is_writing.wait();
+    CHECK(*worker.StopWithin(0s) == 1);
+    FAILS(worker.Destroy(), kBusy);
+    freed.set_value();
+}
+
 void ASubscriberEndsBeforeItsMonitor() {
     auto first = std::make_unique<Subscriber>(Frames());
     SubscriberConfig config;
@@ -247,6 +266,7 @@ void TestEndings() {
     // First, because a thread that ends itself may still hold a lock that a child would inherit.
     WhatCannotEndStopsTheProgram();
     APublisherEndsBeforeItsWorker();
+    DestroyDoesNotWaitForAStuckWrite();
     ASubscriberEndsBeforeItsMonitor();
     for (const bool throws : {false, true}) {
         for (const From from : {From::kRead, From::kOnEvent, From::kOnSample}) {

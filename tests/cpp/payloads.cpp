@@ -20,10 +20,14 @@ template <typename T>
 struct IsPublished<T, decltype(void(std::declval<Publisher<> &>().Publish(std::declval<T &>())))>
     : std::true_type {};
 
-static_assert(IsValue<Brake>::value && IsValue<double>::value && IsValue<Status>::value, "values");
-static_assert(!IsValue<Bytes>::value && !IsValue<Buffer>::value && !IsValue<bool>::value,
-              "no values");
-static_assert(IsPublished<Brake>::value && IsPublished<Buffer>::value, "a value, and bytes");
+static_assert(IsValue<Brake>::value, "a value");
+static_assert(IsValue<double>::value, "a value");
+static_assert(IsValue<Status>::value, "a value");
+static_assert(!IsValue<Bytes>::value, "no value");
+static_assert(!IsValue<Buffer>::value, "no value");
+static_assert(!IsValue<bool>::value, "no value");
+static_assert(IsPublished<Brake>::value, "a payload");
+static_assert(IsPublished<Buffer>::value, "a payload");
 static_assert(!IsPublished<Brake *>::value, "an address");
 static_assert(!IsPublished<const char[3]>::value, "a literal's NUL would count");
 static_assert(!IsPublished<Span<Brake>>::value, "an address and a length");
@@ -33,7 +37,8 @@ static_assert(!IsPublished<std::initializer_list<int>>::value, "an address and a
 static_assert(!IsPublished<Buffer::iterator>::value, "an address");
 static_assert(!IsPublished<std::reference_wrapper<Brake>>::value, "an address");
 static_assert(!IsPublished<Result<Brake>>::value, "it may hold an error");
-static_assert(!IsPublished<Message>::value && !IsPublished<Sample>::value, "addresses");
+static_assert(!IsPublished<Message>::value, "addresses");
+static_assert(!IsPublished<Sample>::value, "addresses");
 
 bool Says(const Sample &sample, const char *words) {
     return strstr(sample.Explain().data(), words) != nullptr;
@@ -78,6 +83,8 @@ void DataOnBothSidesOfTheHeaderIsReleasedTogether() {
     FAILS(sample.Leading(), kNotUsable);
     FAILS(sample.Payload(), kNotUsable);
     CHECK(Says(sample, "withheld"));
+    CHECK(IsUsable(sample.GetVerdict()) &&
+          strncmp(Explain(sample.GetVerdict()).data(), "ok", 2) == 0);
 }
 
 void ARefusedCallExplainsItself() {
