@@ -4,10 +4,10 @@
 use crate::Error;
 use crate::error::require;
 use core::cell::Cell;
-use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::time::Duration;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 std::thread_local! {
     /// This thread's ID in the kernel, or 0 until it has been asked for.
@@ -42,6 +42,10 @@ fn learn_thread_id() -> u32 {
     THREAD_ID.get()
 }
 
+fn last_error() -> i32 {
+    std::io::Error::last_os_error().raw_os_error().unwrap_or(-1)
+}
+
 /// Gives the error number, or 0.
 fn futex(word: &AtomicU32, operation: i32, value: u32, time: Option<Duration>) -> i32 {
     let time = time.and_then(|time| {
@@ -53,63 +57,134 @@ fn futex(word: &AtomicU32, operation: i32, value: u32, time: Option<Duration>) -
     let (operation, time) = (operation | libc::FUTEX_PRIVATE_FLAG, time.as_ref());
     // SAFETY: both pointers come from references, or are NULL.
     let outcome = unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, value, time) };
-    if outcome < 0 { std::io::Error::last_os_error().raw_os_error().unwrap_or(-1) } else { 0 }
+    if outcome < 0 { last_error() } else { 0 }
 }
 
-/// 0, or the holder's thread ID and the kernel's mark for waiters.
+/// Whether the kernel hands locks over. A sandbox may refuse to, and under an emulator it may write
+/// the word in the other byte order, so it is tried on a spare one.
+fn kernel_hands_over() -> bool {
+    const UNKNOWN: u32 = 2;
+    static ANSWER: AtomicU32 = AtomicU32::new(UNKNOWN);
+    if ANSWER.load(Relaxed) == UNKNOWN {
+        let spare = AtomicU32::new(0);
+        let works =
+            futex(&spare, libc::FUTEX_LOCK_PI, 0, None) == 0 && spare.load(Relaxed) == thread_id();
+        // The first answer stands, since waiters of the two kinds cannot share a lock.
+        _ = ANSWER.compare_exchange(UNKNOWN, works.into(), Relaxed, Relaxed);
+    }
+    ANSWER.load(Relaxed) == 1
+}
+
 #[derive(Debug)]
-pub(super) struct RawLock(AtomicU32);
+pub(super) struct RawLock {
+    /// 0, or the holder's thread ID and the mark for waiters.
+    word: AtomicU32,
+    /// A holder was cancelled in mid-call, so nobody may have the value again.
+    is_abandoned: AtomicBool,
+}
 
 impl RawLock {
     pub const fn new() -> Self {
-        Self(AtomicU32::new(0))
+        Self { word: AtomicU32::new(0), is_abandoned: AtomicBool::new(false) }
     }
 
     #[inline(always)]
     pub fn try_lock(&self) -> bool {
-        self.0.compare_exchange(0, thread_id(), Acquire, Relaxed).is_ok()
+        self.word.compare_exchange(0, thread_id(), Acquire, Relaxed).is_ok() && self.keep()
+    }
+
+    /// Lets go of a lock that has just been taken, if it is abandoned.
+    #[inline(always)]
+    fn keep(&self) -> bool {
+        let is_abandoned = self.is_abandoned.load(Relaxed);
+        if is_abandoned {
+            self.hand_over();
+        }
+        !is_abandoned
+    }
+
+    fn holder(&self) -> u32 {
+        self.word.load(Acquire) & libc::FUTEX_TID_MASK
     }
 
     pub fn is_ours(&self) -> bool {
-        self.0.load(Acquire) & libc::FUTEX_TID_MASK == thread_id()
+        self.holder() == thread_id()
     }
 
-    /// Fails if this thread holds the lock, if the holder waits for this thread or has ended, and
+    /// Whether the holder has ended, or was left behind by a fork.
+    fn holder_is_gone(&self) -> bool {
+        let holder = self.holder();
+        // SAFETY: signal 0 is not sent. It only asks whether this process has such a thread.
+        let outcome = unsafe { libc::syscall(libc::SYS_tgkill, libc::getpid(), holder, 0) };
+        outcome < 0 && last_error() == libc::ESRCH && self.holder() == holder
+    }
+
+    /// Fails if this thread holds the lock, if the holder waits for this thread or is gone, and
     /// after `limit`.
     #[cold]
     pub fn wait(&self, limit: Option<Duration>) -> bool {
+        if self.is_ours() || self.is_abandoned.load(Relaxed) {
+            return false;
+        } else if !kernel_hands_over() {
+            return self.wait_plainly(limit);
+        } else if FORKS.load(Relaxed) != 0 && self.holder_is_gone() {
+            // The kernel would wait for the parent's thread, which never frees the child's copy.
+            return false;
+        }
         let deadline =
             limit.and_then(|limit| SystemTime::UNIX_EPOCH.elapsed().ok()?.checked_add(limit));
-        while !self.is_ours() {
-            match futex(&self.0, libc::FUTEX_LOCK_PI, 0, deadline) {
-                0 if self.0.load(Acquire) & libc::FUTEX_OWNER_DIED == 0 => return true,
-                // The holder was cancelled in mid-call, so nobody may have the value again.
+        loop {
+            match futex(&self.word, libc::FUTEX_LOCK_PI, 0, deadline) {
                 0 => {
-                    self.unlock();
-                    self.0.store(libc::FUTEX_TID_MASK, Relaxed);
-                    break;
+                    if self.word.load(Acquire) & libc::FUTEX_OWNER_DIED != 0 {
+                        self.is_abandoned.store(true, Relaxed);
+                    }
+                    return self.keep();
                 }
                 libc::EINTR | libc::EAGAIN => {}
-                _ => break,
+                _ => return false,
             }
         }
-        false
+    }
+
+    /// Waits without the kernel's help, so it lends no priority and sees no circle of waiters.
+    fn wait_plainly(&self, limit: Option<Duration>) -> bool {
+        const LOOK_FOR_HOLDER: Duration = Duration::from_millis(100);
+        let start = Instant::now();
+        while !self.try_lock() {
+            let left = limit.unwrap_or(Duration::MAX).saturating_sub(start.elapsed());
+            if left.is_zero() || self.holder_is_gone() {
+                return false;
+            }
+            let seen = self.word.load(Relaxed);
+            let marked = seen | libc::FUTEX_WAITERS;
+            if seen != 0 && self.word.compare_exchange(seen, marked, Relaxed, Relaxed).is_ok() {
+                futex(&self.word, libc::FUTEX_WAIT, marked, Some(left.min(LOOK_FOR_HOLDER)));
+            }
+        }
+        true
     }
 
     #[inline(always)]
     pub fn unlock(&self) {
-        if self.0.compare_exchange(THREAD_ID.get(), 0, Release, Relaxed).is_err() {
+        if self.word.compare_exchange(THREAD_ID.get(), 0, Release, Relaxed).is_err() {
             self.hand_over();
         }
     }
 
     #[cold]
     fn hand_over(&self) {
+        if !kernel_hands_over() {
+            self.word.store(0, Release);
+            // All of them, because the mark that stood for the others is gone.
+            futex(&self.word, libc::FUTEX_WAKE, i32::MAX as u32, None);
+            return;
+        }
         // The kernel's store releases as well, but neither Rust's model nor a sanitizer sees it.
-        self.0.fetch_or(0, Release);
-        if futex(&self.0, libc::FUTEX_UNLOCK_PI, 0, None) == libc::EPERM {
+        self.word.fetch_or(0, Release);
+        if futex(&self.word, libc::FUTEX_UNLOCK_PI, 0, None) == libc::EPERM {
             // This process was forked off inside a callback, and has no other thread.
-            self.0.store(0, Release);
+            self.word.store(0, Release);
         }
     }
 }
