@@ -105,6 +105,17 @@ static void note_end(void *context) {
     pthread_mutex_unlock(&reader->mutex);
 }
 
+/* A real-time reader shares it with zenoh's ordinary threads. */
+static void init_inheriting_mutex(pthread_mutex_t *mutex) {
+    pthread_mutexattr_t inheriting;
+    pthread_mutexattr_init(&inheriting);
+    pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);
+    if (pthread_mutex_init(mutex, &inheriting) != 0) {
+        pthread_mutex_init(mutex, NULL);
+    }
+    pthread_mutexattr_destroy(&inheriting);
+}
+
 static z_result_t subscribe(nros_safety_zenoh_reader *reader, const z_loaned_session_t *session,
                             const char *key, size_t depth,
                             void (*on_sample)(z_loaned_sample_t *, void *)) {
@@ -122,7 +133,7 @@ static z_result_t subscribe(nros_safety_zenoh_reader *reader, const z_loaned_ses
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&reader->changed, &monotonic);
     pthread_condattr_destroy(&monotonic);
-    pthread_mutex_init(&reader->mutex, NULL);
+    init_inheriting_mutex(&reader->mutex);
     reader->is_open = true;
     reader->zenoh_may_call = true;
 
