@@ -31,6 +31,11 @@ void test_misuse(void);
 void test_supervision(void);
 void test_runtime(void);
 void test_threads(void);
+void test_waiting(void);
+void test_reentry(void);
+void test_ending(void);
+void test_monitors(void);
+void test_memory(void);
 
 #ifdef __cplusplus
 }
