@@ -11,6 +11,12 @@ if(NOT NROS_SAFETY_E2E)
   return()
 endif()
 
+if(hosted AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  nros_safety_checked_program(c_process_tests
+    c/check.c c/hosted.c c/process/main.c c/process/process.c c/process/fork.c c/process/signals.c
+    c/process/cancellation.c c/process/priority.c c/process/stuck.c)
+endif()
+
 if(rust_target STREQUAL "thumbv7em-none-eabihf")
   nros_safety_program(measure firmware/measure.c)
 endif()

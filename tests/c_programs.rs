@@ -28,7 +28,8 @@ fn library() -> PathBuf {
     Path::new(SCRATCH).join("debug/libnros_safety.a")
 }
 
-fn build_and_run(language: &str, standard: &str, more_sources: &[&str]) {
+fn build_and_run(folder: &str, standard: &str, more_sources: &[&str]) {
+    let language = if standard.starts_with("c++") { "cpp" } else { "c" };
     let host = run(Command::new("rustc").args(["--print", "host-tuple"]));
     let mut compiler = cc::Build::new()
         .cargo_metadata(false)
@@ -44,11 +45,11 @@ fn build_and_run(language: &str, standard: &str, more_sources: &[&str]) {
         .warnings_into_errors(true)
         .get_compiler()
         .to_command();
-    let files = std::fs::read_dir(Path::new(ROOT).join("tests").join(language)).unwrap();
+    let files = std::fs::read_dir(Path::new(ROOT).join("tests").join(folder)).unwrap();
     let sources = files
         .map(|file| file.unwrap().path())
         .filter(|path| path.extension().is_some_and(|ending| ending == language));
-    let program = Path::new(SCRATCH).join(format!("{language}_tests"));
+    let program = Path::new(SCRATCH).join(format!("{}_tests", folder.replace('/', "_")));
     run(compiler
         .args(sources)
         .args(more_sources)
@@ -61,6 +62,11 @@ fn build_and_run(language: &str, standard: &str, more_sources: &[&str]) {
 #[test]
 fn c99() {
     build_and_run("c", "c99", &[]);
+}
+
+#[test]
+fn c99_process() {
+    build_and_run("c/process", "c99", &["tests/c/check.c", "tests/c/hosted.c"]);
 }
 
 #[test]
