@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# The C and C++ tests under AddressSanitizer and UBSan, and the threaded ones under ThreadSanitizer.
-# The Rust code is instrumented too.
+# The C and C++ tests under AddressSanitizer and UBSan, the threaded tests under ThreadSanitizer, and
+# the C tests under valgrind. The sanitizers instrument the Rust code too.
 
 need_cmake
-need_packages clang libclang-rt-dev
+need_packages clang libclang-rt-dev valgrind
+need_middlewares
 need_rust_source
 export RUSTC_BOOTSTRAP=1
 
@@ -17,7 +18,40 @@ RUSTFLAGS="-Zsanitizer=address -Cllvm-args=-asan-globals=0 -Cdebug-assertions" \
     quietly cmake --build $folder --target c_tests cpp14_with_exceptions_tests udp_pipeline
 ctest --test-dir $folder --output-on-failure --no-tests=error --tests-regex '^(c_tests|cpp14_with_exceptions_tests|udp_pipeline)$'
 
-# -Zbuild-std would build the library twice if only the tests unwound.
-CARGO_PROFILE_DEV_PANIC=unwind TSAN_OPTIONS=allocator_may_return_null=1 RUSTFLAGS=-Zsanitizer=thread \
-    cargo test --quiet --locked -Zbuild-std --target "$host" --target-dir target/tsan \
-    --package nros-safety --test api -- worker:: queue:: publisher:: metrics:: monitors::
+echo "-- ThreadSanitizer"
+export TSAN_OPTIONS="allocator_may_return_null=1 halt_on_error=1"
+# One build serves Rust, C and C++. -Zbuild-std would build twice if only the tests unwound.
+instrumented_cargo() {
+    CARGO_PROFILE_DEV_PANIC=unwind RUSTFLAGS=-Zsanitizer=thread \
+        cargo "$1" --quiet --locked -Zbuild-std --target "$host" --target-dir target/tsan --profile test "${@:2}"
+}
+instrumented_cargo build --lib --test api
+instrumented_cargo test --test api -- worker:: queue:: publisher:: metrics:: monitors::
+
+folder=target/tsan/programs
+mkdir -p $folder
+(cd $folder && idlc "$root/include/nros_safety/octets.idl")
+flags=(-g -DNROS_SAFETY_E2E -D_POSIX_C_SOURCE=200809L -Iinclude -isystem "$CMAKE_PREFIX_PATH/include" -isystem "$folder")
+
+# Builds C and C++ sources into a program, and runs it. The sanitizer's runtime is rustc's, because
+# clang's may be too old for rustc's code.
+race() {
+    local program=$folder/$1
+    shift
+    clang -fsanitize=thread -fno-sanitize-link-runtime "${flags[@]}" "$@" "target/tsan/$host/debug/libnros_safety.a" \
+        -Wl,--whole-archive "$(rustc --print target-libdir)"/librustc-*_rt.tsan.a -Wl,--no-whole-archive \
+        -rdynamic -lstdc++ -lm -o "$program"
+    timeout 120 "$program"
+}
+race c_tests tests/c/*.c
+race cpp_tests tests/c/check.c tests/cpp/*.cpp
+race zenoh_test tests/c/check.c tests/transports/zenoh_test.cpp src/adapters/zenoh*.c \
+    -L"$CMAKE_PREFIX_PATH/lib" -Wl,-rpath,"$CMAKE_PREFIX_PATH/lib" -lzenohc
+race cyclonedds_test tests/c/check.c tests/transports/cyclonedds_test.cpp src/adapters/cyclonedds.c $folder/octets.c -lddsc
+
+# It sees what the sanitizers do not: a decision that rests on memory that was never written.
+echo "-- valgrind"
+cargo build --quiet --locked --release
+gcc "${flags[@]}" tests/c/*.c target/release/libnros_safety.a -o target/release/c_tests
+timeout 120 valgrind --quiet --error-exitcode=1 --leak-check=full --show-leak-kinds=definite \
+    --errors-for-leak-kinds=definite --fair-sched=yes target/release/c_tests
