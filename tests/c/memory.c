@@ -68,6 +68,8 @@ static void attachments_refuse_size_max(void) {
     JUDGES(
         nros_safety_attachment_validate(&rx, forbidden, SIZE_MAX, bytes, sizeof bytes, 0, &verdict),
         verdict, TOO_LARGE);
+    JUDGES(nros_safety_attachment_validate(&rx, NULL, 0, forbidden, SIZE_MAX, 0, &verdict), verdict,
+           TOO_LARGE);
 }
 
 static void autosar_refuses_size_max(void) {

@@ -56,7 +56,7 @@ pub struct Worker<P, C> {
     shared: Arc<Shared<P>>,
     queue: StatsHandle,
     clock: C,
-    process: Process,
+    pub(crate) process: Process,
     thread: Option<JoinHandle<Result<(), Error>>>,
 }
 

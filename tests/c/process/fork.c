@@ -15,7 +15,9 @@ static bool holds_in_a_child(bool (*test)(outbox *), outbox *out) {
 
 static bool worker_says_forked(outbox *out) {
     uint64_t remaining = 0;
-    return nros_safety_worker_enqueue(&out->worker, NULL, 0) == NROS_SAFETY_FORKED &&
+    nros_safety_worker_stats stats;
+    return nros_safety_worker_get_stats(&out->worker, &stats) == NROS_SAFETY_FORKED &&
+           nros_safety_worker_enqueue(&out->worker, NULL, 0) == NROS_SAFETY_FORKED &&
            nros_safety_worker_start(&out->worker) == NROS_SAFETY_FORKED &&
            nros_safety_worker_stop(&out->worker) == NROS_SAFETY_FORKED &&
            nros_safety_worker_stop_within(&out->worker, 1, &remaining) == NROS_SAFETY_FORKED &&
