@@ -2,13 +2,19 @@ set(c_tests c/main.c c/user_data.c c/queue.c)
 if(NROS_SAFETY_E2E)
   list(APPEND c_tests c/frame.c c/attachment.c c/autosar.c c/misuse.c c/supervision.c c/runtime.c)
   if(hosted)
-    list(APPEND c_tests c/threads.c)
+    list(APPEND c_tests c/hosted.c c/threads.c c/waiting.c c/reentry.c c/ending.c c/monitors.c c/memory.c)
   endif()
 endif()
 nros_safety_checked_program(c_tests c/check.c ${c_tests})
 
 if(NOT NROS_SAFETY_E2E)
   return()
+endif()
+
+if(hosted AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  nros_safety_checked_program(c_process_tests
+    c/check.c c/hosted.c c/process/main.c c/process/process.c c/process/fork.c c/process/signals.c
+    c/process/cancellation.c c/process/priority.c c/process/stuck.c)
 endif()
 
 if(rust_target STREQUAL "thumbv7em-none-eabihf")
