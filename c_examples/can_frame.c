@@ -1,41 +1,46 @@
-/* An 8-byte CAN frame under AUTOSAR profile 11, with the state machine judging the channel. */
+/* An 8-byte CAN frame under AUTOSAR profile 11, on a channel with a watchdog and a state machine.
+ */
 #include <nros_safety.h>
 #include <stdio.h>
 
+#define MS INT64_C(1000000)
+
+/* The description is constant. The CRC goes into byte 0, and the counter into half of byte 1. */
+static const nros_safety_autosar_config wheel = {
+    .profile = NROS_SAFETY_PROFILE_11, .data_id = 0x123, .max_len = 8, .max_delta_counter = 3};
+static const nros_safety_state_machine_config default_limits = {0};
+static const nros_safety_supervision watch = {.watchdog = {.timeout_ns = 50 * MS},
+                                              .state_machine = &default_limits};
+
 int main(void) {
-    /* The CRC goes into byte 0 and the counter into the low half of byte 1. */
-    const nros_safety_autosar_config config = {
-        .profile = NROS_SAFETY_PROFILE_11, .data_id = 0x123, .max_len = 8, .max_delta_counter = 3};
-    nros_safety_autosar_sender tx;
-    nros_safety_autosar_receiver rx;
-    nros_safety_state_machine machine;
-    if (nros_safety_autosar_sender_init(&tx, &config) != NROS_SAFETY_OK ||
-        nros_safety_autosar_receiver_init(&rx, &config) != NROS_SAFETY_OK ||
-        nros_safety_state_machine_init(&machine, NULL) != NROS_SAFETY_OK) {
+    nros_safety_channel channel;
+    if (nros_safety_autosar_channel_init(&channel, &wheel, &watch, 0) != NROS_SAFETY_OK) {
         return 1;
     }
     printf("Hamming distance: %u\n",
-           (unsigned)nros_safety_autosar_hamming_distance(config.profile, 8));
+           (unsigned)nros_safety_autosar_hamming_distance(wheel.profile, 8));
 
     int used = 0;
     for (uint8_t cycle = 0; cycle < 12; cycle++) {
+        const int64_t now_ns = 10 * MS * cycle;
         uint8_t frame[8] = {0, 0, (uint8_t)(5 * cycle)}; /* byte 2 is the wheel speed */
-        nros_safety_autosar_protect(&tx, frame, sizeof frame);
+        nros_safety_channel_send(&channel, frame, sizeof frame, NULL, now_ns);
         if (cycle == 5 || cycle == 6) {
             frame[2] ^= 0x80; /* noise on the bus */
         }
 
-        nros_safety_verdict verdict;
-        nros_safety_channel_state state;
-        nros_safety_autosar_validate(&rx, frame, sizeof frame, &verdict);
-        nros_safety_state_machine_step(&machine, &verdict, &state);
-        printf("%02x %02x %02x  %-12s  %-7s", frame[0], frame[1], frame[2],
-               nros_safety_status_name(verdict.status), nros_safety_channel_state_name(state));
-        if (nros_safety_verdict_is_usable(&verdict) && state == NROS_SAFETY_CHANNEL_VALID) {
-            printf("  speed %d", frame[2]);
+        const nros_safety_message message = {frame, sizeof frame, NULL, 0};
+        nros_safety_sample sample;
+        nros_safety_channel_receive(&channel, &message, now_ns, now_ns, &sample);
+        printf("%02x %02x %02x  ", frame[0], frame[1], frame[2]);
+        if (sample.payload != NULL) {
+            printf("speed %d\n", sample.payload[2]);
             used++;
+        } else {
+            char why[NROS_SAFETY_SENTENCE_CAPACITY];
+            nros_safety_sample_explain(&sample, why, sizeof why, NULL);
+            printf("%s\n", why);
         }
-        printf("\n");
     }
     return used == 3 ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 set(c_tests c/main.c c/user_data.c c/queue.c)
 if(NROS_SAFETY_E2E)
-  list(APPEND c_tests c/frame.c c/attachment.c c/autosar.c c/misuse.c c/supervision.c c/runtime.c)
+  list(APPEND c_tests c/frame.c c/attachment.c c/autosar.c c/misuse.c c/supervision.c c/channel.c
+    c/runtime.c)
   if(hosted)
     list(APPEND c_tests c/hosted.c c/threads.c c/waiting.c c/reentry.c c/ending.c c/monitors.c c/memory.c)
   endif()

@@ -1,5 +1,5 @@
 /* A timer interrupt stands in for a bus: it queues each frame with its arrival time. The main loop
- * validates the frames, and runs the watchdog and the state machine. */
+ * hands the frames to a channel, which runs the watchdog and the state machine. */
 #include "board.h"
 #include <nros_safety.h>
 
@@ -14,6 +14,9 @@ typedef struct {
 } arrival;
 
 static const nros_safety_frame_config brake = {.data_id = 1, .source_id = 2, .max_age_ns = 5 * MS};
+static const nros_safety_state_machine_config default_limits = {0};
+static const nros_safety_supervision watch = {.watchdog = {.timeout_ns = 35 * MS},
+                                              .state_machine = &default_limits};
 static uint64_t storage[NROS_SAFETY_QUEUE_WORDS(DEPTH, sizeof(arrival))];
 static nros_safety_queue queue;
 static nros_safety_frame_sender remote_sender;
@@ -48,46 +51,38 @@ static void report(const char *what, nros_safety_channel_state state) {
 }
 
 int main(void) {
-    const nros_safety_watchdog_config timeout = {.timeout_ns = 35 * MS};
     nros_safety_tick_clock clock;
     nros_safety_frame_receiver receiver;
-    nros_safety_watchdog watchdog;
-    nros_safety_state_machine machine;
+    nros_safety_channel channel;
     must(nros_safety_queue_init(&queue, storage, sizeof storage, DEPTH, sizeof(arrival)));
     must(nros_safety_tick_clock_init(&clock, TICKS_PER_SECOND, tick));
     must(nros_safety_frame_sender_init(&remote_sender, &brake));
     must(nros_safety_frame_receiver_init(&receiver, &brake));
-    must(nros_safety_watchdog_init(&watchdog, &timeout, 0));
-    must(nros_safety_state_machine_init(&machine, NULL));
+    must(nros_safety_frame_channel_init(&channel, NULL, &receiver, &watch, 0));
     board_start_timer(on_timer);
 
     int commands = 0;
-    nros_safety_channel_state state = NROS_SAFETY_CHANNEL_NO_DATA;
-    nros_safety_liveness liveness = NROS_SAFETY_LIVENESS_WAITING;
-    while (liveness == NROS_SAFETY_LIVENESS_WAITING || liveness == NROS_SAFETY_LIVENESS_ALIVE) {
+    nros_safety_health health = {NROS_SAFETY_LIVENESS_WAITING, NROS_SAFETY_CHANNEL_NO_DATA};
+    while (health.liveness == NROS_SAFETY_LIVENESS_WAITING ||
+           health.liveness == NROS_SAFETY_LIVENESS_ALIVE) {
         board_wait_for_interrupt();
         int64_t time_ns = 0;
         arrival received;
         size_t len = 0;
         while (nros_safety_queue_pop(&queue, (uint8_t *)&received, sizeof received, &len) ==
                NROS_SAFETY_OK) {
-            nros_safety_verdict verdict;
+            const nros_safety_message message = {received.frame, sizeof received.frame, NULL, 0};
+            nros_safety_sample sample;
             must(nros_safety_tick_clock_time(&clock, received.tick, &time_ns));
-            must(nros_safety_frame_validate(&receiver, received.frame, sizeof received.frame,
-                                            time_ns, &verdict));
-            must(nros_safety_watchdog_feed(&watchdog, &verdict, time_ns));
-            must(nros_safety_state_machine_step(&machine, &verdict, &state));
-            report(nros_safety_status_name(verdict.status), state);
-            commands +=
-                nros_safety_verdict_is_usable(&verdict) && state == NROS_SAFETY_CHANNEL_VALID;
+            must(nros_safety_channel_receive(&channel, &message, time_ns, time_ns, &sample));
+            report(nros_safety_status_name(sample.verdict.status), sample.state);
+            commands += sample.payload != NULL;
         }
         must(nros_safety_tick_clock_time(&clock, tick, &time_ns));
-        must(nros_safety_watchdog_check(&watchdog, time_ns, &liveness));
+        must(nros_safety_channel_poll(&channel, time_ns, &health));
     }
 
-    must(nros_safety_state_machine_invalidate(&machine));
-    must(nros_safety_state_machine_get_state(&machine, &state));
-    report(nros_safety_liveness_name(liveness), state);
+    report(nros_safety_liveness_name(health.liveness), health.state);
     /* All but the damaged frame, and the three that it took to trust the channel. */
     return commands == FRAMES - 4 ? 0 : 1;
 }

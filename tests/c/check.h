@@ -29,6 +29,7 @@ void test_attachment(void);
 void test_autosar(void);
 void test_misuse(void);
 void test_supervision(void);
+void test_channel(void);
 void test_runtime(void);
 void test_threads(void);
 void test_waiting(void);

@@ -14,6 +14,7 @@ int main(void) {
     test_autosar();
     test_misuse();
     test_supervision();
+    test_channel();
     test_runtime();
 #ifdef NROS_SAFETY_HOSTED
     /* A fault in these is often a hang. */

@@ -180,6 +180,10 @@ static void a_bad_config_leaves_the_subscriber_as_it_was(void) {
     OK(nros_safety_frame_sender_init(&tx, &frame));
     OK(nros_safety_frame_receiver_init(&rx, &frame));
     before = subscriber;
+    GIVES(nros_safety_subscriber_take_validated(&before, &sample), STATE_MOVED);
+    /* A real state has padding, which valgrind does not let anyone compare. */
+    memset(&subscriber, 0x5a, sizeof subscriber);
+    before = subscriber;
     GIVES(nros_safety_frame_publisher_init(&publisher, &tx, &no_transport), BAD_TRANSPORT);
     REFUSES(BAD_TOPIC, .topic = "\xff");
     REFUSES(BAD_EVENT_LOG, .event_log_capacity = 1);
@@ -189,7 +193,6 @@ static void a_bad_config_leaves_the_subscriber_as_it_was(void) {
     REFUSES(BAD_CLOCK, .clock = {.now_ns = read_clock}, .watchdog = {.timeout_ns = 1});
 #endif
     CHECK(memcmp(&before, &subscriber, sizeof before) == 0);
-    GIVES(nros_safety_subscriber_take_validated(&before, &sample), STATE_MOVED);
 }
 
 void test_runtime(void) {

@@ -30,6 +30,7 @@ pub fn c_profile(name: &str) -> &'static nros_safety_profile {
 }
 
 /// A sender and a receiver. An attachment is the first 37 bytes of its message.
+#[expect(clippy::large_enum_variant, reason = "a test holds one")]
 pub enum Channel {
     Frame(nros_safety_frame_sender, nros_safety_frame_receiver),
     Attachment(nros_safety_attachment_sender, nros_safety_attachment_receiver),

@@ -8,7 +8,7 @@ use nros_safety::ffi::{
     attachment::*, autosar::*, frame::*, queue::*, state_machine::*, watchdog::*,
 };
 use nros_safety::ffi::{
-    source::nros_safety_source, subscriber::*, subscriber_config::*, transport::*,
+    source::nros_safety_source, subscriber::*, subscriber_state::*, sample::*, transport::*,
 };
 use nros_safety::supervision::{ChannelState, Liveness};
 use std::ptr::null_mut;
@@ -19,6 +19,9 @@ mod c_api;
 use c_api::{c_profile, zeroed};
 
 const SLOTS: usize = 4;
+/// Room for the largest state, and for a table of three senders.
+const STATE_WORDS: usize = size_of::<nros_safety_attachment_receiver>() / 8;
+const LENT_WORDS: usize = 3 * size_of::<nros_safety_source>() / 8;
 const PROFILES: [&str; 14] =
     ["1", "2", "4", "4m", "5", "6", "7", "7m", "8", "8m", "11", "22", "44", "44m"];
 
@@ -67,9 +70,9 @@ enum Call {
 }
 
 struct World {
-    states: [[u64; 128]; SLOTS],
+    states: [[u64; STATE_WORDS]; SLOTS],
     /// What each state may borrow.
-    lent: [[u64; 56]; SLOTS],
+    lent: [[u64; LENT_WORDS]; SLOTS],
     message: Vec<u8>,
     side: [u8; 37],
     verdict: [u64; size_of::<Verdict>() / 8],
@@ -102,7 +105,7 @@ impl World {
                 ),
                 Call::InitFrameReceiver { any_source, max_age_ns, capacity } => {
                     let source_capacity =
-                        usize::from(capacity) % (56 * 8 / size_of::<nros_safety_source>() + 1);
+                        usize::from(capacity) % (LENT_WORDS * 8 / size_of::<nros_safety_source>() + 1);
                     let sources = if capacity < 128 { lent.cast() } else { null_mut() };
                     let config = nros_safety_frame_config {
                         any_source,

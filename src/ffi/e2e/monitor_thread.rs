@@ -38,15 +38,20 @@ pub unsafe extern "C" fn nros_safety_monitor_thread_init(
         let mut registry = REGISTRY.lock()?;
         require(!registry.monitors.contains(&monitor), Error::InUse)?;
         state::init(monitor, || {
-            MonitorThread::start(metrics, config, move |alert| on_alert(context.get(), alert))
-                .map(Some)
+            let alert = move |alert: &Alert<'_>| {
+                // An alert may use the monitor, so it waits until the storage is sealed.
+                drop(REGISTRY.lock());
+                on_alert(context.get(), alert);
+            };
+            MonitorThread::start(metrics, config, alert).map(Some)
         })?;
         registry.monitors.push(monitor);
         Ok(())
     })
 }
 
-/// Watches one more subscriber, with thresholds of its own. An alert names its topic.
+/// Watches one more subscriber, with thresholds of its own. An alert names its topic. One
+/// that was raised just before the subscriber was ended may still come.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_monitor_thread_watch(
     monitor: *mut nros_safety_monitor_thread,

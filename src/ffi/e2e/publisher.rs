@@ -197,8 +197,8 @@ pub unsafe extern "C" fn nros_safety_publisher_close(
 }
 
 /// Hosted: ends its worker, if it has one, closes it, and leaves its storage free. Unlike the other
-/// calls it works from the transport's write and from the worker's on_failure. No other thread may be
-/// in a call on this publisher.
+/// calls it works from the worker's on_failure, and from the transport's write unless a worker made
+/// that, which gives BUSY. No other thread may be in a call on this publisher.
 #[cfg(feature = "std")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_publisher_end(

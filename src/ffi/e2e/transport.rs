@@ -2,7 +2,7 @@
 
 use crate::ffi::pointers::slice;
 use crate::runtime::{Writer, subscriber::Read};
-use crate::{Error, MAX_MESSAGE_LEN, Message, attachment};
+use crate::{Error, MAX_MESSAGE_LEN, Message};
 use core::ffi::c_void;
 use core::ptr::null;
 
@@ -27,17 +27,13 @@ impl nros_safety_message {
     /// The inner `Err` is the length of a message past the limit, which never becomes a slice.
     #[inline(always)]
     pub(crate) unsafe fn load<'a>(&self) -> Result<Result<Message<'a>, usize>, Error> {
-        if self.len > MAX_MESSAGE_LEN {
-            return Ok(Err(self.len));
+        let longest = self.len.max(self.attachment_len);
+        if longest > MAX_MESSAGE_LEN {
+            return Ok(Err(longest));
         }
-        let attachment_len = if self.attachment_len > MAX_MESSAGE_LEN {
-            attachment::LEN
-        } else {
-            self.attachment_len
-        };
         // SAFETY: passed on to the caller.
         let (data, attachment) =
-            unsafe { (slice(self.data, self.len)?, slice(self.attachment, attachment_len)?) };
+            unsafe { (slice(self.data, self.len)?, slice(self.attachment, self.attachment_len)?) };
         Ok(Ok(Message { data, attachment }))
     }
 }

@@ -45,8 +45,11 @@ impl<T> Turns<T> {
     /// Tells a call on this thread, if there is one, to touch the object no more.
     #[cfg(feature = "std")]
     pub fn end(&self) {
-        // SAFETY: the flag is set only during `call_out`, which by the header's contract is ours.
-        unsafe { self.ended.load(Relaxed).as_ref() }.inspect(|ended| ended.set(true));
+        // A thread that was cancelled in a callback has left a pointer into its stack behind.
+        if self.lock.is_held_by_this_thread() {
+            // SAFETY: the flag is set only during `call_out`, and this thread has the turn.
+            unsafe { self.ended.load(Relaxed).as_ref() }.inspect(|ended| ended.set(true));
+        }
     }
 }
 

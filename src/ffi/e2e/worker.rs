@@ -176,7 +176,10 @@ pub unsafe extern "C" fn nros_safety_worker_get_stats(
     stats: *mut WorkerStats,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { put(stats, state::shared(worker)?.worker.stats()) })
+    call(|| unsafe {
+        let worker = &state::shared(worker)?.worker;
+        worker.process.check().and_then(|()| put(stats, worker.stats()))
+    })
 }
 
 /// Delivers what is queued, frees the worker and gives the publisher back. If the last stop ran out
