@@ -953,9 +953,9 @@ typedef struct {
 
 // An AUTOSAR receiver's state.
 typedef struct {
-    uint64_t opaque[14];
+    uint64_t opaque[15];
 } nros_safety_autosar_receiver;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_autosar_receiver, 112);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_autosar_receiver, 120);
 
 // Makes a sender at the profile's first counter: 1 in profiles 2 and 22, otherwise 0.
 nros_safety_result nros_safety_autosar_sender_init(nros_safety_autosar_sender *sender,
@@ -1382,9 +1382,9 @@ nros_safety_result nros_safety_sample_explain(const nros_safety_sample *sample,
 
 // A channel's state.
 typedef struct {
-    uint64_t opaque[14];
+    uint64_t opaque[18];
 } nros_safety_channel;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_channel, 112);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_channel, 144);
 
 // What watches a channel. All zeros is nothing.
 typedef struct {
@@ -1508,8 +1508,8 @@ nros_safety_result nros_safety_publisher_close(nros_safety_publisher *publisher,
 
 #if defined(NROS_SAFETY_HOSTED)
 // Hosted: ends its worker, if it has one, closes it, and leaves its storage free. Unlike the other
-// calls it works from the transport's write and from the worker's on_failure. No other thread may be
-// in a call on this publisher.
+// calls it works from the worker's on_failure, and from the transport's write unless a worker made
+// that, which gives BUSY. No other thread may be in a call on this publisher.
 nros_safety_result nros_safety_publisher_end(nros_safety_publisher *publisher);
 #endif
 
@@ -1544,7 +1544,8 @@ typedef struct {
     nros_safety_event *event_log;
     size_t event_log_capacity;
     // With a timeout, each silence is reported once, as a timeout, and makes the state machine
-    // invalid. A payload that has waited longer than the timeout is not released.
+    // invalid. A payload that has waited longer than the timeout is not released. Stamps show the
+    // wait beyond that of their sender's quickest message; see docs/runtime.md.
     nros_safety_watchdog_config watchdog;
     // If set, every verdict feeds a state machine, and samples have a payload only while it is valid.
     const nros_safety_state_machine_config *state_machine;
@@ -1746,7 +1747,8 @@ nros_safety_result nros_safety_monitor_thread_init(nros_safety_monitor_thread *m
                                                    nros_safety_alert_callback on_alert,
                                                    void *context);
 
-// Watches one more subscriber, with thresholds of its own. An alert names its topic.
+// Watches one more subscriber, with thresholds of its own. An alert names its topic. One
+// that was raised just before the subscriber was ended may still come.
 nros_safety_result nros_safety_monitor_thread_watch(nros_safety_monitor_thread *monitor,
                                                     const nros_safety_subscriber *subscriber,
                                                     const nros_safety_rate_config *config);

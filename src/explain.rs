@@ -23,6 +23,9 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::Restarted if verdict.expected == verdict.received => {
             "the sender restarted, and %G were lost before counter %R"
         }
+        Status::Restarted if verdict.gap == verdict.received.wrapping_sub(verdict.expected) => {
+            "a clock stepped or the sender restarted, and %G were lost before counter %R"
+        }
         Status::Restarted => "the sender restarted: expected counter %E, received %R",
         Status::HeaderTooShort => "the header needs %E bytes, received %R",
         Status::MalformedHeader => "a header field holds %R where the format allows %E",

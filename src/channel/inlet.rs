@@ -6,10 +6,9 @@ use crate::supervision::{
     Change, Event, EventSink, Metrics, Recorder, Report, SenderName, StateMachine, Timer, Watchdog,
     Watched, WideWindow,
 };
-use crate::time::{Clock, TIME_UNKNOWN, elapsed_ns};
+use crate::time::{Clock, TIME_UNKNOWN};
 use crate::{
-    Arrival, ChannelState, CheckStatus, Error, Health, Hint, Liveness, Message, Status, TypeCheck,
-    Verdict, Wait,
+    Arrival, ChannelState, CheckStatus, Error, Health, Message, Status, TypeCheck, Verdict, Wait,
 };
 
 /// What has happened to a subscriber.
@@ -104,7 +103,7 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
         if verdict.status != Status::Ok || !self.channel.rules().watched.includes(verdict) {
             return self.conclude(Some(verdict), [health; 2], None, monotonic_ns, report);
         }
-        self.channel.timer.feed(monotonic_ns);
+        self.channel.feed(monotonic_ns);
         self.recorder.record_in(ChannelState::Valid, verdict);
         health.state
     }
@@ -130,7 +129,7 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
             Input::Message(message, route) => {
                 self.judge(message, route, (now_ns, monotonic_ns), type_check, verdict)
             }
-            Input::NoNewData => self.channel.ends_mut().note_no_new_data(verdict),
+            Input::NoNewData => self.channel.miss(monotonic_ns, verdict),
             Input::ReadFailed => verdict.refuse(Status::TransportError, 0, 0),
             Input::NothingToRead => self.backlog.note_empty(monotonic_ns),
             Input::Look => {}
@@ -195,36 +194,23 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
-        let (timer, timeout_ns) = (*self.channel.timer(), self.channel.rules().timeout_ns);
         let mut arrival = Arrival { monotonic_ns, ..Arrival::at(now_ns) };
         if let Route::Arrived(arrived_ns) = route {
             arrival.monotonic_ns = arrived_ns.min(monotonic_ns);
         }
-        let (is_unstamped, mut is_steady) = (!self.channel.ends().uses_time(), false);
-        if timeout_ns != 0 {
+        if self.channel.rules().timeout_ns != 0 {
             arrival.wait = self.backlog.wait(route, monotonic_ns);
-            if is_unstamped && timer.has_tripped() {
-                (arrival.wait, is_steady) =
-                    self.backlog.wait_after_trip(arrival.wait, &timer, timeout_ns, monotonic_ns);
-            }
         }
         self.channel.judge(message, arrival, type_check, verdict);
-        if is_steady && verdict.status == Status::WaitedTooLong {
-            verdict.hint = Hint::SteadyDelay;
-        }
         self.note(verdict, monotonic_ns);
     }
 
-    /// Notes who was heard and when, before the watchdog is fed.
+    /// Notes who was heard, or when a late message came.
     #[inline(always)]
     fn note(&mut self, verdict: &Verdict, monotonic_ns: i64) {
-        let timer = self.channel.timer();
         if verdict.check_status == CheckStatus::Ok && self.channel.rules().watched.includes(verdict)
         {
             self.sender = SenderName::of(verdict);
-            if !self.channel.ends().uses_time() && timer.liveness() == Liveness::Alive {
-                self.backlog.note_interval(elapsed_ns(timer.fed(), monotonic_ns));
-            }
         } else if verdict.status == Status::WaitedTooLong {
             self.backlog.note_late(monotonic_ns);
         }

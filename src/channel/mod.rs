@@ -26,6 +26,7 @@
 pub mod attachment;
 pub mod autosar;
 pub(crate) mod backlog;
+mod drain;
 mod ends;
 pub mod frame;
 #[cfg(all(feature = "std", feature = "ffi"))]
@@ -41,7 +42,10 @@ pub use sample::Sample;
 use crate::error::require;
 use crate::supervision::{Copies, Machine, Timer, Window};
 use crate::time::TIME_UNKNOWN;
-use crate::{Arrival, ChannelState, Error, Health, Liveness, Message, Status, TypeCheck, Verdict};
+use crate::{
+    Arrival, ChannelState, Error, Health, Hint, Liveness, Message, Status, TypeCheck, Verdict,
+};
+use drain::Drain;
 
 /// The sequence, the state machine and the watchdog of one message.
 ///
@@ -53,6 +57,7 @@ pub struct Channel<E: ?Sized, R, W = u32> {
     timer: Timer<i64>,
     machine: Machine<W>,
     copies: Copies,
+    drain: Drain,
     /// Whether a silence has ended before any poll told of it.
     hides_timeout: bool,
     ends: E,
@@ -70,7 +75,8 @@ impl<E, R: Rules, W: Window> Channel<E, R, W> {
         rules.supervision()?.check(W::LONGEST)?;
         let timer = Timer::new(rules.timeout_ns() != 0, monotonic_ns);
         let machine = Machine::new(rules.supervision()?.state_machine.is_some());
-        Ok(Self { rules, timer, machine, copies: Copies::NONE, hides_timeout: false, ends })
+        let (copies, drain) = (Copies::NONE, Drain::NONE);
+        Ok(Self { rules, timer, machine, copies, drain, hides_timeout: false, ends })
     }
 }
 
@@ -124,15 +130,24 @@ impl<E: ?Sized, R: Rules, W: Window> Channel<E, R, W> {
         let trips = self.timer.look(monotonic_ns, self.rules.timeout_ns());
         if trips {
             self.machine.invalidate();
+            self.drain.begin();
         }
         trips
+    }
+
+    #[inline(always)]
+    fn feed(&mut self, monotonic_ns: i64) {
+        if self.timer.liveness() == Liveness::Alive {
+            self.drain.note_interval(self.timer.silence(monotonic_ns));
+        }
+        self.timer.feed(monotonic_ns);
     }
 
     /// Takes what no message's verdict says, or a verdict that is finished.
     #[inline(always)]
     pub(crate) fn observe(&mut self, verdict: &Verdict, monotonic_ns: i64) -> ChannelState {
         if verdict.is_usable() && monotonic_ns != TIME_UNKNOWN && self.rules.watches(verdict) {
-            self.timer.feed(monotonic_ns);
+            self.feed(monotonic_ns);
         }
         // Until the watched sender is back, nobody else's messages make the channel valid.
         if !self.timer.has_tripped()
@@ -145,7 +160,7 @@ impl<E: ?Sized, R: Rules, W: Window> Channel<E, R, W> {
 }
 
 impl<E: Validate + ?Sized, R: Rules, W: Window> Channel<E, R, W> {
-    /// Checks a message that has just arrived. `now_ns` is on the clock that the sender stamps with.
+    /// Checks a message. `now_ns` is on the clock that the sender stamps with.
     #[inline]
     pub fn receive<'a>(
         &mut self,
@@ -161,8 +176,13 @@ impl<E: Validate + ?Sized, R: Rules, W: Window> Channel<E, R, W> {
     /// Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
     pub fn no_new_data(&mut self, monotonic_ns: i64) -> Sample<'static> {
         self.hides_timeout |= self.look(monotonic_ns);
-        let verdict = Verdict::from_check(|verdict| self.ends.note_no_new_data(verdict));
+        let verdict = Verdict::from_check(|verdict| self.miss(monotonic_ns, verdict));
         Sample { state: self.observe(&verdict, monotonic_ns), verdict, message: Message::default() }
+    }
+
+    fn miss(&mut self, monotonic_ns: i64, verdict: &mut Verdict) {
+        self.drain.note_empty(monotonic_ns);
+        self.ends.note_no_new_data(verdict);
     }
 
     /// An `Err` is the length of a message that is too long to be looked at.
@@ -189,8 +209,14 @@ impl<E: Validate + ?Sized, R: Rules, W: Window> Channel<E, R, W> {
         verdict: &mut Verdict,
     ) {
         arrival.max_wait_ns = self.rules.timeout_ns();
+        let mut is_steady = false;
         if self.timer.has_tripped() {
-            arrival.after_silence_ns = self.timer.silence(arrival.monotonic_ns).max(1);
+            let Arrival { wait, max_wait_ns, monotonic_ns, .. } = arrival;
+            arrival.after_silence_ns = self.timer.silence(monotonic_ns).max(1);
+            if !self.ends.uses_time() {
+                (arrival.wait, is_steady) =
+                    self.drain.wait(wait, arrival.after_silence_ns, max_wait_ns, monotonic_ns);
+            }
         }
         let has_time = arrival.now_ns != TIME_UNKNOWN && arrival.monotonic_ns != TIME_UNKNOWN;
         match message {
@@ -201,6 +227,7 @@ impl<E: Validate + ?Sized, R: Rules, W: Window> Channel<E, R, W> {
         let waited_ns = arrival.known_wait_ns();
         if waited_ns > arrival.max_wait_ns && arrival.max_wait_ns != 0 && verdict.is_usable() {
             verdict.refuse(Status::WaitedTooLong, arrival.max_wait_ns, waited_ns);
+            verdict.hint = if is_steady { Hint::SteadyDelay } else { Hint::None };
         }
     }
 }

@@ -5,13 +5,14 @@ use crate::Status;
 
 /// With a counter of 16 bits or more, none of this many frames is usable twice.
 const REMEMBERED: u32 = 64;
+/// A loop that loses this many frames at either end is still the same loop.
+const FRAYED: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Jump {
     None,
-    /// The counter has stayed between the ends of the jump since it happened.
     Once,
-    /// The jump has happened again.
+    /// The jump has happened again, and the counter has not left the loop since.
     Twice,
 }
 
@@ -25,6 +26,10 @@ pub(super) struct Loops<W> {
     from: W,
     to: W,
     jump: Jump,
+    /// How often the counter has gone past `from` since the jump, and before it. A loop that is longer
+    /// than the counter's range does that equally often in each pass.
+    rounds: u8,
+    former_rounds: u8,
 }
 
 impl<W: Word> Loops<W> {
@@ -36,15 +41,17 @@ impl<W: Word> Loops<W> {
         from: W::ZERO,
         to: W::ZERO,
         jump: Jump::None,
+        rounds: 0,
+        former_rounds: 0,
     };
 
-    /// Whether the frame after this one would leave the range of the last jump.
+    /// Whether the frame after this one would go past the start of the last jump.
     #[inline(always)]
     pub fn ends_at(&self, counter: W) -> bool {
         self.jump != Jump::None && counter == self.from
     }
 
-    /// Takes a healthy stream's frames up to `counter`, none of which left the range.
+    /// Takes a healthy stream's frames up to `counter`, none of which went past it.
     pub fn catch_up(&mut self, counter: W) {
         (self.previous, self.newest, self.has_previous, self.has_newest) =
             (counter, counter, true, true);
@@ -63,16 +70,9 @@ impl<W: Word> Loops<W> {
         let previous = if self.has_previous { self.previous } else { counter };
         (self.previous, self.has_previous) = (counter, true);
         let step = ring.distance(previous.into(), received);
-        let place = |counter: W| ring.distance(self.to.into(), counter.into());
-        let is_inside = self.jump != Jump::None && place(counter) <= place(self.from);
-
-        if step <= longest_step {
-            self.jump = if is_inside { self.jump } else { Jump::None };
-        } else if is_inside && (previous, counter) == (self.from, self.to) {
-            self.jump = Jump::Twice;
-        } else if !is_inside || (self.jump == Jump::Once && place(counter) < place(previous)) {
-            // A jump forwards inside the range is a loss, which must not hide a loop.
-            (self.from, self.to, self.jump) = (previous, counter, Jump::Once);
+        let is_step = step <= longest_step || !self.note_jump(ring, previous, counter);
+        if is_step && ring.distance(previous.into(), self.from.into()) < step {
+            self.note_round();
         }
         if self.jump == Jump::Twice {
             return Some(Status::RepeatedRun);
@@ -89,5 +89,52 @@ impl<W: Word> Loops<W> {
             (self.newest, self.has_newest) = (counter, true);
         }
         (is_usable && is_copy).then_some(Status::OutOfOrder)
+    }
+
+    fn note_round(&mut self) {
+        if self.jump == Jump::Twice && self.rounds >= self.former_rounds {
+            self.jump = Jump::Once;
+        }
+        self.rounds = self.rounds.saturating_add(1);
+        if self.rounds == u8::MAX {
+            self.jump = Jump::None;
+        }
+    }
+
+    /// A loss inside a loop must not hide it. Gives false for one that counts as a step.
+    fn note_jump(&mut self, ring: Ring, from: W, to: W) -> bool {
+        let distance = |from: W, to: W| ring.distance(from.into(), to.into());
+        let is_within = |from, to| distance(from, to) <= FRAYED;
+        let is_near = |a, b| is_within(a, b) || is_within(b, a);
+        let (place, is_known) = (|counter| distance(self.to, counter), self.jump != Jump::None);
+        let is_inside = is_known && self.rounds == 0 && place(to) <= place(self.from);
+        let is_same = is_known && (from, to) == (self.from, self.to);
+        // Where losses or two reboots could look alike, only the very same jump counts.
+        let is_frayed = is_known
+            && ring.top >= u8::MAX.into()
+            && distance(to, from) <= ring.top / 2
+            && (to, self.to) != (W::ZERO, W::ZERO)
+            && is_near(to, self.to)
+            && is_near(from, self.from)
+            && self.rounds == u8::from(from != self.from && is_within(self.from, from));
+
+        if is_same {
+            let is_loop = self.rounds == 0 || self.rounds == self.former_rounds;
+            self.jump = if is_loop { Jump::Twice } else { Jump::Once };
+            self.former_rounds = core::mem::take(&mut self.rounds);
+        } else if is_frayed {
+            self.to = if is_within(to, self.to) { to } else { self.to };
+            self.from = if is_within(self.from, from) { from } else { self.from };
+            (self.jump, self.rounds, self.former_rounds) = (Jump::Twice, 0, 0);
+        } else if self.jump == Jump::Twice && self.former_rounds > 0 {
+            if !is_near(from, self.from) || !is_near(to, self.to) {
+                return false;
+            }
+            self.rounds = 0;
+        } else if !is_inside || (self.jump == Jump::Once && place(to) < place(from)) {
+            (self.from, self.to, self.jump) = (from, to, Jump::Once);
+            (self.rounds, self.former_rounds) = (0, 0);
+        }
+        true
     }
 }

@@ -22,6 +22,11 @@ impl Pace {
         Self { stamp_ns, arrived_ns, count: 0, start: 0 }
     }
 
+    /// Whether the window so far is at least `span_ns` long by the stamps.
+    pub fn spans(&self, stamp_ns: i64, span_ns: u64) -> bool {
+        elapsed_ns(self.stamp_ns, stamp_ns) >= span_ns
+    }
+
     /// Takes the next message. Says whether the two clocks agree within one part in `2^tolerance`.
     pub fn keeps_up(&mut self, stamp_ns: i64, arrived_ns: i64, tolerance: u8) -> bool {
         self.count = self.count.saturating_add(1);

@@ -91,3 +91,28 @@ fn one_reboot_or_outage_costs_what_the_standard_says() {
         }
     }
 }
+
+#[test]
+fn at_most_two_passes_of_a_loop_that_is_longer_than_the_counters_range_are_usable() {
+    for facts in PROFILES.into_iter().filter(|facts| facts.top_counter <= 255) {
+        for len in [1, 3].map(|rounds| rounds * (facts.top_counter as usize + 1) + 5) {
+            let looped = (1_000 - len as u64..1_000).cycle().take(20 * len);
+            let counters: Vec<_> = (1..1_000).chain(looped).chain(1_000..1_020).collect();
+            let verdicts = verdicts(&facts, facts.config(24), &counters);
+            let (old, after) = verdicts[999..].split_at(20 * len);
+            assert_eq!(usable(&old[2 * len..]), 0, "profile {}, {len} frames", facts.name);
+            assert_eq!(usable(after), 20, "profile {}, {len} frames", facts.name);
+        }
+    }
+}
+
+#[test]
+fn a_loop_that_loses_its_first_or_last_frame_now_and_then_is_still_a_loop() {
+    for facts in PROFILES.into_iter().filter(|facts| facts.top_counter >= 255) {
+        for frayed in [111..200, 110..199] {
+            let passes = frayed.chain(110..200).cycle().take(2_000);
+            let counters: Vec<_> = (1..200).chain(passes).collect();
+            assert_eq!(usable(&verdicts(&facts, facts.config(24), &counters)[199 + 180..]), 0);
+        }
+    }
+}

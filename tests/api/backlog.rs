@@ -312,3 +312,52 @@ fn two_healthy_paths_keep_a_channel_valid_and_a_sender_that_repeats_itself_does_
         assert_eq!((snapshot.count(Status::Ok), snapshot.withheld), (1_000, 3));
     }
 }
+
+#[test]
+fn a_backlog_that_shrinks_or_grows_slowly_is_never_taken_for_a_slow_path() {
+    for (paused, percent) in [(200, 80), (200, 95), (200, 105), (0, 110)] {
+        in_every_way(|rig| {
+            if rig.is_stamped || percent < 100 {
+                rig.keep_up(0);
+                (0..paused).for_each(|_| rig.tick());
+                for step in 0..100_000 {
+                    rig.link.now_ns.set(rig.link.now_ns.get() + PERIOD / 100);
+                    (step % 100 == 99).then(&mut rig.send);
+                    (step % percent == 0).then(|| rig.take());
+                }
+            }
+        });
+    }
+}
+
+#[test]
+fn a_backlog_from_before_the_first_message_is_not_released_whatever_its_clock() {
+    for sender_clock_ns in [0, T0] {
+        in_every_way(|rig| {
+            rig.link.sender_clock_ns.set(sender_clock_ns);
+            (0..10_000).for_each(|_| rig.tick());
+            while rig.take().is_some() {}
+            rig.keep_up(8);
+        });
+    }
+}
+
+#[test]
+fn a_reboot_behind_a_long_watchdog_leaves_no_delay_that_locks_the_sender_out() {
+    let (link, metrics) = (Link::default(), Metrics::new("").unwrap());
+    let mut subscriber = Subscriber::with_clock(receiver(), Port(&link, vec![]), &metrics, || {
+        T0 + link.now_ns.get()
+    })
+    .and_then(|subscriber| subscriber.with_watchdog(5 * SECOND as u64, Watched::AnySender))
+    .unwrap();
+    let mut refused = Vec::new();
+    for (index, counter) in (1..=500).chain(1..=100).enumerate() {
+        link.now_ns.set(link.now_ns.get() + if counter == 1 { 2 * SECOND } else { SECOND });
+        let stamp_ns = if index == 549 { 1 << 58 } else { counter as i64 * SECOND };
+        link.queue.borrow_mut().push_back(frame(counter, stamp_ns));
+        if subscriber.take_validated().unwrap().unwrap().payload().is_none() {
+            refused.push(counter);
+        }
+    }
+    assert_eq!(refused, [1, 2, 3, 4, 50]);
+}

@@ -27,11 +27,11 @@ fn lives_through_a_silence<E: Protect + Validate>(ends: E) {
     let samples: Vec<_> = (1..=6).map(|cycle| exchange(&mut channel, cycle * 10 * MS)).collect();
     assert_eq!(samples[2], (false, "withheld: the channel is init, not valid".into()));
     assert_eq!(samples[5], (true, "ok: the message passed every check".into()));
-    assert!(!exchange(&mut channel, 111 * MS).0);
-    let polls = [0, 1].map(|_| channel.poll(112 * MS));
+    assert!(!exchange(&mut channel, 111 * MS).0 && !exchange(&mut channel, 121 * MS).0);
+    let polls = [0, 1].map(|_| channel.poll(122 * MS));
     assert_eq!(polls.map(|health| health.liveness), [Liveness::Silent, Liveness::Alive]);
     assert_eq!(polls[1].state, ChannelState::Invalid);
-    assert_eq!(channel.no_new_data(113 * MS).verdict.status, Status::NoNewData);
+    assert_eq!(channel.no_new_data(123 * MS).verdict.status, Status::NoNewData);
 }
 
 #[test]
@@ -178,4 +178,32 @@ fn an_explanation_names_the_likely_cause() {
         0,
     );
     assert_eq!(verdict.to_string(), "ok: the message has no CRC, and passed the other checks");
+}
+
+#[test]
+fn a_profiles_channel_releases_no_backlog_and_takes_a_missed_cycle_for_an_empty_queue() {
+    let config = profile("5").config(24);
+    let watch = Supervision { state_machine: None, ..WATCH };
+    let mut channel = Channel::new(autosar::ends(&config).unwrap(), &watch, 0).unwrap();
+    let mut now_ns = 0;
+    let mut released = |count, interval_ns, is_missed| {
+        let cycle = |_: &_| {
+            now_ns += interval_ns;
+            let (mut bytes, mut side) = ([7; 24], [0; _]);
+            if is_missed {
+                return channel.no_new_data(now_ns).payload().is_some();
+            }
+            let message = channel.send(&mut bytes, &mut side, now_ns).unwrap().message;
+            channel.receive(message, now_ns, now_ns).payload().is_some()
+        };
+        (0..count).filter(cycle).count()
+    };
+    assert_eq!(released(10, 10 * MS, false), 10);
+    for drain_ns in [1_000, 9 * MS] {
+        assert_eq!(released(1, 39_000 * MS, false) + released(100, drain_ns, false), 0);
+        assert!(released(20, 10 * MS, false) >= 12);
+    }
+    assert_eq!((released(20, 10 * MS, true), released(5, 10 * MS, false)), (0, 5));
+    // An empty queue long ago says nothing of now.
+    assert_eq!(released(20, 10 * MS, true) + released(1, 39_000 * MS, false), 0);
 }

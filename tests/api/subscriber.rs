@@ -132,8 +132,11 @@ fn silence_ends_in_invalid_and_is_reported_once() {
     assert_eq!(metrics.snapshot().count(Status::Timeout), 1, "an empty take looks at the watchdog");
     assert_eq!(subscriber.health(), Health { liveness: NeverSpoke, state: Invalid });
 
+    // Nothing says how long a sender's first message has waited, if its stamp is not calendar time.
+    now_ns.set(1_200);
+    assert_eq!(subscriber.deliver(frame(1, b"x")[..].into()).verdict.status, Status::WaitedTooLong);
     // The second round follows a silence that nobody polled during.
-    for (first, time) in [(1, 1_200), (5, 1_350)] {
+    for (first, time) in [(2, 1_200), (6, 1_350)] {
         now_ns.set(time);
         let given = [0, 1, 2, 3].map(|index| {
             subscriber.deliver(frame(first + index, b"x")[..].into()).payload().is_some()

@@ -154,7 +154,7 @@ static void supervision_and_the_log(void) {
     CHECK(health.liveness == NROS_SAFETY_LIVENESS_SILENT &&
           health.state == NROS_SAFETY_CHANNEL_INVALID);
     OK(nros_safety_subscriber_reset_receiver(&subscriber));
-    OK(nros_safety_subscriber_deliver(&subscriber, &wire.message, &sample));
+    OK(nros_safety_subscriber_deliver_at(&subscriber, &wire.message, wire.now_ns, &sample));
     CHECK(sample.verdict.status == NROS_SAFETY_STATUS_OK);
 
     memset(&rx, 0, sizeof rx);

@@ -75,7 +75,7 @@ pub struct nros_safety_autosar_sender {
 /// An AUTOSAR receiver's state.
 #[repr(C)]
 pub struct nros_safety_autosar_receiver {
-    opaque: [u64; 14],
+    opaque: [u64; 15],
 }
 
 state!(nros_safety_autosar_sender, AutosarSender, Sender);

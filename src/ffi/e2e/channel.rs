@@ -50,7 +50,7 @@ impl Rules for &nros_safety_supervision {
 /// A channel's state.
 #[repr(C)]
 pub struct nros_safety_channel {
-    opaque: [u64; 14],
+    opaque: [u64; 18],
 }
 
 pub(crate) trait Ends: Protect + Validate {}
@@ -60,7 +60,7 @@ type Of<E> = Channel<E, &'static nros_safety_supervision>;
 /// A channel of one format, and the function that knows which.
 pub(crate) struct Stored(
     unsafe fn(*mut ()) -> *mut Of<dyn Ends>,
-    core::mem::MaybeUninit<[u64; 12]>,
+    core::mem::MaybeUninit<[u64; 16]>,
 );
 state!(nros_safety_channel, Channel, Stored);
 
@@ -70,7 +70,7 @@ unsafe fn init<E: Ends + 'static>(
     supervision: *const nros_safety_supervision,
     monotonic_ns: i64,
 ) -> Result<(), Error> {
-    const { assert!(size_of::<Of<E>>() <= size_of::<[u64; 12]>()) };
+    const { assert!(size_of::<Of<E>>() <= size_of::<[u64; 16]>()) };
     let mut stored = Stored(|room| room.cast::<Of<E>>(), core::mem::MaybeUninit::uninit());
     // SAFETY: the caller vouches for the pointers, and the room is large enough.
     unsafe {

@@ -8,7 +8,7 @@ use crate::ffi::nros_safety_result;
 use crate::ffi::pointers::{call, input};
 use crate::ffi::state::{self, state};
 use crate::runtime::MonitorThread;
-use crate::supervision::{Metrics, RateConfig};
+use crate::supervision::{Alert, Metrics, RateConfig};
 use crate::{Error, error::require};
 use core::ffi::c_void;
 

@@ -29,6 +29,8 @@ pub(super) struct Delay {
     has_jumped: bool,
     /// Whether the last message came far sooner than it was sent, as one from a backlog does.
     is_rushed: bool,
+    /// Whether, since it went over the limit, the delay has once not shrunk and once not grown.
+    has_held: [bool; 2],
 }
 
 /// A sender's clock may be slower than ours by 1 part in 512: more than crystals and NTP's slewing.
@@ -56,6 +58,7 @@ impl Delay {
             is_over: false,
             has_jumped: false,
             is_rushed: false,
+            has_held: [false; 2],
         }
     }
 
@@ -90,7 +93,7 @@ impl Delay {
 
     /// Counts the pace that a run has kept on probation towards a steady delay.
     pub fn inherit(&mut self, pace: Pace) {
-        (self.is_over, self.pace) = (true, pace);
+        (self.is_over, self.pace, self.has_held) = (true, pace, [true; 2]);
     }
 
     /// Moves on to a message that is stamped `advance_ns` after the last, and came `interval_ns`
@@ -103,10 +106,28 @@ impl Delay {
             if late_ns > limit_ns(arrival) / 2 { advance_ns } else { with_drift(advance_ns) };
         self.due_ns = self.due_ns.saturating_add_unsigned(step_ns).min(arrival.monotonic_ns);
         self.is_rushed = interval_ns < advance_ns / 2;
-        self.has_jumped |= interval_ns / 2 >= advance_ns;
+        self.has_held[0] |= with_drift(interval_ns) >= advance_ns;
+        self.has_held[1] |= with_drift(advance_ns) >= interval_ns;
+        let growth_ns = interval_ns.saturating_sub(advance_ns);
+        self.has_jumped |= growth_ns >= advance_ns.min(limit_ns(arrival) / 2);
         // A clock that stands still, or a new silence, is judged from its end.
-        self.is_over &=
-            advance_ns > 0 && interval_ns.saturating_sub(advance_ns) <= limit_ns(arrival);
+        self.is_over &= advance_ns > 0 && growth_ns <= limit_ns(arrival);
+    }
+
+    /// Whether a delay that is over the limit neither grows nor shrinks. Where nothing else could show
+    /// a queue, it must waver both ways, and one that crept up must stop for as long as drift takes.
+    fn has_stopped(&mut self, stamp_ns: i64, arrival: &Arrival) -> bool {
+        let is_blind = arrival.wait == Wait::Unknown && arrival.max_wait_ns != 0;
+        let (tolerance, span_ns) = match (self.has_jumped, is_blind) {
+            (true, _) => (2, 0),
+            (false, false) => (5, 0),
+            (false, true) => (9, arrival.max_wait_ns.saturating_mul(64)),
+        };
+        let is_long = self.pace.spans(stamp_ns, span_ns);
+        self.pace.keeps_up(stamp_ns, arrival.monotonic_ns, tolerance)
+            && is_long
+            && !self.is_rushed
+            && (!is_blind || self.has_held == [true; 2])
     }
 
     /// Judges the message that `advance` or `restart` has taken. `is_dated` says that the sender's
@@ -118,16 +139,14 @@ impl Delay {
         if late_ns <= limit_ns / 2 {
             (self.is_over, self.has_jumped) = (false, false);
         } else if self.is_over {
-            // A delay that crept up is a slow reader's, unless it has stopped for certain.
-            is_steady =
-                self.pace.keeps_up(stamp_ns, arrived_ns, if self.has_jumped { 2 } else { 5 })
-                    && !self.is_rushed;
+            is_steady = self.has_stopped(stamp_ns, arrival);
             if is_steady && !arrival.may_be_backlog() {
                 let learnt_ns = if late_ns < SLOWEST_PATH_NS { late_ns } else { 0 };
                 *self = Self { learnt_ns: self.learnt_ns.max(learnt_ns), ..Self::new(arrived_ns) };
             }
         } else if with_margin(late_ns) > limit_ns {
             (self.is_over, self.pace) = (true, Pace::new(stamp_ns, arrived_ns));
+            self.has_held = [false; 2];
         } else if !is_dated {
             // What grew little by little, and not in our own queue, is a slow clock's doing.
             self.due_ns = match arrival.wait {

@@ -29,7 +29,9 @@ impl Track {
         let advance_ns = elapsed_ns(self.present.last_ns, point.stamp_ns);
         let passed_ns = self.delay.since_due_ns(arrival).max(0) as u64;
         let early_ns = advance_ns.saturating_sub(with_drift(passed_ns));
-        let late_ns = passed_ns.saturating_sub(with_drift(advance_ns));
+        // A delay that the last message had too is no sign of a copy.
+        let since_heard_ns = passed_ns.min(elapsed_ns(self.heard_ns, message.arrived_ns));
+        let late_ns = since_heard_ns.saturating_sub(with_drift(advance_ns));
         let has_fallen = point.stamp_ns < self.present.last_ns;
         // Where the message may be a copy, it must come just when a live one would.
         let jitter_ns = STEP_NS.min(self.present.interval_ns() + JITTER_NS);
@@ -55,7 +57,10 @@ impl Track {
                 }
                 _ => false,
             };
-        if late_ns > 2 * jitter_ns && self.candidates.claims(message) {
+        let may_be_looped = ahead != 1 && seen == Seen::Dated;
+        if (may_be_looped || late_ns > 2 * jitter_ns) && self.candidates.claims(message)
+            || may_be_looped && self.candidates.began_with(message)
+        {
             Fit::Break
         } else if is_in_step {
             Fit::InStep

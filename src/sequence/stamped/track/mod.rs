@@ -42,6 +42,8 @@ pub(super) struct Track {
     /// Whether a message has been accepted since the last that was refused, and that one's counter.
     was_interleaved: bool,
     last_refused: u32,
+    /// Whether that one was a copy of the message at which a former stretch ended.
+    refused_an_end: bool,
     past: Past,
     candidates: Candidates,
 }
@@ -62,6 +64,7 @@ impl Track {
         owes_restart: false,
         was_interleaved: false,
         last_refused: 0,
+        refused_an_end: false,
         past: Past::NONE,
         candidates: Candidates::NONE,
     };
@@ -70,7 +73,7 @@ impl Track {
     pub fn clear(&mut self, was_used: bool) {
         (self.is_plain, self.has_heard, self.has_rebooted) = (false, false, false);
         (self.jumps, self.unreported, self.owes_restart) = (0, 0, was_used);
-        self.last_refused = u32::MAX;
+        (self.last_refused, self.refused_an_end) = (u32::MAX, false);
         self.past.clear();
         self.candidates.clear();
     }
@@ -132,6 +135,8 @@ impl Track {
                     if let Err(status) = self.probation(&message, ahead, seen, arrival) {
                         (self.is_plain, self.was_interleaved) = (false, false);
                         self.last_refused = point.counter;
+                        self.refused_an_end = point != self.present.last()
+                            && self.past.has_ended_at(point.fingerprint(0));
                         verdict.refuse_sequence(status, due, seen > Seen::Nearly);
                         return false;
                     }
@@ -159,7 +164,7 @@ impl Track {
         let age_ns = message.is_dated.then(|| elapsed_ns(message.point.stamp_ns, arrival.now_ns));
         let late_ns = match arrival.wait {
             Wait::AtMost(most_ns) => age_ns.unwrap_or(most_ns).min(most_ns),
-            Wait::Unknown => age_ns.unwrap_or(0),
+            Wait::Unknown => age_ns.unwrap_or(u64::MAX),
             Wait::Exactly(_) => 0,
         };
         self.delay.restart(late_ns.min(arrival.after_silence_ns), arrival);

@@ -31,8 +31,10 @@ impl Track {
             since_boot: if is_since_boot { 0 } else { point.counter.saturating_sub(1) },
             since_last: u32::try_from(ahead.wrapping_sub(1)).unwrap_or(u32::MAX),
         };
-        let is_loop =
-            self.past.has_ended_at(self.end()) && self.past.has_opened_with(message.fingerprint);
+        // A slower path goes through the breaks that the sender went through, and so does a loop.
+        let is_echo = self.refused_an_end && !self.was_interleaved;
+        let is_loop = (is_echo || self.past.has_ended_at(self.end()))
+            && self.past.has_opened_with(message.fingerprint);
         let candidate = self.candidates.follow(message, alibi, is_loop);
 
         let ends_here = |stretch: &Stretch| stretch.is_dated && stretch.last() == point;
