@@ -41,7 +41,9 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::FutureSample => "the stamp is %R ns in the future, and the limit is %E ns",
         Status::TooManySources => "sender %S is new, and all %E slots are taken",
         Status::Duplicate => "counter %R came again",
-        Status::OutOfOrder => "counter %R is older than a message already accepted; expected %E",
+        Status::OutOfOrder => {
+            "counter %R or its stamp lies behind a message already accepted; expected %E"
+        }
         Status::WrongLengthField => "the length field says %R bytes, but there are %E",
         Status::WrongMethod => "expected method word %X, received %Y",
         Status::WrongSequence => "the counter jumped too far: expected %E, received %R",

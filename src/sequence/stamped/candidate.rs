@@ -135,6 +135,16 @@ impl Candidates {
         })
     }
 
+    /// The pace of the run that the message is the next of.
+    pub fn pace_before(&self, message: &Sighting) -> Option<Pace> {
+        let goes_on = |candidate: &&Candidate| {
+            candidate.count > 0
+                && message.point.counter.wrapping_sub(candidate.stretch.last_counter) == 1
+                && candidate.is_in_step(message.point, message.arrived_ns)
+        };
+        self.0.iter().find(goes_on).map(|candidate| candidate.pace)
+    }
+
     pub fn began_with(&self, message: &Sighting) -> bool {
         self.0.iter().any(|candidate| candidate.began_with(message.fingerprint))
     }

@@ -41,7 +41,7 @@ pub(super) fn with_drift(time_ns: u64) -> u64 {
 
 /// A delay may be a little longer than it seems, by what was taken for drift while it grew.
 fn with_margin(late_ns: u64) -> u64 {
-    late_ns.saturating_add(late_ns / 32)
+    late_ns.saturating_add(late_ns / 8)
 }
 
 #[inline(always)]

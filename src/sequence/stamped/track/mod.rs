@@ -180,6 +180,11 @@ impl Track {
             self.delay.restart(0, arrival);
         }
         self.delay.advance(elapsed_ns(self.present.last_ns, point.stamp_ns), interval_ns, arrival);
+        if ahead != 1
+            && let Some(pace) = self.candidates.pace_before(message)
+        {
+            self.delay.inherit(pace);
+        }
         let missed = ahead.max(1) as u64 - 1;
         if ahead > 0 && self.present.can_push(point) && !self.present.has_paused_before(point) {
             self.present.push(point);
