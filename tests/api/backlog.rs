@@ -86,8 +86,10 @@ impl Rig<'_> {
 fn run(sender: impl Protect, receiver: impl Validate, route: Route, story: &impl Fn(&mut Rig)) {
     let (link, metrics, is_stamped) =
         (&Link::default(), Metrics::new("").unwrap(), sender.uses_time());
-    let write =
-        |message: Message| Ok::<_, ()>(link.queue.borrow_mut().push_back(message.data.to_vec()));
+    let write = |message: Message| {
+        link.queue.borrow_mut().push_back(message.data.to_vec());
+        Ok::<_, ()>(())
+    };
     let sender_clock = || link.now_ns.get() + link.sender_clock_ns.get();
     let mut publisher = Publisher::with_clock(sender, write, [0; 40], sender_clock);
     let mut subscriber =

@@ -55,7 +55,10 @@ fn one_send_and_one_receive_serve_every_format() {
 /// Publishes, and gives the bytes that were sent and the data that a subscriber released.
 fn round_trip(config: Config, payload: &[u8]) -> (Vec<u8>, Vec<u8>, Vec<u8>) {
     let (metrics, mut sent) = (Metrics::new("").unwrap(), Vec::new());
-    let write = |message: Message| Ok::<_, ()>(sent.extend(message.data));
+    let write = |message: Message| {
+        sent.extend(message.data);
+        Ok::<_, ()>(())
+    };
     Publisher::new(autosar::Sender::new(&config).unwrap(), write, [0xee; 64])
         .publish(payload)
         .unwrap();

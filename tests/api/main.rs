@@ -15,6 +15,7 @@ mod monitors;
 mod promises;
 mod publisher;
 mod queue;
+mod replays;
 mod rules;
 mod senders;
 mod someip;

@@ -176,4 +176,4 @@ def test_the_manuals_commands_for_a_makefile(tmp_path):
     )
     sources = [example / "main.c", tmp_path / "board.c", tmp_path / "target/libnros_safety.a"]
     output("arm-none-eabi-gcc", *flags, *sources, "-o", tmp_path / "image")
-    assert "nros_safety_frame_validate" in output("arm-none-eabi-nm", tmp_path / "image")
+    assert "nros_safety_channel_receive" in output("arm-none-eabi-nm", tmp_path / "image")

@@ -145,6 +145,13 @@ impl Candidates {
         self.0.iter().find(goes_on).map(|candidate| candidate.pace)
     }
 
+    /// Whether the last refused message was part of a loop.
+    pub fn is_in_loop(&self) -> bool {
+        self.0
+            .iter()
+            .any(|candidate| candidate.count > 0 && candidate.idle == 0 && candidate.is_loop)
+    }
+
     pub fn began_with(&self, message: &Sighting) -> bool {
         self.0.iter().any(|candidate| candidate.began_with(message.fingerprint))
     }

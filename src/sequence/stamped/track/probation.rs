@@ -35,7 +35,10 @@ impl Track {
         let is_echo = self.refused_an_end && !self.was_interleaved;
         let is_loop = (is_echo || self.past.has_ended_at(self.end()))
             && self.past.has_opened_with(message.fingerprint);
-        let candidate = self.candidates.follow(message, alibi, is_loop);
+        // A loop may hold several stretches. Only a reboot gets out of it along a former one.
+        let is_further =
+            seen > Seen::Nearly && point.counter > SHORT_LOSS && self.candidates.is_in_loop();
+        let candidate = self.candidates.follow(message, alibi, is_loop || is_further);
 
         let ends_here = |stretch: &Stretch| stretch.is_dated && stretch.last() == point;
         candidate.is_replay |= ends_here(present) || self.past.stretches().iter().any(ends_here);
