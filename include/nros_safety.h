@@ -1422,7 +1422,7 @@ nros_safety_result nros_safety_channel_send(nros_safety_channel *channel,
                                             uint8_t *attachment,
                                             int64_t now_ns);
 
-// Checks a message that has just arrived. `now_ns` is on the clock that the sender stamps with.
+// Checks a message. `now_ns` is on the clock that the sender stamps with.
 // A NULL message notes a cycle in which one was due and none came.
 nros_safety_result nros_safety_channel_receive(nros_safety_channel *channel,
                                                const nros_safety_message *message,

@@ -33,7 +33,7 @@ class Channel : public detail::PinnedObject<nros_safety_channel> {
                                                      attachment.data(), now.Nanoseconds()));
     }
 
-    // Checks a message that has just arrived.
+    // Checks a message.
     Sample Receive(const Message &message, Time now, Time monotonic) noexcept {
         const nros_safety_message native = detail::ToNative(message);
         return detail::SampleAccess::Filled([&](nros_safety_sample *raw) {

@@ -158,7 +158,7 @@ pub unsafe extern "C" fn nros_safety_channel_send(
     })
 }
 
-/// Checks a message that has just arrived. `now_ns` is on the clock that the sender stamps with.
+/// Checks a message. `now_ns` is on the clock that the sender stamps with.
 /// A NULL message notes a cycle in which one was due and none came.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_channel_receive(
