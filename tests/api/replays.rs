@@ -50,3 +50,14 @@ fn a_slow_path_that_goes_through_a_reboot_again_is_not_a_second_reboot() {
     assert_eq!(link.usable(1_950..=2_000, 0, PERIOD) + link.usable(1..=60, MS, PERIOD), 0);
     assert_eq!(link.usable(61..=100, MS, PERIOD), 40);
 }
+
+#[test]
+fn a_copy_with_a_calendar_stamp_is_refused_even_as_the_next_counter() {
+    let mut link = Link::new();
+    let later_ns = T0 + SECOND / 2;
+    link.now_ns = later_ns;
+    assert_eq!(link.usable(5..=7, later_ns, PERIOD), 3);
+    // Delayed messages of two runs that the receiver has not seen.
+    assert_eq!(link.usable(8..=8, T0, 0) + link.usable(2..=4, T0 + 100 * MS, 0), 4);
+    assert_eq!(link.usable(5..=7, later_ns, 0), 0);
+}

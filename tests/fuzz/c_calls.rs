@@ -8,7 +8,7 @@ use nros_safety::ffi::{
     attachment::*, autosar::*, frame::*, queue::*, state_machine::*, watchdog::*,
 };
 use nros_safety::ffi::{
-    source::nros_safety_source, subscriber::*, subscriber_state::*, sample::*, transport::*,
+    sample::*, source::nros_safety_source, subscriber::*, subscriber_state::*, transport::*,
 };
 use nros_safety::supervision::{ChannelState, Liveness};
 use std::ptr::null_mut;
@@ -104,8 +104,8 @@ impl World {
                     &nros_safety_frame_config { source_id: id.into(), ..zeroed() },
                 ),
                 Call::InitFrameReceiver { any_source, max_age_ns, capacity } => {
-                    let source_capacity =
-                        usize::from(capacity) % (LENT_WORDS * 8 / size_of::<nros_safety_source>() + 1);
+                    let source_capacity = usize::from(capacity)
+                        % (LENT_WORDS * 8 / size_of::<nros_safety_source>() + 1);
                     let sources = if capacity < 128 { lent.cast() } else { null_mut() };
                     let config = nros_safety_frame_config {
                         any_source,
@@ -119,10 +119,8 @@ impl World {
                 Call::InitAttachmentSender(id) => {
                     nros_safety_attachment_sender_init(state.cast(), [id; 16].as_ptr())
                 }
-                    let config = nros_safety_attachment_config {
-                        accept_unprotected,
-                        ..zeroed()
-                    };
+                Call::InitAttachmentReceiver { accept_unprotected } => {
+                    let config = nros_safety_attachment_config { accept_unprotected, ..zeroed() };
                     nros_safety_attachment_receiver_init(state.cast(), &config)
                 }
                 Call::InitAutosar { sender, profile, offset_bits, max_len, sync, message_type } => {

@@ -72,10 +72,6 @@ impl Candidate {
         count != u32::MAX && self.stretch.can_send(count, allowed_ns, interval_ns)
     }
 
-    fn began_with(&self, fingerprint: u32) -> bool {
-        self.count > 0 && self.opening == fingerprint
-    }
-
     /// How many counters past the candidate's last message this one is, if it can belong to it.
     fn distance_to(&self, point: Point, arrived_ns: i64) -> Option<u32> {
         let steps = point.counter.wrapping_sub(self.stretch.last_counter);
@@ -152,10 +148,6 @@ impl Candidates {
             .any(|candidate| candidate.count > 0 && candidate.idle == 0 && candidate.is_loop)
     }
 
-    pub fn began_with(&self, message: &Sighting) -> bool {
-        self.0.iter().any(|candidate| candidate.began_with(message.fingerprint))
-    }
-
     /// Adds the message to the candidate that it continues, or begins one with it.
     pub fn follow(&mut self, message: &Sighting, alibi: Alibi, is_loop: bool) -> &mut Candidate {
         let Sighting { point, arrived_ns, fingerprint, is_dated } = *message;
@@ -163,7 +155,7 @@ impl Candidates {
         (a.idle, b.idle) = (a.idle.saturating_add(1), b.idle.saturating_add(1));
         let rank =
             |c: &Candidate| (c.distance_to(point, arrived_ns).unwrap_or(u32::MAX), c.is_loop);
-        let began_here = |c: &Candidate| c.began_with(fingerprint);
+        let began_here = |c: &Candidate| c.count > 0 && c.opening == fingerprint;
 
         let (rank_a, rank_b) = (rank(a), rank(b));
         if rank_a.min(rank_b).0 != u32::MAX {

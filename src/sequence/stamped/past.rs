@@ -60,6 +60,15 @@ impl Past {
         self.stretches().iter().map(|stretch| Seen::on(stretch, point)).fold(Seen::Never, Ord::max)
     }
 
+    /// Whether a line that rises from `point` can run into a dated stretch.
+    pub fn lies_ahead_of(&self, point: Point) -> bool {
+        self.stretches().iter().any(|stretch| {
+            stretch.is_dated
+                && stretch.last_counter > point.counter
+                && stretch.last_ns >= point.stamp_ns
+        })
+    }
+
     /// Notes that the stream broke off at `end`, and went on with the message `opening`.
     pub fn mark(&mut self, end: u32, opening: u32) {
         // Past the first round the count stays in the second, so that it also says "full".

@@ -57,10 +57,7 @@ impl Track {
                 }
                 _ => false,
             };
-        let may_be_looped = ahead != 1 && seen == Seen::Dated;
-        if (may_be_looped || late_ns > 2 * jitter_ns) && self.candidates.claims(message)
-            || may_be_looped && self.candidates.began_with(message)
-        {
+        if seen == Seen::Dated || late_ns > 2 * jitter_ns && self.candidates.claims(message) {
             Fit::Break
         } else if is_in_step {
             Fit::InStep

@@ -218,7 +218,8 @@ impl Track {
     /// Gives the verdict on a new message, which is usable unless it has waited too long.
     fn release(&mut self, due: u64, arrival: &Arrival, verdict: &mut Verdict) {
         let timeliness = self.delay.judge(self.present.last_ns, self.present.is_dated, arrival);
-        self.is_plain = self.delay.is_settled() && self.jumps == 0;
+        let may_meet_copy = self.present.is_dated && self.past.lies_ahead_of(self.present.last());
+        self.is_plain = self.delay.is_settled() && self.jumps == 0 && !may_meet_copy;
         if let Timeliness::Late(waited_ns, is_steady) = timeliness {
             (self.is_plain, self.unreported) = (false, self.unreported.saturating_add(1));
             verdict.refuse(Status::WaitedTooLong, arrival.max_wait_ns, waited_ns);
