@@ -120,7 +120,7 @@ def test_fetch_content(repository, tmp_path):
 
 def test_find_package_without_rust(prefix, tmp_path):
     assert shutil.which("cargo", path=WITHOUT_RUST["PATH"]) is None
-    body = f"""find_package(nros_safety 0.2 QUIET)
+    body = f"""find_package(nros_safety 0.1 QUIET)
         if(nros_safety_FOUND)
           message(FATAL_ERROR "the version file accepts too much")
         endif()

@@ -52,7 +52,7 @@ def test_a_killed_talker_trips_the_watchdog_and_its_restart_is_valid(middleware)
     statuses = listener.statuses()
     # On zenoh the new talker has a new GID; on DDS it has the old source ID.
     assert statuses.pop("restarted", 0) == (middleware.name == "cyclonedds")
-    assert set(statuses) == {"ok", "timeout"}
+    assert set(statuses) == {"ok", "timeout", "liveness_changed"}
 
 
 def test_two_talkers_do_not_disturb_each_other(middleware):
