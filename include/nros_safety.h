@@ -68,6 +68,7 @@
 #pragma GCC poison nros_safety_autosar_protect_someip nros_safety_autosar_validate_someip
 #pragma GCC poison nros_safety_publisher_publish nros_safety_subscriber_take_validated
 #pragma GCC poison nros_safety_attachment_protect nros_safety_attachment_validate
+#pragma GCC poison nros_safety_bus_protect nros_safety_bus_receive
 #pragma GCC poison nros_safety_autosar_protect nros_safety_autosar_validate
 #endif
 
@@ -157,6 +158,14 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_FORKED 38
 // Two snapshots have the same topic, so their series could not be told apart.
 #define NROS_SAFETY_DUPLICATE_TOPIC 39
+// The bus has not been started.
+#define NROS_SAFETY_NOT_STARTED 40
+// The bus does not send this ID, or has no such channel.
+#define NROS_SAFETY_UNKNOWN_ID 41
+// The bus keeps no counts.
+#define NROS_SAFETY_NO_COUNTS 42
+// The frame is not the one that gave this outcome.
+#define NROS_SAFETY_OTHER_FRAME 43
 // max_age_ns is 2^63 or more, as a negative number would be.
 #define NROS_SAFETY_BAD_MAX_AGE_NS 100
 // max_skew_ns is 2^63 or more, or is set without max_age_ns.
@@ -221,11 +230,12 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_COUNTER 138
 // standard_receiver is neither 0 nor 1.
 #define NROS_SAFETY_BAD_STANDARD_RECEIVER 139
-// someip is neither 0 nor 1, or someip_coverage is not defined or is set without it.
+// someip is neither 0 nor 1 or is set on a bus, or someip_coverage is not defined or is set
+// without it.
 #define NROS_SAFETY_BAD_SOMEIP 140
 // window_size_init is above window_size_valid, or below min_ok_init + max_error_init.
 #define NROS_SAFETY_BAD_WINDOW_SIZE_INIT 150
-// window_size_valid is above 255 (32 in a bare channel), or below min_ok_valid +
+// window_size_valid is above 255 (32 in a bare channel, 16 on a bus), or below min_ok_valid +
 // max_error_valid.
 #define NROS_SAFETY_BAD_WINDOW_SIZE_VALID 151
 // window_size_invalid is above window_size_valid, or below min_ok_invalid + max_error_invalid.
@@ -268,6 +278,50 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_TICKS_PER_SECOND 179
 // watch is not defined, or source_id or gid is set without being watched.
 #define NROS_SAFETY_BAD_WATCH 180
+// The frame's length is 0, or above 255 in a custom layout or 65535 in a profile.
+#define NROS_SAFETY_BAD_FRAME_LEN 190
+// The protected bytes do not lie inside a frame of one length, or hold nothing but the
+// checksum.
+#define NROS_SAFETY_BAD_BYTES 191
+// The padded length is below the frame's or above 65535, or the frame's length varies.
+#define NROS_SAFETY_BAD_PADDED_LEN 192
+// period_ms is above 65535.
+#define NROS_SAFETY_BAD_PERIOD_MS 193
+// timeout_ms, by default three and a half periods, is above 65535 or not above the period.
+#define NROS_SAFETY_BAD_TIMEOUT_MS 194
+// first_timeout_ms is below the timeout or above 65535, or there is no timeout.
+#define NROS_SAFETY_BAD_FIRST_TIMEOUT_MS 195
+// A bus has no channel, or more than 8192.
+#define NROS_SAFETY_BAD_CHANNEL_COUNT 196
+// Two channels have one ID, but differ in length or direction, or the later writes into the
+// earlier's bytes.
+#define NROS_SAFETY_REPEATED_ID 197
+// More than 8 channels share a frame, or they do not follow each other.
+#define NROS_SAFETY_BAD_GROUPS 198
+// checksum_offset_bits is not a whole byte inside the frame, or for a nibble sum a nibble among
+// the covered bytes.
+#define NROS_SAFETY_BAD_CHECKSUM_OFFSET_BITS 199
+// checksum_big_endian is set, but the checksum is no 16-bit CRC.
+#define NROS_SAFETY_BAD_CHECKSUM_BIG_ENDIAN 200
+// crc_start is wider than the CRC, or the checksum is no CRC.
+#define NROS_SAFETY_BAD_CRC_START 201
+// prepended is set, but the checksum is no CRC.
+#define NROS_SAFETY_BAD_PREPENDED 202
+// appended has more than 4 bytes, or the checksum is no CRC.
+#define NROS_SAFETY_BAD_APPENDED 203
+// constant is wider than the checksum.
+#define NROS_SAFETY_BAD_CONSTANT 204
+// constants does not have one entry of the checksum's width for each counter value, or constant
+// is set too.
+#define NROS_SAFETY_BAD_CONSTANTS 205
+// counter_bits is not from 2 to 8, although the counter has other settings.
+#define NROS_SAFETY_BAD_COUNTER_BITS 206
+// counter_offset_bits puts the counter outside the covered bytes, or onto the checksum.
+#define NROS_SAFETY_BAD_COUNTER_PLACE 207
+// counter_modulus is below 2, or above what counter_bits holds.
+#define NROS_SAFETY_BAD_COUNTER_MODULUS 208
+// counter_step is not below the modulus.
+#define NROS_SAFETY_BAD_COUNTER_STEP 209
 
 // The result's name, such as "bad_max_age_ns", or "unknown". Like every name, it is a static
 // string and never NULL.
@@ -520,6 +574,10 @@ typedef uint8_t nros_safety_status;
 // The sender is alive, for the first time or again. A subscriber counts and reports this; no
 // verdict carries it. The opposite change is a timeout.
 #define NROS_SAFETY_STATUS_LIVENESS_CHANGED 29
+// The bus does not receive this ID, so nothing was checked.
+#define NROS_SAFETY_STATUS_UNKNOWN_ID 30
+// The bus is suspended, so nothing was checked.
+#define NROS_SAFETY_STATUS_SUSPENDED 31
 
 typedef uint8_t nros_safety_check_status;
 // Nothing was checked.
@@ -901,9 +959,9 @@ typedef uint8_t nros_safety_someip_coverage;
 
 // An AUTOSAR sender's state.
 typedef struct {
-    uint64_t opaque[11];
+    uint64_t opaque[12];
 } nros_safety_autosar_sender;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_autosar_sender, 88);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_autosar_sender, 96);
 
 // One channel. Sender and receiver take the same one. A field that the profile does not have must
 // stay zero.
@@ -1435,6 +1493,122 @@ nros_safety_result nros_safety_channel_receive(nros_safety_channel *channel,
 nros_safety_result nros_safety_channel_poll(nros_safety_channel *channel,
                                             int64_t monotonic_ns,
                                             nros_safety_health *health);
+
+/* Bus =============================================================================================
+ * Channels by ID, each with its counter, its timeout and its state machine. `nros-safety
+ * generate` makes a bus from a channel file: constant tables, and 24 bytes of static state for
+ * each channel. Times are milliseconds that wrap. On one core, receive may run in an interrupt
+ * of poll, health and sample, and protect may run beside any of those. Everything else needs a
+ * lock of yours: two calls of one kind, a poll that interrupts a receive, and any call beside
+ * start, suspend or resume.
+ */
+
+typedef struct nros_safety_bus nros_safety_bus;
+// The channel of a frame with an unknown ID.
+#define NROS_SAFETY_BUS_NO_CHANNEL 65535
+
+// What became of a frame. All zeros means "not checked".
+//
+// Where groups share the frame, all but `groups` are of the first that is not usable, or else of
+// the first that is not ok.
+typedef struct {
+    // Whether the frame may be acted on: it is intact and new, and its channel is valid.
+    bool usable;
+    // What the checks found. An ok frame is still not usable until the channel is valid.
+    nros_safety_status status;
+    // The channel's state after this frame.
+    nros_safety_channel_state state;
+    // One bit for each group of the frame that is usable, the first lowest.
+    uint8_t groups;
+    // The channel's place in the bus, or 65535 for an unknown ID.
+    uint16_t channel;
+    // How many frames are missing just before this one, up to 255.
+    uint8_t lost;
+    // What the full verdict is made from, with the next.
+    uint8_t detail;
+    uint32_t due;
+} nros_safety_bus_outcome;
+
+// A change of a channel's state or liveness.
+typedef struct {
+    // The frame's ID.
+    uint32_t id;
+    // The channel's place in the bus.
+    uint16_t channel;
+    // What it has changed to. A timeout is the liveness silent or never_spoke.
+    nros_safety_health health;
+} nros_safety_bus_change;
+
+// Takes a change, which lasts for the call.
+typedef void (*nros_safety_bus_change_callback)(void *context, const nros_safety_bus_change *change);
+
+// What has become of one channel's frames since the start. Each count wraps at 2^32.
+typedef struct {
+    // Frames that were usable.
+    uint32_t usable;
+    // Frames that passed every check while the channel was not valid.
+    uint32_t withheld;
+    // Frames with a wrong checksum, data ID, length or other field.
+    uint32_t damaged;
+    // Intact frames that were not new: repeats, jumps, loops and backlogs.
+    uint32_t out_of_sequence;
+    // Frames that were missing before one that passed.
+    uint32_t lost;
+} nros_safety_bus_counts;
+
+// Starts every channel's first timeout, and puts senders and counts at their beginning.
+nros_safety_result nros_safety_bus_start(const nros_safety_bus *bus, uint32_t now_ms);
+
+// Fills in the counter and the checksum of every group in the frame. An ID that the bus does not
+// send is NROS_SAFETY_UNKNOWN_ID. A refused frame uses no counter.
+nros_safety_result nros_safety_bus_protect(const nros_safety_bus *bus,
+                                           uint32_t id,
+                                           uint8_t *frame,
+                                           size_t len);
+
+// Checks a frame. Act on it only if `outcome->usable`. An ID that the bus does not receive has the
+// status unknown_id. `now_ms` is the time of this call, and not of the frame's arrival.
+nros_safety_result nros_safety_bus_receive(const nros_safety_bus *bus,
+                                           uint32_t id,
+                                           const uint8_t *frame,
+                                           size_t len,
+                                           uint32_t now_ms,
+                                           nros_safety_bus_outcome *outcome);
+
+// Looks at every timeout, and reports each channel whose state or liveness has changed. Of several
+// changes since the last poll it reports the worst, and then the last. Call it about once in the
+// shortest period. `on_change` may make any call on the bus but poll.
+nros_safety_result nros_safety_bus_poll(const nros_safety_bus *bus,
+                                        uint32_t now_ms,
+                                        nros_safety_bus_change_callback on_change,
+                                        void *context);
+
+// Stops the timeouts for bus sleep. Every channel goes back to having no data, and each frame has
+// the status suspended until the resume. Sending goes on.
+nros_safety_result nros_safety_bus_suspend(const nros_safety_bus *bus);
+
+// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
+nros_safety_result nros_safety_bus_resume(const nros_safety_bus *bus, uint32_t now_ms);
+
+// Looks at one channel's timeout, and says how it is doing. The next poll reports a change. If the
+// call fails, `health` says never_spoke and invalid.
+nros_safety_result nros_safety_bus_health(const nros_safety_bus *bus,
+                                          uint16_t channel,
+                                          uint32_t now_ms,
+                                          nros_safety_health *health);
+
+// Copies one channel's counts. A bus has them if its channel file says `counts = true`.
+nros_safety_result nros_safety_bus_get_counts(const nros_safety_bus *bus,
+                                              uint16_t channel,
+                                              nros_safety_bus_counts *counts);
+
+// The full verdict behind an outcome, for nros_safety_sample_explain. `frame` must be the one that
+// was received. The payload is the bytes that the channel protects, its header included.
+nros_safety_result nros_safety_bus_sample(const nros_safety_bus *bus,
+                                          const nros_safety_bus_outcome *outcome,
+                                          const uint8_t *frame,
+                                          size_t len,
+                                          nros_safety_sample *sample);
 
 /* Publisher =======================================================================================
  * Stamps, protects and writes, in any format. On a hosted system many threads may publish at

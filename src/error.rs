@@ -44,6 +44,10 @@ named_enum! {
         ClockFailed = 37, "clock_failed", "The clock could not tell the time.";
         Forked = 38, "forked", "The object's thread belongs to the process that this one was forked from.";
         DuplicateTopic = 39, "duplicate_topic", "Two snapshots have the same topic, so their series could not be told apart.";
+        NotStarted = 40, "not_started", "The bus has not been started.";
+        UnknownId = 41, "unknown_id", "The bus does not send this ID, or has no such channel.";
+        NoCounts = 42, "no_counts", "The bus keeps no counts.";
+        OtherFrame = 43, "other_frame", "The frame is not the one that gave this outcome.";
 
         BadMaxAgeNs = 100, "bad_max_age_ns", "max_age_ns is 2^63 or more, as a negative number would be.";
         BadMaxSkewNs = 101, "bad_max_skew_ns", "max_skew_ns is 2^63 or more, or is set without max_age_ns.";
@@ -76,10 +80,10 @@ named_enum! {
         BadMessageResult = 137, "bad_message_result", "message_result is not defined, or is an error in a request.";
         BadCounter = 138, "bad_counter", "The counter is above the profile's highest value.";
         @"ffi" BadStandardReceiver = 139, "bad_standard_receiver", "standard_receiver is neither 0 nor 1.";
-        @"ffi" BadSomeip = 140, "bad_someip", "someip is neither 0 nor 1, or someip_coverage is not defined or is set without it.";
+        BadSomeip = 140, "bad_someip", "someip is neither 0 nor 1 or is set on a bus, or someip_coverage is not defined or is set without it.";
 
         BadWindowSizeInit = 150, "bad_window_size_init", "window_size_init is above window_size_valid, or below min_ok_init + max_error_init.";
-        BadWindowSizeValid = 151, "bad_window_size_valid", "window_size_valid is above 255 (32 in a bare channel), or below min_ok_valid + max_error_valid.";
+        BadWindowSizeValid = 151, "bad_window_size_valid", "window_size_valid is above 255 (32 in a bare channel, 16 on a bus), or below min_ok_valid + max_error_valid.";
         BadWindowSizeInvalid = 152, "bad_window_size_invalid", "window_size_invalid is above window_size_valid, or below min_ok_invalid + max_error_invalid.";
         BadMinOkInit = 153, "bad_min_ok_init", "min_ok_init is below min_ok_valid.";
         BadMinOkValid = 154, "bad_min_ok_valid", "min_ok_valid is 0.";
@@ -101,6 +105,27 @@ named_enum! {
         @"ffi" BadEventLog = 178, "bad_event_log", "event_log is NULL or misaligned while it has a capacity, or is set without one.";
         BadTicksPerSecond = 179, "bad_ticks_per_second", "ticks_per_second is 0.";
         @"ffi" BadWatch = 180, "bad_watch", "watch is not defined, or source_id or gid is set without being watched.";
+
+        BadFrameLen = 190, "bad_frame_len", "The frame's length is 0, or above 255 in a custom layout or 65535 in a profile.";
+        BadBytes = 191, "bad_bytes", "The protected bytes do not lie inside a frame of one length, or hold nothing but the checksum.";
+        BadPaddedLen = 192, "bad_padded_len", "The padded length is below the frame's or above 65535, or the frame's length varies.";
+        BadPeriodMs = 193, "bad_period_ms", "period_ms is above 65535.";
+        BadTimeoutMs = 194, "bad_timeout_ms", "timeout_ms, by default three and a half periods, is above 65535 or not above the period.";
+        BadFirstTimeoutMs = 195, "bad_first_timeout_ms", "first_timeout_ms is below the timeout or above 65535, or there is no timeout.";
+        BadChannelCount = 196, "bad_channel_count", "A bus has no channel, or more than 8192.";
+        RepeatedId = 197, "repeated_id", "Two channels have one ID, but differ in length or direction, or the later writes into the earlier's bytes.";
+        BadGroups = 198, "bad_groups", "More than 8 channels share a frame, or they do not follow each other.";
+        BadChecksumOffsetBits = 199, "bad_checksum_offset_bits", "checksum_offset_bits is not a whole byte inside the frame, or for a nibble sum a nibble among the covered bytes.";
+        BadChecksumBigEndian = 200, "bad_checksum_big_endian", "checksum_big_endian is set, but the checksum is no 16-bit CRC.";
+        BadCrcStart = 201, "bad_crc_start", "crc_start is wider than the CRC, or the checksum is no CRC.";
+        BadPrepended = 202, "bad_prepended", "prepended is set, but the checksum is no CRC.";
+        BadAppended = 203, "bad_appended", "appended has more than 4 bytes, or the checksum is no CRC.";
+        BadConstant = 204, "bad_constant", "constant is wider than the checksum.";
+        BadConstants = 205, "bad_constants", "constants does not have one entry of the checksum's width for each counter value, or constant is set too.";
+        BadCounterBits = 206, "bad_counter_bits", "counter_bits is not from 2 to 8, although the counter has other settings.";
+        BadCounterPlace = 207, "bad_counter_place", "counter_offset_bits puts the counter outside the covered bytes, or onto the checksum.";
+        BadCounterModulus = 208, "bad_counter_modulus", "counter_modulus is below 2, or above what counter_bits holds.";
+        BadCounterStep = 209, "bad_counter_step", "counter_step is not below the modulus.";
     }
 }
 
@@ -109,3 +134,28 @@ named_enum! {
 pub(crate) fn require(condition: bool, otherwise: Error) -> Result<(), Error> {
     if condition { Ok(()) } else { Err(otherwise) }
 }
+
+/// The same for a `const fn`, which cannot use `?`.
+#[cfg(feature = "safety-e2e")]
+macro_rules! ensure {
+    ($condition:expr, $otherwise:ident) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::$otherwise);
+        }
+    };
+}
+
+/// `?` for a `const fn`.
+#[cfg(feature = "safety-e2e")]
+macro_rules! attempt {
+    ($outcome:expr) => {
+        match $outcome {
+            Ok(value) => value,
+            Err(error) => return Err(error),
+        }
+    };
+}
+
+#[cfg(feature = "safety-e2e")]
+pub(crate) use {attempt, ensure};

@@ -59,9 +59,14 @@ fn template(verdict: &Verdict) -> &'static str {
             "counter %R is on probation after a reboot or a clock step; expected %E"
         }
         Status::RepeatedRun => "counter %R is part of a repeated run: a gateway may be stuck",
+        Status::WaitedTooLong if verdict.received == 0 => {
+            "the message may have waited in a queue: it follows a timeout, and not at its period"
+        }
         Status::WaitedTooLong => "the message waited too long: up to %R ns, and the limit is %E ns",
         Status::StateChanged => "the channel went from %A to %B",
         Status::LivenessChanged => "sender %S is alive",
+        Status::UnknownId => "the bus does not receive this ID",
+        Status::Suspended => "the bus is suspended",
     }
 }
 

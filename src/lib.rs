@@ -21,10 +21,9 @@
 //! ```
 //!
 //! [`wire`] reads and writes headers without state. A [`channel`] adds the sequence, a watchdog and
-//! the state machine, and [`runtime`] runs one over a transport. [`supervision`] counts and reports,
-//! and [`queue`] hands messages from one context to another.
-//! Without the `std` feature nothing here allocates,
-//! blocks or reads a clock.
+//! the state machine, a [`bus`] holds many by ID, and [`runtime`] runs one over a transport.
+//! [`supervision`] counts and reports, and [`queue`] hands messages from one context to another.
+//! Without the `std` feature nothing here allocates, blocks or reads a clock.
 #![no_std]
 #![deny(unsafe_code)]
 
@@ -45,6 +44,8 @@ pub use error::Error;
 /// The longest message that any call takes: 256 MiB, a header inside the message included.
 pub const MAX_MESSAGE_LEN: usize = 256 << 20;
 
+#[cfg(feature = "safety-e2e")]
+pub mod bus;
 #[cfg(feature = "safety-e2e")]
 pub mod channel;
 #[cfg(feature = "safety-e2e")]

@@ -38,6 +38,8 @@ named_enum! {
         WaitedTooLong = 27, "waited_too_long", "The message waited longer than the watchdog's timeout, expected. Received is how long it may have waited, in nanoseconds.";
         StateChanged = 28, "state_changed", "The channel's state changed. A subscriber counts and reports this; no verdict carries it.";
         LivenessChanged = 29, "liveness_changed", "The sender is alive, for the first time or again. A subscriber counts and reports this; no verdict carries it. The opposite change is a timeout.";
+        UnknownId = 30, "unknown_id", "The bus does not receive this ID, so nothing was checked.";
+        Suspended = 31, "suspended", "The bus is suspended, so nothing was checked.";
     }
 }
 

@@ -1,7 +1,7 @@
 //! Up to three application bytes that travel with a time base: AUTOSAR's `ara::tsync::UserData`.
 
 use crate::Error;
-use crate::crc::{Algorithm, Crc8H2f};
+use crate::crc::{Algorithm, Crc8H2f, Parts};
 use crate::error::require;
 
 /// The most bytes that user data holds.
@@ -44,7 +44,7 @@ impl Tlv {
     fn type_and_crc(self, wire: &[u8; WIRE_LEN]) -> (u8, u8) {
         match self {
             Self::Secured { data_id } => {
-                (TLV_SECURED, Crc8H2f::portable(&[wire, &[data_id]]) as u8)
+                (TLV_SECURED, Crc8H2f::portable(Parts::Any(&[wire, &[data_id]])) as u8)
             }
             Self::NotSecured => (TLV_NOT_SECURED, 0),
         }

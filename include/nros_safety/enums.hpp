@@ -42,6 +42,10 @@ enum class Errc : nros_safety_result {
     kClockFailed = NROS_SAFETY_CLOCK_FAILED,
     kForked = NROS_SAFETY_FORKED,
     kDuplicateTopic = NROS_SAFETY_DUPLICATE_TOPIC,
+    kNotStarted = NROS_SAFETY_NOT_STARTED,
+    kUnknownId = NROS_SAFETY_UNKNOWN_ID,
+    kNoCounts = NROS_SAFETY_NO_COUNTS,
+    kOtherFrame = NROS_SAFETY_OTHER_FRAME,
     kBadMaxAgeNs = NROS_SAFETY_BAD_MAX_AGE_NS,
     kBadMaxSkewNs = NROS_SAFETY_BAD_MAX_SKEW_NS,
     kBadSlotSilenceNs = NROS_SAFETY_BAD_SLOT_SILENCE_NS,
@@ -95,6 +99,26 @@ enum class Errc : nros_safety_result {
     kBadEventLog = NROS_SAFETY_BAD_EVENT_LOG,
     kBadTicksPerSecond = NROS_SAFETY_BAD_TICKS_PER_SECOND,
     kBadWatch = NROS_SAFETY_BAD_WATCH,
+    kBadFrameLen = NROS_SAFETY_BAD_FRAME_LEN,
+    kBadBytes = NROS_SAFETY_BAD_BYTES,
+    kBadPaddedLen = NROS_SAFETY_BAD_PADDED_LEN,
+    kBadPeriodMs = NROS_SAFETY_BAD_PERIOD_MS,
+    kBadTimeoutMs = NROS_SAFETY_BAD_TIMEOUT_MS,
+    kBadFirstTimeoutMs = NROS_SAFETY_BAD_FIRST_TIMEOUT_MS,
+    kBadChannelCount = NROS_SAFETY_BAD_CHANNEL_COUNT,
+    kRepeatedId = NROS_SAFETY_REPEATED_ID,
+    kBadGroups = NROS_SAFETY_BAD_GROUPS,
+    kBadChecksumOffsetBits = NROS_SAFETY_BAD_CHECKSUM_OFFSET_BITS,
+    kBadChecksumBigEndian = NROS_SAFETY_BAD_CHECKSUM_BIG_ENDIAN,
+    kBadCrcStart = NROS_SAFETY_BAD_CRC_START,
+    kBadPrepended = NROS_SAFETY_BAD_PREPENDED,
+    kBadAppended = NROS_SAFETY_BAD_APPENDED,
+    kBadConstant = NROS_SAFETY_BAD_CONSTANT,
+    kBadConstants = NROS_SAFETY_BAD_CONSTANTS,
+    kBadCounterBits = NROS_SAFETY_BAD_COUNTER_BITS,
+    kBadCounterPlace = NROS_SAFETY_BAD_COUNTER_PLACE,
+    kBadCounterModulus = NROS_SAFETY_BAD_COUNTER_MODULUS,
+    kBadCounterStep = NROS_SAFETY_BAD_COUNTER_STEP,
 };
 
 #ifdef NROS_SAFETY_E2E
@@ -130,6 +154,8 @@ enum class Status : nros_safety_status {
     kWaitedTooLong = NROS_SAFETY_STATUS_WAITED_TOO_LONG,
     kStateChanged = NROS_SAFETY_STATUS_STATE_CHANGED,
     kLivenessChanged = NROS_SAFETY_STATUS_LIVENESS_CHANGED,
+    kUnknownId = NROS_SAFETY_STATUS_UNKNOWN_ID,
+    kSuspended = NROS_SAFETY_STATUS_SUSPENDED,
 };
 
 enum class Hint : nros_safety_hint {

@@ -23,7 +23,7 @@ sources '*.sh' scripts/{bench,demo,test} .ci/run | xargs shellcheck --external-s
 ruff check --quiet --no-cache --line-length 100 --select E,F,I,B,UP tests
 ruff format --check --quiet --no-cache --line-length 100 tests
 
-sources '*.[ch]' '*.[ch]pp' :!include/nros_safety.h :!include/nros_safety/enums.hpp | xargs clang-format --dry-run -Werror
+sources '*.[ch]' '*.[ch]pp' :!include/nros_safety.h :!include/nros_safety/{enums.hpp,bus_tables.h} | xargs clang-format --dry-run -Werror
 generated=target/lint/idl
 mkdir -p $generated
 (cd $generated && idlc "$root/include/nros_safety/octets.idl")

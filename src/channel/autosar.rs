@@ -44,17 +44,7 @@ impl Resolved {
     /// The configuration must have passed [`Framing::new`].
     #[inline(always)]
     pub(crate) fn of_checked(config: &Config) -> Self {
-        let synchronizes = config.profile.synchronizes();
-        let rule = CounterRule {
-            ring: Ring { top: config.profile.top_counter() },
-            max_delta: config.max_delta_counter.max((!synchronizes).into()),
-            synchronizes,
-            sync_counter_init: config.sync_counter_init,
-            max_idle: config.max_no_new_or_repeated_data,
-            before_release_4_2: config.before_release_4_2,
-            is_standard: config.standard_receiver,
-        };
-        Self { framing: Framing::of_checked(config), rule }
+        Self { framing: Framing::of_checked(config), rule: CounterRule::of(config) }
     }
 
     #[inline]
@@ -66,10 +56,16 @@ impl Resolved {
         Ok(Self { framing: self.framing.within_someip(coverage)?, ..*self })
     }
 
+    /// With the step of every profile as a constant.
+    #[inline(always)]
+    fn ring(&self) -> Ring {
+        Ring::up_to(self.rule.ring.top)
+    }
+
     #[inline(always)]
     fn protect(&self, counter: &mut u32, frame: &mut [u8]) -> Result<(), Error> {
         self.framing.write_valid(frame, *counter)?;
-        *counter = self.rule.ring.successor(*counter);
+        *counter = self.ring().successor(*counter);
         Ok(())
     }
 
@@ -83,17 +79,26 @@ impl Resolved {
     ) {
         let payload = |verdict: &Verdict| frame.get(verdict.payload_range()).unwrap_or_default();
         if !self.framing.read_into(frame, verdict) {
-            counter.skip_cycle(&self.rule);
+            self.skip_cycle(counter);
         } else if type_check.is_some() && !verdict.type_check_passes(type_check, payload(verdict)) {
             verdict.autosar_status = AutosarStatus::InputError;
-            counter.skip_cycle(&self.rule);
-        } else if counter.pass(self.rule.ring, verdict.counter as u32) {
+            self.skip_cycle(counter);
+        } else if counter.pass(self.ring(), verdict.counter as u32) {
             verdict.autosar_status = AutosarStatus::Ok;
             verdict.conclude(Status::Ok, CheckStatus::Ok);
         } else {
-            counter.check(&self.rule, verdict.counter as u32).finish(verdict);
+            check(&self.rule, counter, verdict);
         }
     }
+
+    fn skip_cycle(&self, counter: &mut Counter<u32>) {
+        counter.skip_cycle(&self.rule, self.rule.synchronizes != 0);
+    }
+}
+
+#[inline(never)]
+fn check(rule: &CounterRule, counter: &mut Counter<u32>, verdict: &mut Verdict) {
+    counter.check(rule, rule.synchronizes != 0, verdict.counter as u32).finish(verdict);
 }
 
 impl Description for Resolved {
@@ -237,8 +242,7 @@ impl<D: Description> Receiver<D> {
     /// The description must have been checked.
     #[inline]
     pub(crate) fn described_by(description: D) -> Self {
-        let counter = Counter::new(description.resolved().borrow().rule.ring);
-        Self { description, counter }
+        Self { description, counter: Counter::NEW }
     }
 
     /// Checks a frame. The payload is what follows the header, or what comes before one that ends
@@ -284,19 +288,20 @@ impl<D: Description> Validate for Receiver<D> {
     }
 
     fn note_no_new_data(&mut self, verdict: &mut Verdict) {
-        self.counter.no_new_data(&self.rule());
+        let rule = self.rule();
+        self.counter.no_new_data(&rule, rule.synchronizes != 0);
         verdict.note_no_new_data();
         verdict.autosar_status = AutosarStatus::NoNewData;
     }
 
     fn note_too_large(&mut self, len: usize, verdict: &mut Verdict) {
-        self.counter.skip_cycle(&self.rule());
+        self.description.resolved().borrow().skip_cycle(&mut self.counter);
         verdict.refuse_unread(Status::TooLarge, MAX_MESSAGE_LEN, len);
         verdict.autosar_status = AutosarStatus::InputError;
     }
 
     fn reset(&mut self) {
-        self.counter = Counter::new(self.rule().ring);
+        self.counter = Counter::NEW;
     }
 }
 

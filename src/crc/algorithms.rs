@@ -1,7 +1,7 @@
 //! The six CRCs that the formats use. Each has a table of its own, linked only if it is used.
 
 use super::portable::portable_crc;
-use super::{Algorithm, Distances, Parameters};
+use super::{Algorithm, Distances, Parameters, Parts};
 
 /// SAE J1850's polynomial, with the start and final values that profiles 1 and 11 come out at.
 const CRC_8_PROFILE_1: crc::Algorithm<u8> =
@@ -22,7 +22,7 @@ macro_rules! algorithm {
             const DISTANCES: Distances = &$distances;
 
             #[inline(always)]
-            fn portable(parts: &[&[u8]]) -> u64 {
+            fn portable(parts: Parts) -> u64 {
                 portable_crc!($register, $catalogue, parts)
             }
         }

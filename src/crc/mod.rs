@@ -23,7 +23,7 @@ pub(crate) use algorithms::*;
     any(target_arch = "x86_64", target_arch = "aarch64")
 )))]
 mod vector {
-    pub(super) use super::portable::checksum;
+    pub(super) use super::portable::{checksum, short_checksum};
 
     #[cfg(test)]
     pub(super) fn kernels<C: super::Coverage>() -> std::vec::Vec<super::tests::Path> {
@@ -47,7 +47,16 @@ pub(crate) trait Algorithm: 'static {
     const DISTANCES: Distances;
 
     /// The CRC of the concatenated parts, without vector instructions.
-    fn portable(parts: &[&[u8]]) -> u64;
+    fn portable(parts: Parts) -> u64;
+}
+
+/// The most bytes that [`short_checksum`] takes.
+const SHORT: usize = 12;
+
+pub(crate) enum Parts<'a> {
+    Any(&'a [&'a [u8]]),
+    /// The first few of these bytes. Their number is a constant, so that no loop is left.
+    Short([u8; SHORT], usize),
 }
 
 pub(crate) type Distances = &'static [(u32, u64)];
@@ -82,4 +91,10 @@ pub(crate) struct Covered<'a> {
 #[inline(always)]
 pub(crate) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
     vector::checksum::<C>(covered)
+}
+
+/// The same for up to 12 bytes in parts of constant length, and without a prefix.
+#[inline(always)]
+pub(crate) fn short_checksum<C: Coverage>(covered: &Covered) -> u64 {
+    vector::short_checksum::<C>(covered)
 }

@@ -3,15 +3,16 @@
 //! The `crc` crate computes the tables, and is the whole algorithm where there are none. Its table
 //! loops load single bytes, which on a 32-bit core takes more instructions than words do.
 
-use super::{Algorithm, Coverage, Covered};
+use super::{Algorithm, Coverage, Covered, Parts, SHORT};
 
 #[cfg(feature = "crc-no-table")]
 macro_rules! portable_crc {
     ($register:ty, $catalogue:expr, $parts:expr) => {{
         let crc = const { &crc::Crc::<$register, crc::NoTable>::new(&$catalogue) };
         let mut digest = crc.digest();
-        for part in $parts {
-            digest.update(part);
+        match $parts {
+            Parts::Any(parts) => parts.iter().for_each(|part| digest.update(part)),
+            Parts::Short(bytes, len) => digest.update(&bytes[..len]),
         }
         digest.finalize().into()
     }};
@@ -48,12 +49,12 @@ pub(super) use portable_crc;
 pub(super) fn by_words<A: Algorithm, R: Copy + Into<u64>, const COUNT: usize>(
     tables: &[[R; 256]; COUNT],
     narrow: impl Fn(u64) -> R,
-    parts: &[&[u8]],
+    parts: Parts,
 ) -> u64 {
     let super::Parameters { width, init, reflected, xor_out, .. } = A::PARAMETERS;
     // Several tables each get a register, or every look-up would add its table's offset. A
     // 64-bit CRC has no registers to spare.
-    let tables = if COUNT == 1 || width == 64 {
+    let tables = if COUNT == 1 || width == 64 || matches!(parts, Parts::Short(..)) {
         tables.each_ref()
     } else {
         core::hint::black_box(tables.each_ref())
@@ -74,6 +75,24 @@ pub(super) fn by_words<A: Algorithm, R: Copy + Into<u64>, const COUNT: usize>(
             });
         )*};
     }
+    let parts = match parts {
+        Parts::Any(parts) => parts,
+        Parts::Short(bytes, len) => {
+            // An 8-bit register gains nothing from words.
+            let in_words = if width == 8 { 0 } else { len & !3 };
+            macro_rules! unrolled {
+                ($($at:literal)*) => {$(
+                    if $at >= in_words && $at < len {
+                        register = narrow(step(register.into() ^ u64::from(bytes[$at])));
+                    } else if $at < in_words && $at % 4 == 0 {
+                        absorb!(bytes.as_chunks().0[$at / 4]);
+                    }
+                )*};
+            }
+            unrolled!(0 1 2 3 4 5 6 7 8 9 10 11);
+            &[]
+        }
+    };
     for part in parts {
         let (mut words, rest) = part.as_chunks::<4>();
         while COUNT > 1
@@ -96,7 +115,7 @@ pub(super) fn by_words<A: Algorithm, R: Copy + Into<u64>, const COUNT: usize>(
 /// One copy of the loop serves every format that shares an algorithm.
 #[inline(never)]
 fn shared<A: Algorithm>(parts: &[&[u8]]) -> u64 {
-    A::portable(parts)
+    A::portable(Parts::Any(parts))
 }
 
 #[inline(always)]
@@ -116,4 +135,19 @@ pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
             &trailer[..C::TRAILER_LEN],
         ]),
     }
+}
+
+#[cfg_attr(feature = "std", allow(dead_code, reason = "most hosts have something quicker"))]
+#[inline(always)]
+pub(super) fn short_checksum<C: Coverage>(covered: &Covered) -> u64 {
+    let (mut bytes, mut len) = ([0; SHORT], 0);
+    macro_rules! gather {
+        ($($part:expr),*) => {$(
+            crate::copy_prefix(&mut bytes[len..], &$part);
+            len += $part.len();
+        )*};
+    }
+    let Covered { lead, header, payload, trailer, .. } = covered;
+    gather!(lead[..C::LEAD_LEN], header[..C::HEADER_LEN], *payload, trailer[..C::TRAILER_LEN]);
+    C::Crc::portable(Parts::Short(bytes, len))
 }

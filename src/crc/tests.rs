@@ -18,6 +18,7 @@ impl Path {
 /// Checks all paths of one coverage.
 struct Checker {
     paths: Vec<Path>,
+    short: fn(&Covered) -> u64,
     oracle: crc::Crc<u64>,
     fixed_lens: [usize; 3],
     random: fastrand::Rng,
@@ -43,7 +44,13 @@ impl Checker {
         paths.push(Path::new("chosen", checksum::<C>));
         std::println!("paths: {:?}", paths.iter().map(|path| path.name).collect::<Vec<_>>());
         let fixed_lens = [C::LEAD_LEN, C::HEADER_LEN, C::TRAILER_LEN];
-        Self { paths, oracle, fixed_lens, random: fastrand::Rng::with_seed(check_value) }
+        Self {
+            paths,
+            short: portable::short_checksum::<C>,
+            oracle,
+            fixed_lens,
+            random: fastrand::Rng::with_seed(check_value),
+        }
     }
 
     fn check(&mut self, prefix: &[u8], payload: &[u8]) {
@@ -64,6 +71,9 @@ impl Checker {
             digest.update(part);
         }
         let expected = digest.finalize();
+        if prefix.is_empty() && lead + header + payload.len() + trailer <= SHORT {
+            assert_eq!((self.short)(&covered), expected, "unrolled, {} bytes", payload.len());
+        }
         for path in &self.paths {
             let (name, lens) = (path.name, (prefix.len(), payload.len()));
             assert_eq!(

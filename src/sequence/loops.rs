@@ -8,8 +8,10 @@ const REMEMBERED: u32 = 64;
 /// A loop that loses this many frames at either end is still the same loop.
 const FRAYED: u32 = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 enum Jump {
+    /// No intact frame has come yet.
+    Unheard,
     None,
     Once,
     /// The jump has happened again, and the counter has not left the loop since.
@@ -17,12 +19,10 @@ enum Jump {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Loops<W> {
+pub(super) struct Loops<W: Word> {
     /// The counter of the last intact frame, and of the last usable one.
     previous: W,
-    newest: W,
-    has_previous: bool,
-    has_newest: bool,
+    newest: W::Newest,
     from: W,
     to: W,
     jump: Jump,
@@ -35,12 +35,10 @@ pub(super) struct Loops<W> {
 impl<W: Word> Loops<W> {
     pub const NONE: Self = Self {
         previous: W::ZERO,
-        newest: W::ZERO,
-        has_previous: false,
-        has_newest: false,
+        newest: W::NO_NEWEST,
         from: W::ZERO,
         to: W::ZERO,
-        jump: Jump::None,
+        jump: Jump::Unheard,
         rounds: 0,
         former_rounds: 0,
     };
@@ -48,27 +46,32 @@ impl<W: Word> Loops<W> {
     /// Whether the frame after this one would go past the start of the last jump.
     #[inline(always)]
     pub fn ends_at(&self, counter: W) -> bool {
-        self.jump != Jump::None && counter == self.from
+        counter == self.from && self.jump > Jump::None
     }
 
     /// Takes a healthy stream's frames up to `counter`, none of which went past it.
     pub fn catch_up(&mut self, counter: W) {
-        (self.previous, self.newest, self.has_previous, self.has_newest) =
-            (counter, counter, true, true);
+        self.previous = counter;
+        if let Some(newest) = W::newest(&mut self.newest) {
+            *newest = Some(counter.into());
+        }
     }
 
     /// Takes an intact frame, and says why it is not new. A step of more than `longest_step` is a
     /// jump. `is_usable` is what the standard says of the frame.
+    #[inline(never)]
     pub fn check(
         &mut self,
-        ring: Ring,
+        ring: &Ring,
         longest_step: u32,
         received: u32,
         is_usable: bool,
     ) -> Option<Status> {
         let counter = W::narrow(received);
-        let previous = if self.has_previous { self.previous } else { counter };
-        (self.previous, self.has_previous) = (counter, true);
+        if self.jump == Jump::Unheard {
+            (self.previous, self.jump) = (counter, Jump::None);
+        }
+        let previous = core::mem::replace(&mut self.previous, counter);
         let step = ring.distance(previous.into(), received);
         let is_step = step <= longest_step || !self.note_jump(ring, previous, counter);
         if is_step && ring.distance(previous.into(), self.from.into()) < step {
@@ -78,15 +81,14 @@ impl<W: Word> Loops<W> {
             return Some(Status::RepeatedRun);
         }
 
+        let newest = W::newest(&mut self.newest).filter(|_| ring.top >= u16::MAX.into())?;
         // Every wide counter starts at 0, so this is what a reboot looks like.
         if step > 1 && received == 0 {
-            self.has_newest = false;
+            *newest = None;
         }
-        let is_copy = ring.top >= u16::MAX.into()
-            && self.has_newest
-            && ring.distance(received, self.newest.into()) < REMEMBERED;
+        let is_copy = newest.is_some_and(|newest| ring.distance(received, newest) < REMEMBERED);
         if is_usable && !is_copy {
-            (self.newest, self.has_newest) = (counter, true);
+            *newest = Some(received);
         }
         (is_usable && is_copy).then_some(Status::OutOfOrder)
     }
@@ -102,11 +104,11 @@ impl<W: Word> Loops<W> {
     }
 
     /// A loss inside a loop must not hide it. Gives false for one that counts as a step.
-    fn note_jump(&mut self, ring: Ring, from: W, to: W) -> bool {
+    fn note_jump(&mut self, ring: &Ring, from: W, to: W) -> bool {
         let distance = |from: W, to: W| ring.distance(from.into(), to.into());
         let is_within = |from, to| distance(from, to) <= FRAYED;
         let is_near = |a, b| is_within(a, b) || is_within(b, a);
-        let (place, is_known) = (|counter| distance(self.to, counter), self.jump != Jump::None);
+        let (place, is_known) = (|counter| distance(self.to, counter), self.jump > Jump::None);
         let is_inside = is_known && self.rounds == 0 && place(to) <= place(self.from);
         let is_same = is_known && (from, to) == (self.from, self.to);
         // Where losses or two reboots could look alike, only the very same jump counts.

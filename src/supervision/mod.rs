@@ -15,14 +15,14 @@ pub use crate::{ChannelState, Liveness};
 pub use events::{Event, EventLog, EventSink};
 pub use metrics::{Metrics, Recorder, Snapshot};
 pub use rate::{Alert, RateConfig, RateMonitor};
-pub use state_machine::{StateLimits, StateMachine, StateMachineConfig};
+pub use state_machine::{StateLimits, StateMachine, StateMachineConfig, StateRule};
 pub use topic::Topic;
 pub use watchdog::{Watchdog, Watched};
 pub use window::Window;
 
 pub(crate) use copies::Copies;
 pub(crate) use report::{Change, Report, SenderName};
-pub(crate) use state_machine::Machine;
+pub(crate) use state_machine::{History, Machine};
 pub(crate) use watchdog::Timer;
 pub(crate) use window::WideWindow;
 

@@ -2,11 +2,12 @@
 
 use super::Copies;
 use super::window::{WideWindow, Window};
-use crate::error::require;
+use crate::error::ensure;
 use crate::{ChannelState, CheckStatus, Error, Verdict};
 
 /// What the newest statuses must look like for the channel to count as good in one state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub struct StateLimits {
     /// How many of the newest statuses count.
     pub window_size: u8,
@@ -50,21 +51,62 @@ impl StateMachineConfig {
     };
 
     /// The error names the limit that breaks AUTOSAR's rules.
-    pub(crate) fn check(&self, longest_window: u8) -> Result<(), Error> {
+    pub(crate) const fn check(&self, longest_window: u8) -> Result<(), Error> {
         let Self { init, valid, invalid, .. } = *self;
-        let fits = |limits: StateLimits| {
-            limits.window_size <= valid.window_size.min(longest_window)
-                && u32::from(limits.min_ok) + u32::from(limits.max_error)
-                    <= limits.window_size.into()
-        };
-        require(valid.min_ok >= 1, Error::BadMinOkValid)?;
-        require(init.min_ok >= valid.min_ok, Error::BadMinOkInit)?;
-        require(invalid.min_ok >= init.min_ok, Error::BadMinOkInvalid)?;
-        require(init.max_error <= valid.max_error, Error::BadMaxErrorInit)?;
-        require(invalid.max_error <= init.max_error, Error::BadMaxErrorInvalid)?;
-        require(fits(valid), Error::BadWindowSizeValid)?;
-        require(fits(init), Error::BadWindowSizeInit)?;
-        require(fits(invalid), Error::BadWindowSizeInvalid)
+        ensure!(valid.min_ok >= 1, BadMinOkValid);
+        ensure!(init.min_ok >= valid.min_ok, BadMinOkInit);
+        ensure!(invalid.min_ok >= init.min_ok, BadMinOkInvalid);
+        ensure!(init.max_error <= valid.max_error, BadMaxErrorInit);
+        ensure!(invalid.max_error <= init.max_error, BadMaxErrorInvalid);
+        ensure!(valid.fit(longest_window), BadWindowSizeValid);
+        ensure!(init.fit(valid.window_size), BadWindowSizeInit);
+        ensure!(invalid.fit(valid.window_size), BadWindowSizeInvalid);
+        Ok(())
+    }
+}
+
+impl StateLimits {
+    const fn fit(self, longest_window: u8) -> bool {
+        self.window_size <= longest_window
+            && self.min_ok as u32 + self.max_error as u32 <= self.window_size as u32
+    }
+}
+
+/// A state machine's configuration as a constant table holds it. All zeros is no machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct StateRule {
+    /// For the states init, valid and invalid.
+    pub limits: [StateLimits; 3],
+    /// 1 empties the window on the way into the invalid state.
+    pub clear_to_invalid: u8,
+    /// 1 also leaves the no-data and init states for invalid.
+    pub transit_to_invalid_extended: u8,
+    /// 1 keeps the window at an error in the invalid state.
+    pub keep_window_on_error: u8,
+}
+
+impl StateRule {
+    pub(crate) const NONE: Self = Self {
+        limits: [StateLimits { window_size: 0, min_ok: 0, max_error: 0 }; 3],
+        clear_to_invalid: 0,
+        transit_to_invalid_extended: 0,
+        keep_window_on_error: 0,
+    };
+
+    pub(crate) const fn of(config: &StateMachineConfig) -> Self {
+        Self {
+            limits: [config.init, config.valid, config.invalid],
+            clear_to_invalid: config.clear_to_invalid as u8,
+            transit_to_invalid_extended: config.transit_to_invalid_extended as u8,
+            keep_window_on_error: config.keep_window_on_error as u8,
+        }
+    }
+
+    /// The state in which a channel starts.
+    #[inline(always)]
+    pub(crate) const fn first_state(&self) -> ChannelState {
+        if self.limits[0].window_size == 0 { ChannelState::Disabled } else { ChannelState::NoData }
     }
 }
 
@@ -74,14 +116,78 @@ impl Default for StateMachineConfig {
     }
 }
 
+/// What the machine remembers besides its state.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct History<W> {
+    oks: W,
+    errors: W,
+}
+
+impl<W: Window> History<W> {
+    pub const EMPTY: Self = Self { oks: W::EMPTY, errors: W::EMPTY };
+
+    /// Whether another OK would change nothing, if the state is valid.
+    #[inline(always)]
+    pub fn is_settled(&self) -> bool {
+        self.oks == W::FULL
+    }
+
+    /// Gives the state that follows one which is not `Disabled`. `misses` counts the statuses in
+    /// the no-data state, and those other than OK in the init state.
+    #[inline(always)]
+    pub fn step(
+        &mut self,
+        misses: &mut u8,
+        state: ChannelState,
+        status: CheckStatus,
+        rule: &StateRule,
+    ) -> ChannelState {
+        let (is_ok, is_error) = (status == CheckStatus::Ok, status == CheckStatus::Error);
+        let limits = &rule.limits[(state as usize).clamp(1, 3) - 1];
+        let oks = self.oks.push(is_ok, limits.window_size);
+        let too_many_errors =
+            self.errors.push(is_error, limits.window_size) > limits.max_error.into();
+        let extended = rule.transit_to_invalid_extended != 0;
+        *misses = misses.saturating_add((!is_ok || state == ChannelState::NoData).into());
+
+        let (next, empties) = match state {
+            ChannelState::NoData if extended && *misses >= limits.window_size => {
+                (ChannelState::Invalid, rule.clear_to_invalid != 0)
+            }
+            ChannelState::NoData if is_error || status == CheckStatus::NoNewData => (state, false),
+            ChannelState::NoData => {
+                *misses = 0;
+                (ChannelState::Init, true)
+            }
+            _ if oks >= limits.min_ok.into() && !too_many_errors => {
+                if state == ChannelState::Valid && oks == limits.window_size.into() {
+                    // The next push forgets the bits past the window again.
+                    self.oks = W::FULL;
+                }
+                (ChannelState::Valid, false)
+            }
+            ChannelState::Invalid => (state, is_error && rule.keep_window_on_error == 0),
+            ChannelState::Init
+                if !too_many_errors
+                    && !(extended && *misses > limits.window_size.wrapping_sub(limits.min_ok)) =>
+            {
+                (state, false)
+            }
+            _ => (ChannelState::Invalid, rule.clear_to_invalid != 0),
+        };
+        if empties {
+            *self = Self::EMPTY;
+        }
+        next
+    }
+}
+
 /// The machine's memory. Its limits lie elsewhere, and a healthy channel does not look at them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Machine<W> {
-    oks: W,
-    errors: W,
-    state: ChannelState,
-    /// Statuses in the no-data state, and those other than OK in the init state. It saturates.
+    history: History<W>,
     misses: u8,
+    state: ChannelState,
     /// Whether another OK would change nothing.
     is_settled: bool,
 }
@@ -93,7 +199,7 @@ impl<W: Window> Machine<W> {
 
     fn empty_in(state: ChannelState) -> Self {
         let is_settled = state == ChannelState::Disabled;
-        Self { oks: W::EMPTY, errors: W::EMPTY, state, misses: 0, is_settled }
+        Self { history: History::EMPTY, misses: 0, state, is_settled }
     }
 
     #[inline(always)]
@@ -120,49 +226,9 @@ impl<W: Window> Machine<W> {
 
     #[inline(never)]
     fn step_fully(&mut self, status: CheckStatus, config: &StateMachineConfig) {
-        let (is_ok, is_error) = (status == CheckStatus::Ok, status == CheckStatus::Error);
-        let limits = match self.state {
-            ChannelState::Valid => &config.valid,
-            ChannelState::Invalid => &config.invalid,
-            _ => &config.init,
-        };
-        let oks = self.oks.push(is_ok, limits.window_size);
-        let too_many_errors =
-            self.errors.push(is_error, limits.window_size) > limits.max_error.into();
-        let extended = config.transit_to_invalid_extended;
-        self.is_settled = self.state == ChannelState::Valid && oks == limits.window_size.into();
-
-        let falls = match self.state {
-            ChannelState::NoData => {
-                self.misses = self.misses.saturating_add(1);
-                let falls = extended && self.misses >= limits.window_size;
-                if !falls && !is_error && status != CheckStatus::NoNewData {
-                    *self = Self::empty_in(ChannelState::Init);
-                }
-                falls
-            }
-            _ if oks >= limits.min_ok.into() && !too_many_errors => {
-                self.state = ChannelState::Valid;
-                false
-            }
-            ChannelState::Init => {
-                self.misses = self.misses.saturating_add((!is_ok).into());
-                too_many_errors
-                    || (extended && self.misses > limits.window_size.wrapping_sub(limits.min_ok))
-            }
-            ChannelState::Valid => true,
-            _ => {
-                if is_error && !config.keep_window_on_error {
-                    self.invalidate();
-                }
-                false
-            }
-        };
-        if falls && config.clear_to_invalid {
-            self.invalidate();
-        } else if falls {
-            self.state = ChannelState::Invalid;
-        }
+        self.state =
+            self.history.step(&mut self.misses, self.state, status, &StateRule::of(config));
+        self.is_settled = self.state == ChannelState::Valid && self.history.is_settled();
     }
 }
 

@@ -50,6 +50,16 @@ impl Instant for i64 {
     }
 }
 
+/// Milliseconds that wrap, so that a time in the past is a very long silence.
+impl Instant for u32 {
+    type Span = u32;
+
+    #[inline(always)]
+    fn since(self, earlier: Self) -> u32 {
+        self.wrapping_sub(earlier)
+    }
+}
+
 /// A watchdog's memory. Once it has tripped, it stays so until it is fed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timer<T> {

@@ -15,7 +15,10 @@
 
 pub mod attachment;
 pub mod autosar;
+pub mod custom;
 pub mod frame;
+
+use crate::Status;
 
 /// A message as a transport carries it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +32,31 @@ pub struct Message<'a> {
 impl<'a> From<&'a [u8]> for Message<'a> {
     fn from(data: &'a [u8]) -> Self {
         Self { data, attachment: &[] }
+    }
+}
+
+/// The first check that a frame has failed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fault {
+    /// Which one. It says what the other two are.
+    pub status: Status,
+    /// What the check wanted.
+    pub expected: u64,
+    /// What it got.
+    pub received: u64,
+}
+
+impl Fault {
+    #[inline(always)]
+    fn err<T, N: Into<u64>>(status: Status, expected: N, received: N) -> Result<T, Self> {
+        Err(Self { status, expected: expected.into(), received: received.into() })
+    }
+
+    /// A length that lies outside its limits.
+    #[inline(always)]
+    pub(crate) fn of_length(len: usize, shortest: usize, longest: usize) -> Self {
+        let limit = if len < shortest { shortest } else { longest };
+        Self { status: Status::SchemaViolation, expected: limit as u64, received: len as u64 }
     }
 }
 

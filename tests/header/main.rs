@@ -1,6 +1,7 @@
 //! `include/nros_safety.h` is what cbindgen makes of the source, and the C++ enums follow it.
-//! `NROS_SAFETY_UPDATE_HEADER=1 cargo test --test header` rewrites both.
+//! `NROS_SAFETY_UPDATE_HEADER=1 cargo test --test header` rewrites them.
 
+mod bus_tables;
 mod cpp_enums;
 mod sections;
 mod writer;
@@ -29,4 +30,9 @@ fn the_c_header_is_up_to_date() {
 #[test]
 fn the_cpp_enums_are_up_to_date() {
     assert_up_to_date("nros_safety/enums.hpp", &cpp_enums::header());
+}
+
+#[test]
+fn the_bus_tables_are_up_to_date() {
+    assert_up_to_date("nros_safety/bus_tables.h", &bus_tables::header());
 }

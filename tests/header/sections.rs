@@ -2,6 +2,7 @@
 
 use crate::writer::Header;
 use nros_safety::autosar::{DataIdMode, MessageResult, MessageType, SomeipCoverage};
+use nros_safety::bus;
 use nros_safety::ffi::{autosar_profiles, watchdog::Watch};
 use nros_safety::supervision::{ChannelState, Liveness, Topic};
 use nros_safety::{AutosarStatus, CheckStatus, Error, Hint, Status, attachment, frame, user_data};
@@ -143,6 +144,9 @@ fn runtime(h: &mut Header) {
     h.section("Transports", "ffi/e2e/transport.rs").items(&["ffi/e2e/transport.rs"]);
     h.section("Samples", "ffi/e2e/sample.rs").items(&["ffi/e2e/sample.rs"]);
     h.section("Channel", "ffi/e2e/channel.rs").items(&["ffi/e2e/channel.rs"]);
+    h.section("Bus", "ffi/e2e/bus.rs").line("typedef struct nros_safety_bus nros_safety_bus;");
+    h.define("BUS_NO_CHANNEL", bus::NO_CHANNEL, "The channel of a frame with an unknown ID.");
+    h.items(&["bus/outcome.rs", "ffi/e2e/bus.rs"]);
     h.section("Publisher", "ffi/e2e/publisher.rs").items(&["ffi/e2e/publisher.rs"]);
     h.section("Subscriber", "ffi/e2e/subscriber.rs");
     h.items(&["ffi/e2e/subscriber_state.rs", "ffi/e2e/subscriber.rs"]);

@@ -8,18 +8,40 @@ const WIDTH: usize = 100;
 const RENAMED: &[(&str, &str)] = &[
     ("Alert", "nros_safety_alert"),
     ("AutosarStatus", "nros_safety_autosar_status"),
+    ("Change", "nros_safety_bus_change"),
     ("ChannelState", "nros_safety_channel_state"),
     ("CheckStatus", "nros_safety_check_status"),
+    ("Counts", "nros_safety_bus_counts"),
     ("Event", "nros_safety_event"),
     ("Health", "nros_safety_health"),
     ("Hint", "nros_safety_hint"),
     ("Liveness", "nros_safety_liveness"),
+    ("Outcome", "nros_safety_bus_outcome"),
     ("QueueStats", "nros_safety_queue_stats"),
     ("RateConfig", "nros_safety_rate_config"),
     ("Snapshot", "nros_safety_snapshot"),
     ("Status", "nros_safety_status"),
     ("Verdict", "nros_safety_verdict"),
     ("WorkerStats", "nros_safety_worker_stats"),
+];
+
+/// The same for a bus's tables.
+const TABLES: &[(&str, &str)] = &[
+    ("BitField", "nros_safety_bus_bit_field"),
+    ("CounterRule", "nros_safety_bus_counter_rule"),
+    ("Engine", "nros_safety_bus_engine"),
+    ("Extras", "nros_safety_bus_extras"),
+    ("Format", "nros_safety_bus_format"),
+    ("Hash", "nros_safety_bus_hash"),
+    ("Layout", "nros_safety_bus_layout"),
+    ("Placement", "nros_safety_bus_placement"),
+    ("Places", "nros_safety_bus_places"),
+    ("RawBus", "nros_safety_bus"),
+    ("Ring", "nros_safety_bus_ring"),
+    ("Row", "nros_safety_bus_row"),
+    ("Slot", "nros_safety_bus_slot"),
+    ("StateLimits", "nros_safety_bus_state_limits"),
+    ("StateRule", "nros_safety_bus_state_rule"),
 ];
 
 /// What is text in Rust's eyes, and must be `char` in C's.
@@ -40,6 +62,32 @@ pub struct Header {
 
 fn read(file: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(file)).unwrap()
+}
+
+fn config(style: cbindgen::Style) -> cbindgen::Config {
+    let mut config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        style,
+        documentation_style: cbindgen::DocumentationStyle::C99,
+        line_length: WIDTH,
+        tab_width: 4,
+        no_includes: true,
+        usize_is_size_t: true,
+        ..Default::default()
+    };
+    config.defines.insert("feature = std".into(), "NROS_SAFETY_HOSTED".into());
+    let names = RENAMED.iter().chain(TABLES);
+    config.export.rename = names.map(|&(rust, c)| (rust.into(), c.into())).collect();
+    config
+}
+
+fn generate(config: cbindgen::Config, files: &[&str]) -> String {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let builder = cbindgen::Builder::new().with_config(config);
+    let builder = files.iter().fold(builder, |builder, file| builder.with_src(root.join(file)));
+    let mut bytes = Vec::new();
+    builder.generate().unwrap().write(&mut bytes);
+    String::from_utf8(bytes).unwrap()
 }
 
 fn wrapped(text: &str) -> Vec<String> {
@@ -87,22 +135,19 @@ impl Header {
         self.line(format!("typedef {integer} nros_safety_{name};"))
     }
 
+    /// The structs of a bus's tables that `files` hold. They have tags, so that one can be declared first.
+    pub fn tagged_structs(&mut self, files: &[&str]) -> &mut Self {
+        let mut config = config(cbindgen::Style::Tag);
+        config.export.item_types = vec![cbindgen::ItemType::Structs];
+        config.export.include = vec!["RawBus".into(), "Layout".into()];
+        self.line("").line(generate(config, files).trim())
+    }
+
     /// The functions and C types in `files`, and a check of each opaque type's size.
     pub fn items(&mut self, files: &[&str]) -> &mut Self {
-        let mut config = cbindgen::Config {
-            language: cbindgen::Language::C,
-            style: cbindgen::Style::Type,
-            documentation_style: cbindgen::DocumentationStyle::C99,
-            line_length: WIDTH,
-            tab_width: 4,
-            no_includes: true,
-            usize_is_size_t: true,
-            ..Default::default()
-        };
-        config.defines.insert("feature = std".into(), "NROS_SAFETY_HOSTED".into());
+        let mut config = config(cbindgen::Style::Type);
         use cbindgen::ItemType::{Functions, Structs, Typedefs};
         config.export.item_types = vec![Structs, Typedefs, Functions];
-        config.export.rename = RENAMED.iter().map(|&(rust, c)| (rust.into(), c.into())).collect();
         config.export.exclude = self.declared.clone();
         // A shared type may be used by the functions of a later section only.
         config.export.include = RENAMED.iter().map(|&(rust, _)| rust.into()).collect();
@@ -111,14 +156,8 @@ impl Header {
             config.export.include.push(format!("nros_safety_{}", rest.split(' ').next().unwrap()));
         }
 
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-        let builder = cbindgen::Builder::new().with_config(config);
-        let builder = files.iter().fold(builder, |builder, file| builder.with_src(root.join(file)));
-        let mut bytes = Vec::new();
-        builder.generate().unwrap().write(&mut bytes);
-        let text = AS_TEXT
-            .iter()
-            .fold(String::from_utf8(bytes).unwrap(), |text, (rust, c)| text.replace(rust, c));
+        let text =
+            AS_TEXT.iter().fold(generate(config, files), |text, (rust, c)| text.replace(rust, c));
 
         self.line("");
         let mut opaque_words = None;

@@ -55,6 +55,8 @@ pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
     }
 }
 
+pub(super) use checksum as short_checksum;
+
 /// The first call, and every call on a processor that has no carry-less multiply.
 #[cold]
 #[inline(never)]

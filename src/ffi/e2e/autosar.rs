@@ -69,7 +69,7 @@ pub struct nros_safety_autosar_config {
 /// An AUTOSAR sender's state.
 #[repr(C)]
 pub struct nros_safety_autosar_sender {
-    opaque: [u64; 11],
+    opaque: [u64; 12],
 }
 
 /// An AUTOSAR receiver's state.

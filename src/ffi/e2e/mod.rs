@@ -3,6 +3,7 @@
 pub mod attachment;
 pub mod autosar;
 pub mod autosar_profiles;
+pub mod bus;
 pub mod channel;
 pub mod frame;
 mod lent;

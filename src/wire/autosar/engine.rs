@@ -1,75 +1,41 @@
 //! Writing and reading a header, written once and compiled for each layout.
 
-use super::layout::{DataId, Layout, Spec};
+use super::layout::{DataId, Spec};
 use super::method::MethodWord;
-use super::{Config, DataIdMode};
+use super::{DataIdMode, Placement};
 use crate::crc::{self, Covered};
 use crate::error::require;
-use crate::wire::is_blank;
-use crate::{AutosarStatus, Error, Hint, MAX_MESSAGE_LEN, Status, Verdict, copy_prefix};
+use crate::wire::Fault;
+use crate::{Error, MAX_MESSAGE_LEN, Status, copy_prefix};
 
-/// What the engine needs of a configuration that has been checked. Places count from the start of
-/// what the profile covers.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Placement {
-    /// The data ID list, or the data ID in little-endian order.
-    data_ids: [u8; 16],
-    /// The header's first byte.
-    pub offset: u32,
-    pub min_len: u32,
-    pub max_len: u32,
-    pub method: MethodWord,
-    pub counter_nibble: u16,
-    pub data_id_nibble: u16,
-    data_id_mode: DataIdMode,
-    crc_inversion: u8,
+/// Where the engine finds a channel's data ID. It asks only for what the profile has.
+pub(crate) trait DataIds: Copy {
+    fn id(self) -> u32;
+    fn listed(self, counter: u32) -> u8;
 }
 
-impl Placement {
+/// The data ID list, or the data ID in little-endian order.
+impl DataIds for &[u8; 16] {
     #[inline(always)]
-    pub fn of(layout: &Layout, config: &Config) -> Self {
-        let (min_len, max_len) = Self::lengths(layout, config);
-        let bits =
-            [config.crc_offset_bits, config.counter_offset_bits, config.data_id_nibble_offset_bits];
-        let [crc, counter, data_id] =
-            if bits[0] | bits[1] | bits[2] == 0 { [0, 8, 12] } else { bits };
-        let data_id = if config.data_id_mode == DataIdMode::Nibble { data_id } else { counter };
-        let nibble = |bits: u32| (config.offset_bits / 4 + bits / 4) as u16;
-        let data_ids = u128::from_le_bytes(config.data_id_list) | u128::from(config.data_id);
-        Self {
-            data_ids: data_ids.to_le_bytes(),
-            offset: config.offset_bits / 8 + crc / 8,
-            min_len: min_len as u32,
-            max_len: max_len as u32,
-            method: MethodWord::new(config.method),
-            counter_nibble: nibble(counter),
-            data_id_nibble: nibble(data_id),
-            data_id_mode: config.data_id_mode,
-            crc_inversion: if config.invert_crc { 0xff } else { 0 },
-        }
-    }
-
-    /// The shortest and the longest frame, with the defaults filled in.
-    #[inline(always)]
-    pub fn lengths(layout: &Layout, config: &Config) -> (usize, usize) {
-        match (config.min_len, config.max_len) {
-            (len, 0) | (0, len) if layout.has_fixed_length() => (len, len),
-            (min_len, 0) => (min_len, layout.longest),
-            both => both,
-        }
-    }
-
-    /// Whether nothing can follow the header, so that the payload is what comes before it.
-    #[inline(always)]
-    pub fn ends_with_header(&self, layout: &Layout) -> bool {
-        !layout.has_nibbles() && self.offset + layout.header_len() as u32 == self.max_len
-    }
-
-    #[inline(always)]
-    fn data_id(&self) -> u32 {
-        let [a, b, c, d, ..] = self.data_ids;
+    fn id(self) -> u32 {
+        let [a, b, c, d, ..] = *self;
         u32::from_le_bytes([a, b, c, d])
     }
+
+    #[inline(always)]
+    fn listed(self, counter: u32) -> u8 {
+        self[counter as usize % 16]
+    }
+}
+
+/// What a header says, whether or not it passes the checks.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Header {
+    pub counter: u32,
+    pub data_id: u32,
+    pub method: u32,
+    /// Whether the CRC matched, if it came to that.
+    pub is_intact: Option<bool>,
 }
 
 /// A header without its CRC, as the CRC covers it.
@@ -134,48 +100,56 @@ fn set_nibble(frame: &mut [u8], index: u16, value: u32) {
 
 #[inline(always)]
 fn sends_data_id_nibble<S: Spec>(placement: &Placement) -> bool {
-    matches!(S::LAYOUT.data_id, DataId::Before { .. })
-        && placement.data_id_mode == DataIdMode::Nibble
+    matches!(S::LAYOUT.data_id, DataId::Before { .. }) && placement.has_mode(DataIdMode::Nibble)
 }
 
 #[inline(always)]
-fn checksum<S: Spec>(
-    placement: &Placement,
+fn checksum<S: Spec, const IS_CLASSIC: bool>(
+    (placement, ids): (&Placement, impl DataIds),
     counter: u32,
     prefix: &[u8],
     fields: Fields,
     payload: &[u8],
 ) -> u64 {
     let mut covered = Covered { prefix, header: fields.0, payload, ..Covered::default() };
-    let [low, high, ..] = placement.data_ids;
+    let [low, high, ..] = ids.id().to_le_bytes();
     let mut inversion = 0;
     match S::LAYOUT.data_id {
         DataId::Sent => {}
         DataId::AfterLowFirst => covered.trailer = [low, high],
         DataId::AfterHighFirst => covered.trailer = [high, low],
-        DataId::Listed => covered.trailer[0] = placement.data_ids[counter as usize % 16],
+        DataId::Listed => covered.trailer[0] = ids.listed(counter),
         DataId::Before { every_mode } => {
             // This CRC starts at zero, so a leading zero is the same as no byte.
-            covered.lead = match placement.data_id_mode {
-                DataIdMode::Alt if every_mode => [0, [low, high][counter as usize % 2]],
-                DataIdMode::Low if every_mode => [0, low],
-                DataIdMode::Nibble => [low, 0],
-                _ => [low, high],
+            covered.lead = if placement.has_mode(DataIdMode::Both) {
+                [low, high]
+            } else if !every_mode || placement.has_mode(DataIdMode::Nibble) {
+                [low, 0]
+            } else if placement.has_mode(DataIdMode::Alt) && counter % 2 == 1 {
+                [0, high]
+            } else {
+                [0, low]
             };
             inversion = placement.crc_inversion;
         }
     }
-    crc::checksum::<S>(&covered) ^ u64::from(inversion)
+    let crc =
+        if IS_CLASSIC { crc::short_checksum::<S>(&covered) } else { crc::checksum::<S>(&covered) };
+    crc ^ u64::from(inversion)
 }
 
-pub(super) fn write<S: Spec>(
+/// Fills in the header. `IS_CLASSIC` is what the placement has said of itself.
+#[inline(always)]
+pub(crate) fn write<S: Spec, const IS_CLASSIC: bool>(
     placement: &Placement,
+    ids: impl DataIds,
     frame: &mut [u8],
     counter: u32,
 ) -> Result<(), Error> {
     let layout = const { &S::LAYOUT };
+    let placement = if IS_CLASSIC { &placement.as_classic() } else { placement };
     let (len, offset) = (frame.len(), placement.offset as usize);
-    if len < placement.min_len as usize || len > placement.max_len as usize {
+    if !placement.allows(len) {
         require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
         require(len >= offset + layout.header_len(), Error::BufferTooSmall)?;
         return Err(Error::WrongLength);
@@ -184,35 +158,50 @@ pub(super) fn write<S: Spec>(
     let mut fields = Fields::default();
     fields.set(0, layout.length_len, len as u32);
     fields.set(layout.length_len, layout.counter_len, counter);
-    fields.set(layout.data_id_at(), layout.data_id_len(), placement.data_id());
+    fields.set(layout.data_id_at(), layout.data_id_len(), ids.id());
     if layout.has_method {
-        fields.set(layout.method_at(), 4, placement.method.0);
+        fields.set(layout.method_at(), 4, placement.method);
     }
     if layout.has_nibbles() {
         set_nibble(frame, placement.counter_nibble, counter);
     }
     if sends_data_id_nibble::<S>(placement) {
-        set_nibble(frame, placement.data_id_nibble, placement.data_id() >> 8);
+        set_nibble(frame, placement.data_id_nibble, ids.id() >> 8);
     }
 
     let (prefix, rest) = frame.split_at_mut_checked(offset).ok_or(Error::BufferTooSmall)?;
     let (header, payload) =
         rest.split_at_mut_checked(layout.header_len()).ok_or(Error::BufferTooSmall)?;
-    fields.write::<S>(checksum::<S>(placement, counter, prefix, fields, payload), header);
+    let crc = checksum::<S, IS_CLASSIC>((placement, ids), counter, prefix, fields, payload);
+    fields.write::<S>(crc, header);
     Ok(())
 }
 
-pub(super) fn read<S: Spec>(placement: &Placement, frame: &[u8], verdict: &mut Verdict) -> bool {
+/// What a frame's length field says, where the profile has one.
+#[inline(always)]
+pub(crate) fn length_field<S: Spec>(placement: &Placement, frame: &[u8]) -> Option<usize> {
+    let header = frame.get(placement.offset as usize..)?.get(..S::LAYOUT.header_len())?;
+    Some(Fields::read::<S>(header).0.get(0, S::LAYOUT.length_len) as usize)
+}
+
+/// Reads the header into `said`, and checks all but the counter's place in the sequence.
+#[inline(always)]
+pub(crate) fn read<S: Spec, const IS_CLASSIC: bool>(
+    placement: &Placement,
+    ids: impl DataIds,
+    frame: &[u8],
+    said: &mut Header,
+) -> Result<(), Fault> {
     let layout = const { &S::LAYOUT };
+    let placement = if IS_CLASSIC { &placement.as_classic() } else { placement };
     let (len, offset) = (frame.len(), placement.offset as usize);
-    verdict.autosar_status = AutosarStatus::InputError;
     let parts = frame
         .split_at_checked(offset)
         .and_then(|(prefix, rest)| Some((prefix, rest.split_at_checked(layout.header_len())?)))
-        .filter(|_| len >= placement.min_len as usize && len <= placement.max_len as usize);
+        .filter(|_| placement.allows(len));
     let Some((prefix, (header, payload))) = parts else {
-        refuse_length(placement, offset + layout.header_len(), len, verdict);
-        return false;
+        let shortest = (placement.min_len as usize).max(offset + layout.header_len());
+        return Err(Fault::of_length(len, shortest, placement.max_len as usize));
     };
 
     let (mut fields, carried) = Fields::read::<S>(header);
@@ -223,86 +212,38 @@ pub(super) fn read<S: Spec>(placement: &Placement, frame: &[u8], verdict: &mut V
     };
     let method = MethodWord(if layout.has_method { fields.get(layout.method_at(), 4) } else { 0 });
     let (data_id, expected_data_id) = if sends_data_id_nibble::<S>(placement) {
-        (
-            nibble(frame, placement.data_id_nibble) << 8 | placement.data_id() & 0xff,
-            placement.data_id(),
-        )
+        (nibble(frame, placement.data_id_nibble) << 8 | ids.id() & 0xff, ids.id())
     } else if layout.data_id_len() > 0 {
-        (fields.get(layout.data_id_at(), 4), placement.data_id())
+        (fields.get(layout.data_id_at(), 4), ids.id())
     } else {
         (0, 0)
     };
-    verdict.counter = counter.into();
-    verdict.data_id = data_id;
-    (verdict.payload_offset, verdict.payload_len, verdict.leading_len) = if layout.has_nibbles() {
-        (0, len as u32, 0)
-    } else if placement.ends_with_header(layout) {
-        (0, placement.offset, 0)
-    } else {
-        ((len - payload.len()) as u32, payload.len() as u32, placement.offset)
-    };
-    if layout.has_method {
-        method.describe(verdict);
-    }
+    *said = Header { counter, data_id, method: method.0, is_intact: None };
     if counter > layout.top_counter() {
-        verdict.refuse_unread(
-            Status::MalformedHeader,
-            layout.top_counter() as usize,
-            counter as usize,
-        );
-        return false;
+        return Fault::err(Status::MalformedHeader, layout.top_counter(), counter);
     }
 
-    verdict.autosar_status =
-        if layout.synchronizes { AutosarStatus::WrongCrc } else { AutosarStatus::Error };
-    let intact =
-        verdict.crc_matches(checksum::<S>(placement, counter, prefix, fields, payload), carried);
+    let computed = checksum::<S, IS_CLASSIC>((placement, ids), counter, prefix, fields, payload);
+    said.is_intact = Some(computed == carried);
     let length_field = fields.get(0, layout.length_len);
     if !layout.has_fixed_length() && length_field != len as u32 {
         // A frame that was cut or padded fails the CRC too. If the right length would mend the
         // CRC, the field itself was damaged, and the CRC failure stands.
         fields.set(0, layout.length_len, len as u32);
-        if intact || checksum::<S>(placement, counter, prefix, fields, payload) != carried {
-            verdict.refuse(Status::WrongLengthField, len as u64, length_field.into());
-            if length_field as usize >= len - payload.len() {
-                verdict.note_padding(len.saturating_sub(length_field as usize));
-            }
+        if computed == carried
+            || checksum::<S, false>((placement, ids), counter, prefix, fields, payload) != carried
+        {
+            return Fault::err(Status::WrongLengthField, len as u32, length_field);
         }
-    } else if !intact {
-        // The verdict says so already.
+    }
+    let expected_method = MethodWord(placement.method).expected(method);
+    if computed != carried {
+        Fault::err(Status::CrcFailure, computed, carried)
     } else if data_id != expected_data_id {
-        verdict.refuse(Status::WrongDataId, expected_data_id.into(), data_id.into());
-    } else if layout.has_method && method != placement.method.expected(method) {
-        verdict.refuse(
-            Status::WrongMethod,
-            placement.method.expected(method).0.into(),
-            method.0.into(),
-        );
+        Fault::err(Status::WrongDataId, expected_data_id, data_id)
+    } else if layout.has_method && method != expected_method {
+        Fault::err(Status::WrongMethod, expected_method.0, method.0)
     } else {
-        return true;
-    }
-    // One byte of CRC is blank by chance too often, so there the counter must be as well.
-    if !intact && is_blank(header) && (!layout.has_nibbles() || counter == carried as u32 & 0xf) {
-        verdict.hint = Hint::BlankHeader;
-    }
-    false
-}
-
-#[cold]
-fn refuse_length(placement: &Placement, header_end: usize, len: usize, verdict: &mut Verdict) {
-    let (status, limit) = if len < header_end {
-        (Status::HeaderTooShort, header_end)
-    } else if len > MAX_MESSAGE_LEN {
-        (Status::TooLarge, MAX_MESSAGE_LEN)
-    } else {
-        (
-            Status::SchemaViolation,
-            len.max(placement.min_len as usize).min(placement.max_len as usize),
-        )
-    };
-    verdict.refuse_unread(status, limit, len);
-    // CAN sends only these lengths, and pads to the next.
-    if matches!(len, 8 | 12 | 16 | 20 | 24 | 32 | 48 | 64) && len < limit + 16 {
-        verdict.note_padding(len.saturating_sub(limit));
+        Ok(())
     }
 }

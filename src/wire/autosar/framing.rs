@@ -1,8 +1,7 @@
 //! A configuration with its defaults filled in: where a channel's header lies, and what it holds.
 
-use super::engine::Placement;
 use super::method::MethodWord;
-use super::{Config, Method, Profile, SomeipCoverage, someip};
+use super::{Config, Method, Placement, Profile, SomeipCoverage, someip};
 use crate::error::require;
 use crate::{Error, Status, Verdict};
 use core::ops::Range;
@@ -12,7 +11,10 @@ use core::ops::Range;
 pub struct Framing {
     pub(super) profile: &'static Profile,
     pub(super) placement: Placement,
+    /// The data ID list, or the data ID in little-endian order.
+    pub(super) data_ids: [u8; 16],
     pub(super) someip: Option<SomeipCoverage>,
+    pub(super) is_classic: bool,
 }
 
 /// What a frame holds. Unless `fault` is `None`, the others may hold anything.
@@ -36,15 +38,18 @@ impl Framing {
     /// The error names the field that cannot work.
     #[inline]
     pub fn new(config: &Config) -> Result<Self, Error> {
-        (config.profile.check_config)(config)?;
+        config.check()?;
         let framing = Self::of_checked(config);
         config.someip.map_or(Ok(framing), |coverage| framing.within_someip(coverage))
     }
 
     #[inline(always)]
     pub(crate) fn of_checked(config: &Config) -> Self {
-        let (profile, someip) = (config.profile, config.someip);
-        Self { profile, placement: Placement::of(&profile.layout, config), someip }
+        let (profile, placement) = (config.profile, Placement::of(config));
+        let data_ids = u128::from_le_bytes(config.data_id_list) | u128::from(config.data_id);
+        let (data_ids, is_classic) =
+            (data_ids.to_le_bytes(), placement.is_classic(&profile.layout));
+        Self { profile, placement, data_ids, someip: config.someip, is_classic }
     }
 
     /// The same for whole SOME/IP messages, if the header then stays clear of SOME/IP's.
@@ -65,7 +70,7 @@ impl Framing {
     /// Sets the method word to write, or to expect.
     pub fn set_method(&mut self, method: Method) -> Result<(), Error> {
         require(self.profile.layout.has_method, Error::NotAMethodProfile)?;
-        method.check().map(|()| self.placement.method = MethodWord::new(method))
+        method.check().map(|()| self.placement.method = MethodWord::new(method).0)
     }
 
     /// Fills in the header of `frame`.
@@ -77,8 +82,8 @@ impl Framing {
     #[inline(always)]
     pub(crate) fn write_valid(&self, frame: &mut [u8], counter: u32) -> Result<(), Error> {
         match self.someip {
-            None => (self.profile.write)(&self.placement, frame, counter),
-            Some(coverage) => someip::write(self.profile, self.placement, coverage, frame, counter),
+            None => (self.profile.write)(self, frame, counter),
+            Some(coverage) => someip::write(*self, coverage, frame, counter),
         }
     }
 
@@ -101,8 +106,8 @@ impl Framing {
     #[inline(always)]
     pub(crate) fn read_into(&self, frame: &[u8], verdict: &mut Verdict) -> bool {
         match self.someip {
-            None => (self.profile.read)(&self.placement, frame, verdict),
-            Some(coverage) => someip::read(self.profile, self.placement, coverage, frame, verdict),
+            None => (self.profile.read)(self, frame, verdict),
+            Some(coverage) => someip::read(*self, coverage, frame, verdict),
         }
     }
 

@@ -1,10 +1,11 @@
 //! What a profile's header is made of.
 
 use crate::crc::Coverage;
+use crate::{AutosarStatus, Status};
 
 /// How the data ID gets into the CRC.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum DataId {
+pub(crate) enum DataId {
     /// Four bytes in the header.
     Sent,
     /// Two bytes after the frame.
@@ -21,7 +22,7 @@ pub(super) enum DataId {
 /// A header is a CRC among big-endian fields that always come in one order: length, counter,
 /// data ID, method word. In the nibble profiles it is the CRC alone, and the counter lies apart.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub crc_at: usize,
     pub crc_len: usize,
     pub crc_is_little_endian: bool,
@@ -78,6 +79,12 @@ impl Layout {
         self.header_len() + self.has_nibbles() as usize
     }
 
+    /// Whether a frame can be a classic CAN frame of a fixed length.
+    #[inline(always)]
+    pub const fn has_classic_form(&self) -> bool {
+        self.has_fixed_length()
+    }
+
     #[inline(always)]
     pub const fn top_counter(&self) -> u32 {
         match self.data_id {
@@ -103,7 +110,17 @@ impl Layout {
     }
 }
 
+/// What the standard calls a frame that has failed a check.
+#[inline(always)]
+pub(crate) fn refusal(status: Status, synchronizes: bool) -> AutosarStatus {
+    match status {
+        Status::SchemaViolation | Status::MalformedHeader => AutosarStatus::InputError,
+        _ if synchronizes => AutosarStatus::WrongCrc,
+        _ => AutosarStatus::Error,
+    }
+}
+
 /// A layout as a type, so that the engine is compiled for it.
-pub(super) trait Spec: Coverage {
+pub(crate) trait Spec: Coverage {
     const LAYOUT: Layout;
 }

@@ -1,6 +1,6 @@
 //! The method word of profiles 4m, 7m, 8m and 44m.
 
-use crate::error::require;
+use crate::error::ensure;
 use crate::named::named_enum;
 use crate::{Error, Verdict};
 
@@ -51,10 +51,11 @@ impl Method {
     }
 
     #[inline(always)]
-    pub(super) fn check(self) -> Result<(), Error> {
-        require(self.source_id <= SOURCE_ID, Error::BadSourceId)?;
-        let is_response = self.message_type == MessageType::Response;
-        require(is_response || self.result == MessageResult::Ok, Error::BadMessageResult)
+    pub(super) const fn check(self) -> Result<(), Error> {
+        ensure!(self.source_id <= SOURCE_ID, BadSourceId);
+        let is_response = matches!(self.message_type, MessageType::Response);
+        ensure!(is_response || matches!(self.result, MessageResult::Ok), BadMessageResult);
+        Ok(())
     }
 }
 
@@ -64,7 +65,7 @@ pub(super) struct MethodWord(pub u32);
 
 impl MethodWord {
     #[inline(always)]
-    pub fn new(Method { source_id, message_type, result }: Method) -> Self {
+    pub const fn new(Method { source_id, message_type, result }: Method) -> Self {
         Self((message_type as u32) << TYPE_SHIFT | (result as u32) << RESULT_SHIFT | source_id)
     }
 

@@ -5,14 +5,18 @@
 
 mod checks;
 mod config;
-mod engine;
+pub(crate) mod engine;
 mod framing;
-mod layout;
+pub(crate) mod layout;
 mod method;
-mod profiles;
+mod placement;
+pub(crate) mod profiles;
+mod report;
 mod someip;
 
 pub use config::{Config, DataIdMode, SomeipCoverage};
 pub use framing::{Fields, Framing};
 pub use method::{MessageResult, MessageType, Method};
+pub(crate) use placement::CLASSIC_LEN;
+pub use placement::Placement;
 pub use profiles::*;

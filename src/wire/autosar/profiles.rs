@@ -1,8 +1,7 @@
 //! What sets the fourteen profiles apart.
 
-use super::engine::{self, Placement};
 use super::layout::{DataId, Layout, Spec};
-use super::{Config, checks};
+use super::{Framing, report};
 use crate::crc::{self, Algorithm, Coverage, Crc8, Crc8H2f, Crc16, Crc32P4, Crc64, Distances};
 use crate::error::require;
 use crate::{Error, MAX_MESSAGE_LEN, Verdict};
@@ -10,12 +9,13 @@ use crate::{Error, MAX_MESSAGE_LEN, Verdict};
 /// An AUTOSAR E2E profile. A program links the code and the CRC table of those that it names.
 pub struct Profile {
     name: &'static str,
-    pub(super) layout: Layout,
+    /// Its place in `ALL`.
+    pub(crate) number: u8,
+    pub(crate) layout: Layout,
     top_counter: u32,
     distances: Distances,
-    pub(super) check_config: fn(&Config) -> Result<(), Error>,
-    pub(super) write: fn(&Placement, &mut [u8], u32) -> Result<(), Error>,
-    pub(super) read: fn(&Placement, &[u8], &mut Verdict) -> bool,
+    pub(super) write: fn(&Framing, &mut [u8], u32) -> Result<(), Error>,
+    pub(super) read: fn(&Framing, &[u8], &mut Verdict) -> bool,
 }
 
 impl Profile {
@@ -84,32 +84,38 @@ impl core::fmt::Debug for Profile {
 }
 
 macro_rules! profiles {
-    ($($(#[$doc:meta])* $name:ident, $text:literal: $crc:ty = $layout:expr;)*) => {
+    ($($(#[$doc:meta])* $name:ident, $spec:ident, $text:literal: $crc:ty = $layout:expr;)*) => {
         impl Profile {
             /// Every profile.
             pub const ALL: &[&Self] = &[$($name),*];
         }
+        enum Number {
+            $($spec),*
+        }
         $(
+        pub(crate) struct $spec;
+        impl $spec {
+            pub const NUMBER: u8 = Number::$spec as u8;
+        }
+        impl Spec for $spec {
+            const LAYOUT: Layout = Layout { crc_len: <$crc>::PARAMETERS.width as usize / 8, ..$layout };
+        }
+        impl Coverage for $spec {
+            type Crc = $crc;
+            const LEAD_LEN: usize = Self::LAYOUT.implicit_lens().0;
+            const HEADER_LEN: usize = Self::LAYOUT.fields_len();
+            const TRAILER_LEN: usize = Self::LAYOUT.implicit_lens().1;
+        }
         $(#[$doc])*
         pub const $name: &Profile = {
-            struct This;
-            impl Spec for This {
-                const LAYOUT: Layout = Layout { crc_len: <$crc>::PARAMETERS.width as usize / 8, ..$layout };
-            }
-            impl Coverage for This {
-                type Crc = $crc;
-                const LEAD_LEN: usize = Self::LAYOUT.implicit_lens().0;
-                const HEADER_LEN: usize = Self::LAYOUT.fields_len();
-                const TRAILER_LEN: usize = Self::LAYOUT.implicit_lens().1;
-            }
             static PROFILE: Profile = Profile {
                 name: $text,
-                layout: This::LAYOUT,
-                top_counter: This::LAYOUT.top_counter(),
+                number: $spec::NUMBER,
+                layout: $spec::LAYOUT,
+                top_counter: $spec::LAYOUT.top_counter(),
                 distances: <$crc>::DISTANCES,
-                check_config: checks::check::<This>,
-                write: engine::write::<This>,
-                read: engine::read::<This>,
+                write: report::write::<$spec>,
+                read: report::read::<$spec>,
             };
             &PROFILE
         };
@@ -120,10 +126,10 @@ macro_rules! profiles {
 #[cfg(feature = "ffi")]
 pub(crate) static NO_PROFILE: Profile = Profile {
     name: "",
+    number: 0,
     layout: LIKE_22,
     top_counter: 0,
     distances: &[],
-    check_config: |_| Err(Error::BadProfile),
     write: |_, _, _| Err(Error::BadProfile),
     read: |_, _, _| false,
 };
@@ -148,31 +154,31 @@ const LIKE_22: Layout = layout(0, 0, DataId::Listed, 256);
 
 profiles! {
     /// Profile 1: an 8-bit CRC and a 4-bit counter, for CAN.
-    PROFILE_01, "1": Crc8 = Layout { synchronizes: true, ..layout(0, 0, DataId::Before { every_mode: true }, 30) };
+    PROFILE_01, P01, "1": Crc8 = Layout { synchronizes: true, ..layout(0, 0, DataId::Before { every_mode: true }, 30) };
     /// Profile 2: an 8-bit CRC, a 4-bit counter and a data ID for each counter value.
-    PROFILE_02, "2": Crc8H2f = Layout { synchronizes: true, ..LIKE_22 };
+    PROFILE_02, P02, "2": Crc8H2f = Layout { synchronizes: true, ..LIKE_22 };
     /// Profile 4: a 32-bit CRC, for up to 4 KiB.
-    PROFILE_04, "4": Crc32P4 = LIKE_4;
+    PROFILE_04, P04, "4": Crc32P4 = LIKE_4;
     /// Profile 4m: profile 4 with a method word.
-    PROFILE_04M, "4m": Crc32P4 = Layout { has_method: true, ..LIKE_4 };
+    PROFILE_04M, P04m, "4m": Crc32P4 = Layout { has_method: true, ..LIKE_4 };
     /// Profile 5: a 16-bit CRC and an 8-bit counter, for a fixed length.
-    PROFILE_05, "5": Crc16 = Layout { crc_is_little_endian: true, ..layout(0, 1, DataId::AfterLowFirst, 4096) };
+    PROFILE_05, P05, "5": Crc16 = Layout { crc_is_little_endian: true, ..layout(0, 1, DataId::AfterLowFirst, 4096) };
     /// Profile 6: a 16-bit CRC and an 8-bit counter, for a variable length.
-    PROFILE_06, "6": Crc16 = layout(2, 1, DataId::AfterHighFirst, 4096);
+    PROFILE_06, P06, "6": Crc16 = layout(2, 1, DataId::AfterHighFirst, 4096);
     /// Profile 7: a 64-bit CRC, for long messages.
-    PROFILE_07, "7": Crc64 = LIKE_7;
+    PROFILE_07, P07, "7": Crc64 = LIKE_7;
     /// Profile 7m: profile 7 with a method word.
-    PROFILE_07M, "7m": Crc64 = Layout { has_method: true, ..LIKE_7 };
+    PROFILE_07M, P07m, "7m": Crc64 = Layout { has_method: true, ..LIKE_7 };
     /// Profile 8: profile 7's fields with a 32-bit CRC.
-    PROFILE_08, "8": Crc32P4 = LIKE_7;
+    PROFILE_08, P08, "8": Crc32P4 = LIKE_7;
     /// Profile 8m: profile 8 with a method word.
-    PROFILE_08M, "8m": Crc32P4 = Layout { has_method: true, ..LIKE_7 };
+    PROFILE_08M, P08m, "8m": Crc32P4 = Layout { has_method: true, ..LIKE_7 };
     /// Profile 11: profile 1's bytes with the simpler counter check.
-    PROFILE_11, "11": Crc8 = layout(0, 0, DataId::Before { every_mode: false }, 32);
+    PROFILE_11, P11, "11": Crc8 = layout(0, 0, DataId::Before { every_mode: false }, 32);
     /// Profile 22: profile 2's bytes with the simpler counter check.
-    PROFILE_22, "22": Crc8H2f = LIKE_22;
+    PROFILE_22, P22, "22": Crc8H2f = LIKE_22;
     /// Profile 44: profile 4 for up to 65,535 bytes.
-    PROFILE_44, "44": Crc32P4 = Layout { longest: 65_535, ..LIKE_4 };
+    PROFILE_44, P44, "44": Crc32P4 = Layout { longest: 65_535, ..LIKE_4 };
     /// Profile 44m: profile 44 with a method word.
-    PROFILE_44M, "44m": Crc32P4 = Layout { longest: 65_535, has_method: true, ..LIKE_4 };
+    PROFILE_44M, P44m, "44m": Crc32P4 = Layout { longest: 65_535, has_method: true, ..LIKE_4 };
 }

@@ -1,8 +1,7 @@
 //! A profile inside a whole SOME/IP message.
 
-use super::engine::Placement;
 use super::method::MethodWord;
-use super::{MessageResult, MessageType, Method, Profile, SomeipCoverage};
+use super::{Framing, MessageResult, MessageType, Method, Profile, SomeipCoverage};
 use crate::error::require;
 use crate::{AutosarStatus, Error, MAX_MESSAGE_LEN, Status, Verdict};
 
@@ -60,8 +59,7 @@ pub(super) fn set_length(message: &mut [u8]) {
 
 #[inline(never)]
 pub(super) fn write(
-    profile: &Profile,
-    mut placement: Placement,
+    mut framing: Framing,
     coverage: SomeipCoverage,
     message: &mut [u8],
     counter: u32,
@@ -69,21 +67,25 @@ pub(super) fn write(
     require(message.len() <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
     let header = Header::read(message).ok_or(Error::BufferTooSmall)?;
     require(header.length as usize == message.len() - REQUEST_ID, Error::MalformedSomeip)?;
-    placement.method =
-        header.method_word(profile, placement.method).ok_or(Error::MalformedSomeip)?;
-    (profile.write)(&placement, message.get_mut(coverage.start()..).unwrap_or_default(), counter)
+    let word = header.method_word(framing.profile, MethodWord(framing.placement.method));
+    framing.placement.method = word.ok_or(Error::MalformedSomeip)?.0;
+    (framing.profile.write)(
+        &framing,
+        message.get_mut(coverage.start()..).unwrap_or_default(),
+        counter,
+    )
 }
 
 #[inline(never)]
 pub(super) fn read(
-    profile: &Profile,
-    mut placement: Placement,
+    mut framing: Framing,
     coverage: SomeipCoverage,
     message: &[u8],
     verdict: &mut Verdict,
 ) -> bool {
-    match check_header(profile, placement.method, message) {
-        Ok(word) => placement.method = word,
+    let profile = framing.profile;
+    match check_header(profile, MethodWord(framing.placement.method), message) {
+        Ok(word) => framing.placement.method = word.0,
         Err((status, expected, received)) => {
             verdict.autosar_status = AutosarStatus::InputError;
             verdict.refuse_unread(status, expected, received);
@@ -91,10 +93,10 @@ pub(super) fn read(
         }
     }
     let start = coverage.start();
-    let is_intact = (profile.read)(&placement, message.get(start..).unwrap_or_default(), verdict);
+    let is_intact = (profile.read)(&framing, message.get(start..).unwrap_or_default(), verdict);
     // What SOME/IP's own header holds is no data.
     let covered_header = (HEADER_LEN - start) as u32;
-    if placement.ends_with_header(&profile.layout) {
+    if framing.placement.ends_with_header(&profile.layout) {
         verdict.payload_offset += covered_header;
         verdict.payload_len = verdict.payload_len.saturating_sub(covered_header);
     }

@@ -1,0 +1,158 @@
+//! Channels by ID, each with its counter, its timeout and its state machine. `nros-safety generate`
+//! makes a bus from a channel file: constant tables, and 24 bytes of static state for each channel.
+//! Times are milliseconds that wrap. On one core, receive may run in an interrupt of poll, health and
+//! sample, and protect may run beside any of those. Everything else needs a lock of yours: two calls
+//! of one kind, a poll that interrupts a receive, and any call beside start, suspend or resume.
+
+use super::sample::nros_safety_sample;
+use crate::bus::raw::{EXTRAS, Extras, RawBus};
+use crate::bus::slot::Restart;
+use crate::bus::{Change, Counts, Outcome, engine, tables::Engine};
+use crate::ffi::nros_safety_result;
+use crate::ffi::pointers::{call, check, input, message, message_mut, preset, put};
+use crate::{ChannelState, Error, Health, Status, error::require};
+use core::ffi::c_void;
+
+/// Takes a change, which lasts for the call.
+pub type nros_safety_bus_change_callback =
+    Option<unsafe extern "C" fn(context: *mut c_void, change: *const Change)>;
+
+macro_rules! export_engines {
+    ($($constant:ident $symbol:ident $spec:ident $is_classic:literal,)*) => {$(
+        #[unsafe(no_mangle)]
+        static $symbol: Engine = engine::$constant;
+    )*};
+}
+
+engine::with_engines!(export_engines);
+#[unsafe(no_mangle)]
+static nros_safety_bus_custom: Engine = engine::CUSTOM;
+#[unsafe(no_mangle)]
+static nros_safety_bus_groups_and_counts: Extras = EXTRAS;
+
+/// Starts every channel's first timeout, and puts senders and counts at their beginning.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_start(
+    bus: *const RawBus,
+    now_ms: u32,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { input(bus)?.restart(Restart::Start, now_ms) })
+}
+
+/// Fills in the counter and the checksum of every group in the frame. An ID that the bus does not
+/// send is NROS_SAFETY_UNKNOWN_ID. A refused frame uses no counter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_protect(
+    bus: *const RawBus,
+    id: u32,
+    frame: *mut u8,
+    len: usize,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { input(bus)?.protect(id, message_mut(frame, len)?) })
+}
+
+/// Checks a frame. Act on it only if `outcome->usable`. An ID that the bus does not receive has the
+/// status unknown_id. `now_ms` is the time of this call, and not of the frame's arrival.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_receive(
+    bus: *const RawBus,
+    id: u32,
+    frame: *const u8,
+    len: usize,
+    now_ms: u32,
+    outcome: *mut Outcome,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let outcome = preset(outcome, Outcome::default())?;
+        input(bus)?.receive(id, message(frame, len)?, now_ms, outcome)
+    })
+}
+
+/// Looks at every timeout, and reports each channel whose state or liveness has changed. Of several
+/// changes since the last poll it reports the worst, and then the last. Call it about once in the
+/// shortest period. `on_change` may make any call on the bus but poll.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_poll(
+    bus: *const RawBus,
+    now_ms: u32,
+    on_change: nros_safety_bus_change_callback,
+    context: *mut c_void,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        let on_change = on_change.ok_or(Error::NullPointer)?;
+        input(bus)?.poll(now_ms, |change| on_change(context, change))
+    })
+}
+
+/// Stops the timeouts for bus sleep. Every channel goes back to having no data, and each frame has
+/// the status suspended until the resume. Sending goes on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_suspend(bus: *const RawBus) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { input(bus)?.restart(Restart::Suspend, 0) })
+}
+
+/// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_resume(
+    bus: *const RawBus,
+    now_ms: u32,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { input(bus)?.restart(Restart::Resume, now_ms) })
+}
+
+/// Looks at one channel's timeout, and says how it is doing. The next poll reports a change. If the
+/// call fails, `health` says never_spoke and invalid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_health(
+    bus: *const RawBus,
+    channel: u16,
+    now_ms: u32,
+    health: *mut Health,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe {
+        put(health, Health::UNKNOWN)?;
+        put(health, input(bus)?.health(channel, now_ms)?)
+    })
+}
+
+/// Copies one channel's counts. A bus has them if its channel file says `counts = true`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_get_counts(
+    bus: *const RawBus,
+    channel: u16,
+    counts: *mut Counts,
+) -> nros_safety_result {
+    // SAFETY: the header's contract.
+    call(|| unsafe { put(counts, input(bus)?.counts(channel)?) })
+}
+
+/// The full verdict behind an outcome, for nros_safety_sample_explain. `frame` must be the one that
+/// was received. The payload is the bytes that the channel protects, its header included.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_bus_sample(
+    bus: *const RawBus,
+    outcome: *const Outcome,
+    frame: *const u8,
+    len: usize,
+    sample: *mut nros_safety_sample,
+) -> nros_safety_result {
+    // SAFETY: the header's contract. The outcome has been in C's hands, so its first three bytes
+    // are checked before a reference to it exists.
+    call(|| unsafe {
+        let (sample, frame) = (preset(sample, Default::default())?, message(frame, len)?);
+        let [usable, status, state] = check(outcome).map(|()| outcome.cast::<[u8; 3]>().read())?;
+        let is_defined = usable <= 1
+            && Status::from_number(status).and(ChannelState::from_number(state)).is_some();
+        require(is_defined, Error::BadArgument)?;
+        sample.verdict = input(bus)?.verdict(&*outcome, frame)?;
+        sample.complete(frame.into(), (*outcome).state);
+        Ok(())
+    })
+}
