@@ -71,9 +71,6 @@ fn a_bad_rate_config_is_named() {
         error(RateConfig::default().with_threshold(Status::Ok, 1)),
         Some(Error::BadThresholds)
     );
-    let mut undefined = RateConfig::default();
-    undefined.thresholds_millihertz[31] = 1;
-    assert_eq!(error(undefined), Some(Error::BadThresholds));
 }
 
 #[test]

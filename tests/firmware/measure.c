@@ -1,12 +1,9 @@
-/* Counts instructions and stack on QEMU's mps2-an386, and prints a line of JSON for each format.
- * Under `-icount shift=10` an instruction takes 1024 ns, which is 25.6 ticks of SysTick. */
+/* Counts each format's instructions and stack, and prints a line of JSON for each. */
 #include "board.h"
+#include "meter.h"
 #include <nros_safety.h>
 
-#define SYSTICK ((volatile uint32_t *)0xe000e010)
-#define PAINT 0x5afe5afeU
-enum { CONTROL, RELOAD, CURRENT, TICK_MASK = 0xffffff };
-enum { PAINTED_WORDS = 256, LONGEST = 1024, ROUNDS = 20 };
+enum { LONGEST = 1024, ROUNDS = 20 };
 
 typedef struct {
     const char *name;
@@ -69,7 +66,6 @@ static void autosar_protect(void) { nros_safety_autosar_protect(&tx.autosar, byt
 static void autosar_validate(void) {
     nros_safety_autosar_validate(&rx.autosar, bytes, len, &verdict);
 }
-static void nothing(void) {}
 
 /* The loop that everyone writes. Its instruction count does not depend on the table's contents. */
 static uint64_t table[256];
@@ -114,49 +110,12 @@ static const format formats[] = {
     AUTOSAR(44M, crc32, 16, LONGEST),
 };
 
-__attribute__((noinline)) static uint32_t with_overhead(void (*volatile call)(void)) {
-    const uint32_t start = SYSTICK[CURRENT];
-    call();
-    return (((start - SYSTICK[CURRENT]) & TICK_MASK) * 10 + 128) / 256;
-}
-
-static uint32_t instructions(void (*call)(void)) {
-    return with_overhead(call) - with_overhead(nothing);
-}
-
-static uint32_t deepest;
-
-/* Notes how much stack a call takes, its arguments included. */
-__attribute__((noinline)) static void note_stack(void (*volatile call)(void)) {
-    volatile uint32_t *top = NULL;
-    __asm__ volatile("mov %0, sp" : "=r"(top));
-    for (int depth = 1; depth <= PAINTED_WORDS; depth++) {
-        top[-depth] = PAINT;
-    }
-    call();
-    int depth = PAINTED_WORDS;
-    while (depth > 0 && top[-depth] == PAINT) {
-        depth--;
-    }
-    deepest = (uint32_t)depth * 4 > deepest ? (uint32_t)depth * 4 : deepest;
-}
-
 static void fill(int round) {
     static uint32_t random = 1;
     for (size_t index = 0; index < len; index++) {
         random = random * 1664525 + 1013904223;
         bytes[index] = round == 2 ? 0 : round == 3 ? 0xff : (uint8_t)(random >> 24);
     }
-}
-
-static void print_field(const char *name, uint32_t suffix, uint32_t value) {
-    board_print(", \"");
-    board_print(name);
-    if (suffix != 0) {
-        board_print_number(suffix);
-    }
-    board_print("\": ");
-    board_print_number(value);
 }
 
 /* Gives by how much the counts differ between intact messages, the first two of a stream aside. */
@@ -180,6 +139,7 @@ static uint32_t measure_length(void) {
             board_exit(1);
         }
     }
+    print_field("protect_", len, most[0]);
     print_field("validate_", len, most[1]);
     print_field("plain_", len, instructions(current->plain_crc));
 
@@ -197,14 +157,11 @@ static uint32_t measure_length(void) {
 
 int main(void) {
     const size_t lengths[] = {8, 64, LONGEST};
-    SYSTICK[RELOAD] = TICK_MASK;
-    SYSTICK[CURRENT] = 0;
-    SYSTICK[CONTROL] = 5; /* on, from the processor's clock */
+    start_meter();
     __asm__ volatile("" ::"r"(table) : "memory");
 
     for (current = formats; current != formats + sizeof formats / sizeof *formats; current++) {
         uint32_t spread = 0;
-        deepest = 0;
         board_print("{\"format\": \"");
         board_print(current->name);
         board_print("\"");
@@ -215,7 +172,7 @@ int main(void) {
             }
         }
         print_field("spread", 0, spread);
-        print_field("stack", 0, deepest);
+        print_field("stack", 0, take_deepest_stack());
         print_field("sender", 0,
                     current->profile != NULL ? sizeof tx.autosar
                     : current->shortest != 0 ? sizeof tx.frame
