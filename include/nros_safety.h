@@ -164,8 +164,6 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_UNKNOWN_ID 41
 // The bus keeps no counts.
 #define NROS_SAFETY_NO_COUNTS 42
-// The frame is not the one that gave this outcome.
-#define NROS_SAFETY_OTHER_FRAME 43
 // max_age_ns is 2^63 or more, as a negative number would be.
 #define NROS_SAFETY_BAD_MAX_AGE_NS 100
 // max_skew_ns is 2^63 or more, or is set without max_age_ns.
@@ -291,7 +289,7 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_TIMEOUT_MS 194
 // first_timeout_ms is below the timeout or above 65535, or there is no timeout.
 #define NROS_SAFETY_BAD_FIRST_TIMEOUT_MS 195
-// A bus has no channel, or more than 8192.
+// A bus has no channel, or more than 4096.
 #define NROS_SAFETY_BAD_CHANNEL_COUNT 196
 // Two channels have one ID, but differ in length or direction, or the later writes into the
 // earlier's bytes.
@@ -1524,9 +1522,12 @@ typedef struct {
     uint16_t channel;
     // How many frames are missing just before this one, up to 255.
     uint8_t lost;
-    // What the full verdict is made from, with the next.
-    uint8_t detail;
-    uint32_t due;
+    // What the profile's own counter check says, if it came to that.
+    nros_safety_autosar_status autosar_status;
+    // What a failed check wanted, as in a verdict: a CRC, a length or a counter, for example.
+    uint32_t expected;
+    // What it got. For every intact frame this is its counter.
+    uint32_t received;
 } nros_safety_bus_outcome;
 
 // A change of a channel's state or liveness.

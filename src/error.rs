@@ -47,7 +47,6 @@ named_enum! {
         NotStarted = 40, "not_started", "The bus has not been started.";
         UnknownId = 41, "unknown_id", "The bus does not send this ID, or has no such channel.";
         NoCounts = 42, "no_counts", "The bus keeps no counts.";
-        OtherFrame = 43, "other_frame", "The frame is not the one that gave this outcome.";
 
         BadMaxAgeNs = 100, "bad_max_age_ns", "max_age_ns is 2^63 or more, as a negative number would be.";
         BadMaxSkewNs = 101, "bad_max_skew_ns", "max_skew_ns is 2^63 or more, or is set without max_age_ns.";
@@ -112,7 +111,7 @@ named_enum! {
         BadPeriodMs = 193, "bad_period_ms", "period_ms is above 65535.";
         BadTimeoutMs = 194, "bad_timeout_ms", "timeout_ms, by default three and a half periods, is above 65535 or not above the period.";
         BadFirstTimeoutMs = 195, "bad_first_timeout_ms", "first_timeout_ms is below the timeout or above 65535, or there is no timeout.";
-        BadChannelCount = 196, "bad_channel_count", "A bus has no channel, or more than 8192.";
+        BadChannelCount = 196, "bad_channel_count", "A bus has no channel, or more than 4096.";
         RepeatedId = 197, "repeated_id", "Two channels have one ID, but differ in length or direction, or the later writes into the earlier's bytes.";
         BadGroups = 198, "bad_groups", "More than 8 channels share a frame, or they do not follow each other.";
         BadChecksumOffsetBits = 199, "bad_checksum_offset_bits", "checksum_offset_bits is not a whole byte inside the frame, or for a nibble sum a nibble among the covered bytes.";
@@ -135,7 +134,13 @@ pub(crate) fn require(condition: bool, otherwise: Error) -> Result<(), Error> {
     if condition { Ok(()) } else { Err(otherwise) }
 }
 
-/// The same for a `const fn`, which cannot use `?`.
+/// Marks a path that healthy messages do not take.
+#[cfg(feature = "safety-e2e")]
+#[cold]
+#[inline]
+pub(crate) fn rarely() {}
+
+/// `require` and `?` for a `const fn`.
 #[cfg(feature = "safety-e2e")]
 macro_rules! ensure {
     ($condition:expr, $otherwise:ident) => {

@@ -1,7 +1,7 @@
 //! Up to three application bytes that travel with a time base: AUTOSAR's `ara::tsync::UserData`.
 
 use crate::Error;
-use crate::crc::{Algorithm, Crc8H2f, Parts};
+use crate::crc::{Coverage, Covered, Crc8H2f, portable_checksum};
 use crate::error::require;
 
 /// The most bytes that user data holds.
@@ -44,11 +44,18 @@ impl Tlv {
     fn type_and_crc(self, wire: &[u8; WIRE_LEN]) -> (u8, u8) {
         match self {
             Self::Secured { data_id } => {
-                (TLV_SECURED, Crc8H2f::portable(Parts::Any(&[wire, &[data_id]])) as u8)
+                let covered =
+                    Covered { payload: wire, trailer: [data_id, 0], ..Covered::default() };
+                (TLV_SECURED, portable_checksum::<Self>(&covered) as u8)
             }
             Self::NotSecured => (TLV_NOT_SECURED, 0),
         }
     }
+}
+
+impl Coverage for Tlv {
+    type Crc = Crc8H2f;
+    const TRAILER_LEN: usize = 1;
 }
 
 impl UserData {

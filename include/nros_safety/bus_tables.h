@@ -12,9 +12,9 @@ extern "C" {
 // Tables of another version must be generated again.
 #define NROS_SAFETY_BUS_TABLES_VERSION 1
 // In a row's direction.
-#define NROS_SAFETY_BUS_RECEIVES 64
+#define NROS_SAFETY_BUS_RECEIVES 128
 // In a row's direction.
-#define NROS_SAFETY_BUS_SENDS 128
+#define NROS_SAFETY_BUS_SENDS 64
 
 // The state of one channel.
 typedef struct {
@@ -42,6 +42,8 @@ extern const nros_safety_bus_engine nros_safety_bus_classic_02;
 extern const nros_safety_bus_engine nros_safety_bus_classic_05;
 extern const nros_safety_bus_engine nros_safety_bus_classic_11;
 extern const nros_safety_bus_engine nros_safety_bus_classic_22;
+extern const nros_safety_bus_engine nros_safety_bus_classic_01_nibble;
+extern const nros_safety_bus_engine nros_safety_bus_classic_11_nibble;
 extern const nros_safety_bus_engine nros_safety_bus_custom;
 typedef struct nros_safety_bus_extras nros_safety_bus_extras;
 extern const nros_safety_bus_extras nros_safety_bus_groups_and_counts;
@@ -52,6 +54,8 @@ struct nros_safety_bus_hash {
     uint32_t multiplier;
     // How many of the product's 32 bits are then shifted out.
     uint32_t shift;
+    // How many places a search may have to go on from there.
+    uint32_t longest_detour;
 };
 
 // The values of a counter: 0 to `top`, in steps of `step`.
@@ -126,8 +130,6 @@ struct nros_safety_bus_placement {
 
 // What channels can have in common.
 struct nros_safety_bus_format {
-    // The code for its profile, or for custom layouts.
-    const nros_safety_bus_engine *engine;
     // The frame's length, or 0 if it varies.
     uint16_t frame_len;
     // The same with padding.
@@ -148,10 +150,12 @@ struct nros_safety_bus_format {
 struct nros_safety_bus_row {
     // The frame's ID.
     uint32_t id;
+    // The code for its profile, or for custom layouts.
+    const nros_safety_bus_engine *engine;
     // Its format.
     const struct nros_safety_bus_format *format;
-    // A profile's data ID.
-    uint32_t data_id;
+    // A profile's data ID. In profiles 1 and 11 its upper half is what that adds to the CRC.
+    uint32_t key;
     // The data ID list in profiles 2 and 22, or a custom layout.
     const void *detail;
     // The time between frames, or 0.
@@ -162,7 +166,7 @@ struct nros_safety_bus_row {
     uint16_t first_timeout_ms;
     // A healthy frame that comes sooner than this after the last needs no closer look.
     uint16_t prompt_ms;
-    // Its first slot.
+    // Where its state starts, in units of 8 bytes.
     uint16_t slot;
     // Whether it is sent, received or both.
     uint8_t direction;

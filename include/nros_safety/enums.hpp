@@ -45,7 +45,6 @@ enum class Errc : nros_safety_result {
     kNotStarted = NROS_SAFETY_NOT_STARTED,
     kUnknownId = NROS_SAFETY_UNKNOWN_ID,
     kNoCounts = NROS_SAFETY_NO_COUNTS,
-    kOtherFrame = NROS_SAFETY_OTHER_FRAME,
     kBadMaxAgeNs = NROS_SAFETY_BAD_MAX_AGE_NS,
     kBadMaxSkewNs = NROS_SAFETY_BAD_MAX_SKEW_NS,
     kBadSlotSilenceNs = NROS_SAFETY_BAD_SLOT_SILENCE_NS,

@@ -81,7 +81,12 @@ impl Options {
             timeout <= first && first <= LONGEST && (timeout == 0) == (first == 0),
             BadFirstTimeoutMs
         );
-        Ok([period as u16, timeout as u16, first as u16])
+        let is_watched = !matches!(self.direction, Direction::Send);
+        Ok(if is_watched {
+            [period as u16, timeout as u16, first as u16]
+        } else {
+            [period as u16, 0, 0]
+        })
     }
 }
 
@@ -103,10 +108,11 @@ enum Detail<'a> {
 /// One channel of a bus, checked. It can be a constant.
 #[derive(Clone, Copy, Debug)]
 pub struct Description<'a> {
+    engine: &'static Engine,
     format: Format,
     detail: Detail<'a>,
     id: u32,
-    data_id: u32,
+    key: u32,
     times: [u16; 3],
     direction: Direction,
 }
@@ -131,11 +137,16 @@ impl<'a> Description<'a> {
             && lens[1] as usize == autosar::CLASSIC_LEN
             && lens[0] == lens[1]
             && placement.is_classic(&config.profile.layout);
-        let engine = engine::of_profile(config.profile, is_classic);
-        let mut format = attempt!(format(engine, CounterRule::of(config), lens, options));
+        let form = match (is_classic, placement.has_mode(autosar::DataIdMode::Nibble)) {
+            (false, _) => engine::ANY,
+            (true, false) => engine::CLASSIC,
+            (true, true) => engine::NIBBLE,
+        };
+        let engine = engine::of_profile(config.profile, form);
+        let mut format = attempt!(format(CounterRule::of(config), lens, options));
         (format.placement, format.first_byte) = (placement, first as u16);
         format.first_counter = config.profile.first_counter() as u8;
-        Self::new(format, Detail::DataIdList(config.data_id_list), config.data_id, options)
+        Self::new(engine, format, Detail::DataIdList(config.data_id_list), config.key(), options)
     }
 
     /// A channel with a custom layout. The error names the field that cannot work.
@@ -147,8 +158,8 @@ impl<'a> Description<'a> {
         let ring = Ring { top, step: if top == 0 { 0 } else { step } };
         let counter = CounterRule::plain(ring, config.max_delta_counter);
         let lens = attempt!(frame_lens(config.len, options));
-        let format = attempt!(format(&engine::CUSTOM, counter, lens, options));
-        Self::new(format, Detail::Custom(layout), 0, options)
+        let format = attempt!(format(counter, lens, options));
+        Self::new(&engine::CUSTOM, format, Detail::Custom(layout), 0, options)
     }
 
     /// For a constant: an error stops the compiler, with its meaning.
@@ -160,13 +171,14 @@ impl<'a> Description<'a> {
     }
 
     const fn new(
+        engine: &'static Engine,
         format: Format,
         detail: Detail<'a>,
-        data_id: u32,
+        key: u32,
         options: &Options,
     ) -> Result<Self, Error> {
         let Options { id, direction, .. } = *options;
-        Ok(Self { format, detail, id, data_id, times: attempt!(options.times()), direction })
+        Ok(Self { engine, format, detail, id, key, times: attempt!(options.times()), direction })
     }
 
     /// The bytes of the frame that it protects, its checksum aside. Without an end, all of them.
@@ -209,12 +221,11 @@ impl<'a> Description<'a> {
         }
     }
 
-    pub(super) const fn row(&self, slot: u16) -> Row<'_> {
+    pub(super) const fn row(&self) -> Row<'_> {
         let [period_ms, timeout_ms, first_timeout_ms] = self.times;
         let format = &self.format;
         // A late frame of profile 1 or 2 comes after cycles without new data.
         let prompt_ms = match timeout_ms {
-            _ if format.engine.slots() > 1 => 0,
             _ if format.counter.synchronizes != 0 && period_ms > 0 => {
                 let late_ms = period_ms.saturating_add(period_ms.div_ceil(2));
                 timeout_ms - timeout_ms.saturating_sub(late_ms)
@@ -224,8 +235,9 @@ impl<'a> Description<'a> {
         };
         Row {
             id: self.id,
+            engine: self.engine,
             format,
-            data_id: self.data_id,
+            key: self.key,
             detail: match &self.detail {
                 Detail::DataIdList(list) => list.as_ptr().cast(),
                 Detail::Custom(layout) => core::ptr::from_ref(layout).cast(),
@@ -234,7 +246,7 @@ impl<'a> Description<'a> {
             timeout_ms,
             first_timeout_ms,
             prompt_ms,
-            slot,
+            slot: 0,
             direction: match self.direction {
                 Direction::Both => SENDS | RECEIVES,
                 Direction::Send => SENDS,
@@ -255,7 +267,6 @@ const fn frame_lens(len: usize, options: &Options) -> Result<[u16; 2], Error> {
 }
 
 const fn format(
-    engine: &'static Engine,
     counter: CounterRule,
     [frame_len, padded_len]: [u16; 2],
     options: &Options,
@@ -269,7 +280,6 @@ const fn format(
     };
     let placement = Placement::NONE;
     Ok(Format {
-        engine,
         frame_len,
         padded_len,
         first_byte: 0,

@@ -2,31 +2,39 @@
 //! those that its tables name.
 
 use super::description::padded;
+use super::outcome::Outcome;
 use super::slot::{Slot, WideCounters};
 use super::table::Row;
-use crate::sequence::counter::{Counter, Finding};
+use crate::sequence::counter::{Counter, CounterRule};
 use crate::sequence::ring::{Ring, Word};
 use crate::wire::Fault;
 use crate::wire::autosar::engine::{self as wire, DataIds, Header};
 use crate::wire::autosar::layout::{DataId, Spec};
-use crate::wire::autosar::{CLASSIC_LEN, Profile, profiles::*};
+use crate::wire::autosar::{CLASSIC_LEN, DataIdMode, Placement, Profile, profiles::*};
 use crate::wire::custom::Layout;
-use crate::{Error, Status};
+use crate::{Error, Status, error::rarely};
+use core::ptr::NonNull;
 
 /// The most cycles without new data that can change what profiles 1 and 2 say.
 const MOST_MISSED: u8 = 16;
 
-/// What a frame holds: `Ok` or the first check that it has failed, and its counter.
-pub(super) type Reading = (Status, u32);
+/// The forms that an engine is compiled for: any frame, a classic one, and one in mode NIBBLE.
+pub(super) const ANY: u8 = 0;
+pub(super) const CLASSIC: u8 = 1;
+pub(super) const NIBBLE: u8 = 2;
+
+/// Checks a frame, and fills in an outcome that holds only its channel so far.
+pub(super) type Receive =
+    unsafe fn(&Row, *const Slot, NonNull<[u8]>, u32, &mut Outcome) -> Result<(), Error>;
 
 /// The code for one kind of channel. Its functions ask that `slot` is the row's, and that no
-/// other call on the same side of it is running.
+/// other call of their kind is running. They touch a frame only if its length is allowed.
 #[derive(Clone, Copy)]
 pub struct Engine {
-    pub(super) protect: unsafe fn(&Row, *const Slot, &mut [u8]) -> Result<(), Error>,
-    pub(super) read: fn(&Row, &[u8], Option<&mut Fault>) -> Reading,
-    /// Takes a frame that came this many milliseconds after the last usable one.
-    pub(super) check: unsafe fn(&Row, *const Slot, Reading, u32) -> Finding,
+    pub(super) protect: unsafe fn(&Row, *const Slot, NonNull<[u8]>) -> Result<(), Error>,
+    pub(super) receive: Receive,
+    /// Checks the counter in an outcome, this many milliseconds after the last usable frame.
+    pub(super) check: unsafe fn(&Row, *const Slot, &mut Outcome, u32),
     /// Restarts a wide receiver, and the sender too if the flag is set.
     pub(super) restart: Option<unsafe fn(*const Slot, bool)>,
     number: u8,
@@ -51,11 +59,11 @@ impl Engine {
         self.has_list
     }
 
-    const fn of<S: Spec, const IS_CLASSIC: bool>(number: Number) -> Self {
+    const fn of<S: Spec, const FORM: u8>(number: Number) -> Self {
         let is_wide = S::LAYOUT.top_counter() > u8::MAX as u32;
         Self {
-            protect: protect::<S, IS_CLASSIC>,
-            read: read::<S, IS_CLASSIC>,
+            protect: protect::<S, FORM>,
+            receive: receive::<S, FORM>,
             check: match (is_wide, S::LAYOUT.synchronizes) {
                 (true, _) => check_wide,
                 (_, true) => check_narrow::<true>,
@@ -82,30 +90,31 @@ impl core::fmt::Debug for Engine {
     }
 }
 
-/// Calls `$then!` with the constant, the name and the layout of each profile's engine: first in the
-/// order of `Profile::ALL`, and then those for classic frames.
+/// Calls `$then!` with the constant, the name, the layout and the form of each profile's engine.
 macro_rules! with_engines {
     ($then:ident) => {
         $then! {
-            PROFILE_01_ENGINE nros_safety_bus_profile_01 P01 false,
-            PROFILE_02_ENGINE nros_safety_bus_profile_02 P02 false,
-            PROFILE_04_ENGINE nros_safety_bus_profile_04 P04 false,
-            PROFILE_04M_ENGINE nros_safety_bus_profile_04m P04m false,
-            PROFILE_05_ENGINE nros_safety_bus_profile_05 P05 false,
-            PROFILE_06_ENGINE nros_safety_bus_profile_06 P06 false,
-            PROFILE_07_ENGINE nros_safety_bus_profile_07 P07 false,
-            PROFILE_07M_ENGINE nros_safety_bus_profile_07m P07m false,
-            PROFILE_08_ENGINE nros_safety_bus_profile_08 P08 false,
-            PROFILE_08M_ENGINE nros_safety_bus_profile_08m P08m false,
-            PROFILE_11_ENGINE nros_safety_bus_profile_11 P11 false,
-            PROFILE_22_ENGINE nros_safety_bus_profile_22 P22 false,
-            PROFILE_44_ENGINE nros_safety_bus_profile_44 P44 false,
-            PROFILE_44M_ENGINE nros_safety_bus_profile_44m P44m false,
-            CLASSIC_01_ENGINE nros_safety_bus_classic_01 P01 true,
-            CLASSIC_02_ENGINE nros_safety_bus_classic_02 P02 true,
-            CLASSIC_05_ENGINE nros_safety_bus_classic_05 P05 true,
-            CLASSIC_11_ENGINE nros_safety_bus_classic_11 P11 true,
-            CLASSIC_22_ENGINE nros_safety_bus_classic_22 P22 true,
+            PROFILE_01_ENGINE nros_safety_bus_profile_01 P01 ANY,
+            PROFILE_02_ENGINE nros_safety_bus_profile_02 P02 ANY,
+            PROFILE_04_ENGINE nros_safety_bus_profile_04 P04 ANY,
+            PROFILE_04M_ENGINE nros_safety_bus_profile_04m P04m ANY,
+            PROFILE_05_ENGINE nros_safety_bus_profile_05 P05 ANY,
+            PROFILE_06_ENGINE nros_safety_bus_profile_06 P06 ANY,
+            PROFILE_07_ENGINE nros_safety_bus_profile_07 P07 ANY,
+            PROFILE_07M_ENGINE nros_safety_bus_profile_07m P07m ANY,
+            PROFILE_08_ENGINE nros_safety_bus_profile_08 P08 ANY,
+            PROFILE_08M_ENGINE nros_safety_bus_profile_08m P08m ANY,
+            PROFILE_11_ENGINE nros_safety_bus_profile_11 P11 ANY,
+            PROFILE_22_ENGINE nros_safety_bus_profile_22 P22 ANY,
+            PROFILE_44_ENGINE nros_safety_bus_profile_44 P44 ANY,
+            PROFILE_44M_ENGINE nros_safety_bus_profile_44m P44m ANY,
+            CLASSIC_01_ENGINE nros_safety_bus_classic_01 P01 CLASSIC,
+            CLASSIC_02_ENGINE nros_safety_bus_classic_02 P02 CLASSIC,
+            CLASSIC_05_ENGINE nros_safety_bus_classic_05 P05 CLASSIC,
+            CLASSIC_11_ENGINE nros_safety_bus_classic_11 P11 CLASSIC,
+            CLASSIC_22_ENGINE nros_safety_bus_classic_22 P22 CLASSIC,
+            NIBBLE_01_ENGINE nros_safety_bus_classic_01_nibble P01 NIBBLE,
+            NIBBLE_11_ENGINE nros_safety_bus_classic_11_nibble P11 NIBBLE,
         }
     };
 }
@@ -114,7 +123,7 @@ macro_rules! with_engines {
 pub(crate) use with_engines;
 
 macro_rules! engines {
-    ($($constant:ident $symbol:ident $spec:ident $is_classic:literal,)*) => {
+    ($($constant:ident $symbol:ident $spec:ident $form:ident,)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         enum Number {
             $($constant,)*
@@ -122,11 +131,11 @@ macro_rules! engines {
         }
         /// The name of each engine in C.
         pub const NAMES: &[&str] = &[$(stringify!($symbol),)* "nros_safety_bus_custom"];
-        $(pub(crate) const $constant: Engine = Engine::of::<$spec, $is_classic>(Number::$constant);)*
+        $(pub(crate) const $constant: Engine = Engine::of::<$spec, $form>(Number::$constant);)*
 
-        pub(super) const fn of_profile(profile: &Profile, is_classic: bool) -> &'static Engine {
-            match (profile.number, is_classic) {
-                $(($spec::NUMBER, $is_classic) => &$constant,)*
+        pub(super) const fn of_profile(profile: &Profile, form: u8) -> &'static Engine {
+            match (profile.number, form) {
+                $(($spec::NUMBER, $form) => &$constant,)*
                 _ => &CUSTOM,
             }
         }
@@ -137,7 +146,7 @@ with_engines!(engines);
 
 pub(crate) const CUSTOM: Engine = Engine {
     protect: protect_custom,
-    read: read_custom,
+    receive: receive_custom,
     check: check_narrow::<false>,
     restart: None,
     number: Number::CUSTOM as u8,
@@ -146,8 +155,15 @@ pub(crate) const CUSTOM: Engine = Engine {
 
 impl DataIds for &Row<'_> {
     #[inline(always)]
-    fn id(self) -> u32 {
-        self.data_id
+    fn key(self) -> u32 {
+        self.key
+    }
+
+    #[inline(always)]
+    fn lead(self, counter: u32) -> u8 {
+        let byte = if cfg!(target_endian = "little") { 2 + counter % 2 } else { 1 - counter % 2 };
+        // SAFETY: a word is four bytes. One load is quicker than picking from the word.
+        unsafe { (&raw const self.key).cast::<u8>().add(byte as usize).read() }
     }
 
     #[inline(always)]
@@ -163,141 +179,204 @@ fn is_whole(row: &Row, len: usize) -> bool {
 }
 
 #[inline(always)]
-fn wrong_length(row: &Row, len: usize) -> Fault {
-    Fault::of_length(len, row.format.frame_len.into(), row.format.frame_len.into())
+fn has_any_length<S: Spec>(row: &Row) -> bool {
+    !S::LAYOUT.has_fixed_length() && row.format.frame_len == 0
 }
 
-/// The part that a profile protects of a frame of this length, if it may have that length.
+/// The part of a frame that a profile protects, or the length that the frame should have.
 #[inline(always)]
-fn part<S: Spec, const IS_CLASSIC: bool>(row: &Row, len: usize) -> Option<core::ops::Range<usize>> {
-    let first = usize::from(row.format.first_byte);
-    if IS_CLASSIC {
-        (len == CLASSIC_LEN).then_some(0..CLASSIC_LEN)
-    } else if !S::LAYOUT.has_fixed_length() && row.format.frame_len == 0 {
-        Some(0..len)
-    } else {
-        is_whole(row, len).then_some(first..first + row.format.placement.max_len as usize)
-    }
-}
-
-unsafe fn protect<S: Spec, const IS_CLASSIC: bool>(
+unsafe fn part<S: Spec, const FORM: u8>(
     row: &Row,
-    slot: *const Slot,
-    frame: &mut [u8],
-) -> Result<(), Error> {
-    let part = part::<S, IS_CLASSIC>(row, frame.len()).and_then(|part| frame.get_mut(part));
-    let (part, ring) = (part.ok_or(Error::WrongLength)?, Ring::up_to(S::LAYOUT.top_counter()));
-    let write = |counter| wire::write::<S, IS_CLASSIC>(&row.format.placement, row, part, counter);
-    // SAFETY: passed on to the caller.
-    unsafe {
-        if ring.top > u8::MAX.into() {
-            send(WideCounters::after(slot).sent.get(), ring, write)
-        } else {
-            send((*slot).sent.get(), ring, write)
+    frame: NonNull<[u8]>,
+) -> Result<NonNull<[u8]>, Fault> {
+    let (format, len) = (row.format, frame.len());
+    let (longest, first, part_len) = match FORM {
+        ANY if has_any_length::<S>(row) => (format.placement.max_len as usize, 0, len),
+        ANY => {
+            (format.frame_len.into(), format.first_byte.into(), format.placement.max_len as usize)
         }
+        _ => (CLASSIC_LEN, 0, CLASSIC_LEN),
+    };
+    let fits = match FORM {
+        ANY if has_any_length::<S>(row) => len <= padded(longest),
+        ANY => is_whole(row, len),
+        _ => len == CLASSIC_LEN,
+    };
+    if !fits {
+        rarely();
+        return Err(Fault::of_length(len, longest, longest));
     }
+    // SAFETY: the part lies inside the frame.
+    Ok(NonNull::slice_from_raw_parts(unsafe { frame.cast::<u8>().add(first) }, part_len))
 }
 
-unsafe fn protect_custom(row: &Row, slot: *const Slot, frame: &mut [u8]) -> Result<(), Error> {
-    let is_whole = is_whole(row, frame.len());
-    let frame = frame.get_mut(..row.format.frame_len.into()).filter(|_| is_whole);
-    // SAFETY: this engine's rows have a layout, and the rest is passed on to the caller.
-    unsafe {
-        let (layout, frame) = (&*row.detail.cast::<Layout>(), frame.ok_or(Error::WrongLength)?);
-        send((*slot).sent.get(), row.format.counter.ring, |counter| layout.write(frame, counter))
+/// The placement of a classic frame, with what the form says of the data ID mode as a constant.
+#[inline(always)]
+fn classic_placement<const FORM: u8>(row: &Row) -> Placement {
+    let mode = if FORM == NIBBLE { DataIdMode::Nibble } else { DataIdMode::Both };
+    Placement { data_id_mode: mode as u8, ..row.format.placement }
+}
+
+/// Gives the next counter.
+#[inline(always)]
+fn write<S: Spec, const FORM: u8>(row: &Row, part: &mut [u8], counter: u32) -> Result<u32, Error> {
+    match FORM {
+        ANY => wire::write::<S, false>(&row.format.placement, row, part, counter)?,
+        _ => wire::write::<S, true>(&classic_placement::<FORM>(row), row, part, counter)?,
     }
+    Ok(Ring::up_to(S::LAYOUT.top_counter()).known_successor(counter))
+}
+
+#[inline(always)]
+fn read<S: Spec, const FORM: u8>(row: &Row, mut part: &[u8]) -> Result<u32, Fault> {
+    let (placement, mut header) = (&row.format.placement, Header::default());
+    if has_any_length::<S>(row) {
+        // Where the length varies, its field tells the frame from its padding.
+        let len = wire::length_field::<S>(placement, part).filter(|&len| padded(len) == part.len());
+        part = len.and_then(|len| part.get(..len)).unwrap_or(part);
+    }
+    match FORM {
+        ANY => wire::read::<S, false>(placement, row, part, &mut header)?,
+        _ => wire::read::<S, true>(&classic_placement::<FORM>(row), row, part, &mut header)?,
+    }
+    Ok(header.counter)
 }
 
 /// A refused frame uses no counter.
-#[inline(always)]
-unsafe fn send<W: Word>(
-    next: *mut W,
-    ring: Ring,
-    write: impl FnOnce(u32) -> Result<(), Error>,
-) -> Result<(), Error> {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        let counter = (*next).into();
-        write(counter).map(|()| *next = W::narrow(ring.successor(counter)))
-    }
-}
-
-fn read<S: Spec, const IS_CLASSIC: bool>(
+unsafe fn protect<S: Spec, const FORM: u8>(
     row: &Row,
-    frame: &[u8],
-    why: Option<&mut Fault>,
-) -> Reading {
-    let (placement, mut header) = (&row.format.placement, Header::default());
-    let mut len = frame.len();
-    if !S::LAYOUT.has_fixed_length() && row.format.frame_len == 0 {
-        // Where the length varies, its field tells the frame from its padding.
-        len = wire::length_field::<S>(placement, frame)
-            .filter(|&own| padded(own) == len)
-            .unwrap_or(len);
+    slot: *const Slot,
+    frame: NonNull<[u8]>,
+) -> Result<(), Error> {
+    // SAFETY: the part lies inside a frame whose length is allowed, and the rest is passed on to the caller.
+    unsafe {
+        let part = part::<S, FORM>(row, frame).map_err(|_| Error::WrongLength)?.as_mut();
+        if S::LAYOUT.top_counter() > u8::MAX.into() {
+            let sent = WideCounters::after(slot).sent.get();
+            *sent = write::<S, FORM>(row, part, *sent)?;
+        } else {
+            let sent = (*slot).sent.get();
+            *sent = write::<S, FORM>(row, part, (*sent).into())? as u8;
+        }
     }
-    let outcome = match part::<S, IS_CLASSIC>(row, len).and_then(|part| frame.get(part)) {
-        Some(part) => wire::read::<S, IS_CLASSIC>(placement, row, part, &mut header),
-        None => Err(wrong_length(row, len)),
-    };
-    (status_of(outcome, why), header.counter)
+    Ok(())
 }
 
-fn read_custom(row: &Row, frame: &[u8], why: Option<&mut Fault>) -> Reading {
-    // SAFETY: this engine's rows have a layout.
-    let layout = unsafe { &*row.detail.cast::<Layout>() };
-    let outcome = match frame.get(..row.format.frame_len.into()) {
-        Some(own) if is_whole(row, frame.len()) => layout.read(own),
-        _ => Err(wrong_length(row, frame.len())),
-    };
-    (status_of(outcome.map(drop), why), outcome.unwrap_or_else(|_| layout.counter(frame)))
-}
-
+/// The layout of a row that has one, and a frame without its padding.
 #[inline(always)]
-fn status_of(outcome: Result<(), Fault>, why: Option<&mut Fault>) -> Status {
-    let Err(fault) = outcome else { return Status::Ok };
-    if let Some(why) = why {
-        *why = fault;
+unsafe fn custom<'a>(
+    row: &Row,
+    frame: NonNull<[u8]>,
+) -> Result<(&'a Layout<'a>, NonNull<[u8]>), Fault> {
+    let len = row.format.frame_len.into();
+    if !is_whole(row, frame.len()) {
+        rarely();
+        return Err(Fault::of_length(frame.len(), len, len));
     }
-    fault.status
+    // SAFETY: passed on to the caller.
+    Ok((unsafe { &*row.detail.cast() }, NonNull::slice_from_raw_parts(frame.cast(), len)))
+}
+
+unsafe fn protect_custom(row: &Row, slot: *const Slot, frame: NonNull<[u8]>) -> Result<(), Error> {
+    // SAFETY: this engine's rows have a layout of the frame's length, with the ring's counter values.
+    unsafe {
+        let (layout, mut frame) = custom(row, frame).map_err(|_| Error::WrongLength)?;
+        let sent = (*slot).sent.get();
+        layout.write_whole(frame.as_mut(), (*sent).into());
+        *sent = row.format.counter.ring.successor((*sent).into()) as u8;
+    }
+    Ok(())
+}
+
+unsafe fn receive<S: Spec, const FORM: u8>(
+    row: &Row,
+    slot: *const Slot,
+    frame: NonNull<[u8]>,
+    now_ms: u32,
+    outcome: &mut Outcome,
+) -> Result<(), Error> {
+    // SAFETY: the part lies inside a frame whose length is allowed.
+    let reading = unsafe {
+        match part::<S, FORM>(row, frame) {
+            Ok(part) => read::<S, FORM>(row, part.as_ref()),
+            Err(fault) => Err(fault),
+        }
+    };
+    let ring = Ring::up_to(S::LAYOUT.top_counter());
+    let successor = |last| ring.known_successor(last);
+    // SAFETY: passed on to the caller. Only a channel that has been started is asked.
+    unsafe {
+        let passes = |counter| match ring.top > u8::MAX.into() {
+            true => {
+                (*slot).is_calm()
+                    && (*WideCounters::after(slot).counter.get()).pass(successor, counter)
+            }
+            false => (*(*slot).counter.get()).pass(successor, counter),
+        };
+        Slot::receive(slot, row, reading, passes, now_ms, outcome)
+    }
+}
+
+unsafe fn receive_custom(
+    row: &Row,
+    slot: *const Slot,
+    frame: NonNull<[u8]>,
+    now_ms: u32,
+    outcome: &mut Outcome,
+) -> Result<(), Error> {
+    // SAFETY: as in `protect_custom`, and the rest is passed on to the caller.
+    unsafe {
+        let reading = match custom(row, frame) {
+            Ok((layout, frame)) => layout.read_whole(frame.as_ref()),
+            Err(fault) => Err(fault),
+        };
+        let successor = |last| row.format.counter.ring.successor(last);
+        let passes = |counter| (*(*slot).counter.get()).pass(successor, counter);
+        Slot::receive(slot, row, reading, passes, now_ms, outcome)
+    }
 }
 
 unsafe fn check_narrow<const SYNCHRONIZES: bool>(
     row: &Row,
     slot: *const Slot,
-    reading: Reading,
+    outcome: &mut Outcome,
     elapsed_ms: u32,
-) -> Finding {
+) {
     // SAFETY: passed on to the caller.
     let (counter, cycles) = unsafe { (&mut *(*slot).counter.get(), &mut *(*slot).cycles.get()) };
     if SYNCHRONIZES {
         // Each period that has passed without a frame, by half a period's margin, had no new data.
-        let is_missed = |cycles: u8| {
-            u32::from(row.period_ms) * (2 * u32::from(cycles) + 3) < elapsed_ms.saturating_mul(2)
-        };
-        while row.period_ms != 0 && *cycles < MOST_MISSED && is_missed(*cycles) {
-            counter.no_new_data(&row.format.counter, true);
-            *cycles += 1;
+        let period_ms = u32::from(row.period_ms);
+        loop {
+            *cycles = (*cycles).min(MOST_MISSED) + 1;
+            let due_ms = period_ms * u32::from(*cycles) + period_ms / 2;
+            let is_missed = (period_ms != 0) & (*cycles <= MOST_MISSED) & (due_ms < elapsed_ms);
+            counter.note_cycle(&row.format.counter, !is_missed);
+            if !is_missed {
+                break;
+            }
         }
-        *cycles = cycles.saturating_add(1);
     }
-    check(counter, row, SYNCHRONIZES, reading)
+    check(counter, &row.format.counter, SYNCHRONIZES, outcome)
 }
 
-unsafe fn check_wide(row: &Row, slot: *const Slot, reading: Reading, _: u32) -> Finding {
+unsafe fn check_wide(row: &Row, slot: *const Slot, outcome: &mut Outcome, _: u32) {
     // SAFETY: passed on to the caller.
-    check(unsafe { &mut *WideCounters::after(slot).counter.get() }, row, false, reading)
+    let counter = unsafe { &mut *WideCounters::after(slot).counter.get() };
+    counter.be_wary();
+    check(counter, &row.format.counter, false, outcome)
 }
 
 #[inline(always)]
 fn check<W: Word>(
     counter: &mut Counter<W>,
-    row: &Row,
+    rule: &CounterRule,
     synchronizes: bool,
-    (status, received): Reading,
-) -> Finding {
-    if status == Status::Ok {
-        return counter.check(&row.format.counter, synchronizes, received);
+    outcome: &mut Outcome,
+) {
+    if outcome.status == Status::Ok {
+        outcome.expected = counter.due(rule);
+        (outcome.status, outcome.autosar_status) =
+            counter.check(rule, synchronizes, outcome.received);
     }
-    counter.skip_cycle(&row.format.counter, synchronizes);
-    Finding::refusal(status)
 }

@@ -56,7 +56,6 @@ use crate::{Error, Health};
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use raw::{EXTRAS, RawBus};
-use slot::Restart;
 
 /// Room for the state of a bus that needs `N` slots.
 #[derive(Debug)]
@@ -109,7 +108,8 @@ impl<'a> Bus<'a> {
             row_count: table.rows.len() as u32,
         };
         // SAFETY: a table is well formed, and the slots are enough, zeroed and ours. So they stay.
-        unsafe { raw.restart(Restart::Start, now_ms) }.map(|()| Self { raw, state: PhantomData })
+        unsafe { raw.start(now_ms) };
+        Ok(Self { raw, state: PhantomData })
     }
 
     /// Counts from now on, into one entry for each channel.
@@ -123,7 +123,7 @@ impl<'a> Bus<'a> {
     #[inline]
     pub fn protect(&mut self, id: u32, frame: &mut [u8]) -> Result<(), Error> {
         // SAFETY: see `start`; and the borrow keeps other calls out.
-        unsafe { self.raw.protect(id, frame) }
+        unsafe { self.raw.protect(id, frame.into()) }
     }
 
     /// Checks a frame. `now_ms` is the time of this call, and not of the frame's arrival.
@@ -131,7 +131,7 @@ impl<'a> Bus<'a> {
     pub fn receive(&mut self, id: u32, frame: &[u8], now_ms: u32) -> Outcome {
         let mut outcome = Outcome::default();
         // SAFETY: as in `protect`. The only error is that of a bus which has not been started.
-        _ = unsafe { self.raw.receive(id, frame, now_ms, &mut outcome) };
+        _ = unsafe { self.raw.receive(id, frame.into(), now_ms, &mut outcome) };
         outcome
     }
 
@@ -146,13 +146,13 @@ impl<'a> Bus<'a> {
     /// usable until [`resume`](Self::resume). Sending goes on.
     pub fn suspend(&mut self) {
         // SAFETY: as in `receive`.
-        _ = unsafe { self.raw.restart(Restart::Suspend, 0) };
+        _ = unsafe { self.raw.listen(false, 0) };
     }
 
     /// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
     pub fn resume(&mut self, now_ms: u32) {
         // SAFETY: as in `receive`.
-        _ = unsafe { self.raw.restart(Restart::Resume, now_ms) };
+        _ = unsafe { self.raw.listen(true, now_ms) };
     }
 
     /// Looks at one channel's timeout, and says how it is doing. The next poll reports a change.

@@ -1,7 +1,7 @@
 //! What a bus says of a frame, of a change, and over time.
 
-use crate::sequence::counter::Finding;
-use crate::{AutosarStatus, ChannelState, CheckStatus, Health, Status};
+use crate::sequence::counter::CounterRule;
+use crate::{AutosarStatus, ChannelState, Health, Status};
 
 /// The `channel` of a frame that the bus does not receive.
 pub const NO_CHANNEL: u16 = u16::MAX;
@@ -26,57 +26,22 @@ pub struct Outcome {
     pub channel: u16,
     /// How many frames are missing just before this one, up to 255.
     pub lost: u8,
-    /// What the full verdict is made from, with the next.
-    pub(super) detail: u8,
-    pub(super) due: u32,
-}
-
-const fn detail(autosar_status: AutosarStatus, check_status: CheckStatus) -> u8 {
-    autosar_status as u8 | (check_status as u8) << 4
+    /// What the profile's own counter check says, if it came to that.
+    pub autosar_status: AutosarStatus,
+    /// What a failed check wanted, as in a verdict: a CRC, a length or a counter, for example.
+    pub expected: u32,
+    /// What it got. For every intact frame this is its counter.
+    pub received: u32,
 }
 
 impl Outcome {
+    /// For the next frame of a healthy channel.
     #[inline(always)]
-    pub(super) fn unread(status: Status, channel: u16) -> Self {
-        Self { status, channel, ..Self::default() }
-    }
-
-    #[inline(always)]
-    pub(super) fn ok(channel: u16, state: ChannelState) -> Self {
-        let detail = detail(AutosarStatus::Ok, CheckStatus::Ok);
-        Self {
-            usable: true,
-            status: Status::Ok,
-            state,
-            groups: 1,
-            channel,
-            lost: 0,
-            detail,
-            due: 0,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn conclude(&mut self, finding: &Finding, state: ChannelState) {
-        let usable = finding.check_status == CheckStatus::Ok && state.allows_use();
-        *self = Self {
-            usable,
-            status: finding.status,
-            state,
-            groups: usable.into(),
-            channel: self.channel,
-            lost: finding.gap.min(u8::MAX.into()) as u8,
-            detail: detail(finding.autosar_status, finding.check_status),
-            due: finding.due,
-        };
-    }
-
-    pub(super) fn autosar_status(&self) -> AutosarStatus {
-        AutosarStatus::from_number(self.detail & 0xf).unwrap_or_default()
-    }
-
-    pub(super) fn check_status(&self) -> CheckStatus {
-        CheckStatus::from_number(self.detail >> 4).unwrap_or_default()
+    pub(super) fn pass(&mut self, state: ChannelState) {
+        self.autosar_status = AutosarStatus::Ok;
+        let first_four = u32::from_ne_bytes([1, Status::Ok as u8, state as u8, 1]);
+        // SAFETY: those are `usable`, `status`, `state` and `groups`. One store saves two instructions.
+        unsafe { core::ptr::from_mut(self).cast::<u32>().write(first_four) };
     }
 }
 
@@ -109,12 +74,14 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub(super) fn add(&mut self, outcome: &Outcome) {
-        let count = match outcome.check_status() {
-            CheckStatus::NotAvailable => return,
-            CheckStatus::Ok if outcome.usable => &mut self.usable,
-            CheckStatus::Ok => &mut self.withheld,
-            CheckStatus::Error if outcome.status != Status::WaitedTooLong => &mut self.damaged,
+    pub(super) fn add(&mut self, outcome: &Outcome, rule: &CounterRule) {
+        let count = match outcome.status {
+            _ if outcome.usable => &mut self.usable,
+            Status::UnknownId | Status::Suspended => return,
+            status if rule.allows(status) => &mut self.withheld,
+            status if CounterRule::is_error(status) && status != Status::WaitedTooLong => {
+                &mut self.damaged
+            }
             _ => &mut self.out_of_sequence,
         };
         *count = count.wrapping_add(1);

@@ -2,12 +2,12 @@
 //! that each pointer is what the table needs, that the slots hold zeros or have been started, and
 //! that calls overlap only as the header allows.
 
-use super::engine::Reading;
 use super::outcome::{Change, Counts, NO_CHANNEL, Outcome};
-use super::slot::{Restart, Slot};
-use super::table::{Hash, RECEIVES, Row};
-use crate::error::require;
+use super::slot::Slot;
+use super::table::{Hash, Row};
+use crate::error::{rarely, require};
 use crate::{Error, Health, Status};
+use core::ptr::NonNull;
 
 /// A bus: its tables and its state.
 #[derive(Debug)]
@@ -24,12 +24,12 @@ pub struct RawBus<'a> {
     pub(super) row_count: u32,
 }
 
-type Receive = unsafe fn(&RawBus, usize, &[u8], u32, &mut Outcome) -> Result<(), Error>;
+type Receive = unsafe fn(&RawBus, usize, NonNull<[u8]>, u32, &mut Outcome) -> Result<(), Error>;
 
 /// The code for groups and counts, which a bus without them does not link.
 #[derive(Clone, Copy, Debug)]
 pub struct Extras {
-    protect: unsafe fn(&RawBus, &Row, &mut [u8]) -> Result<(), Error>,
+    protect: unsafe fn(&RawBus, &Row, NonNull<[u8]>) -> Result<(), Error>,
     receive: Receive,
     clear: unsafe fn(&RawBus),
 }
@@ -57,9 +57,9 @@ impl<'a> RawBus<'a> {
     }
 
     #[inline(always)]
-    unsafe fn slot(&self, row: &Row) -> *const Slot {
+    unsafe fn slot(&self, row: &Row) -> *mut Slot {
         // SAFETY: passed on to the caller.
-        unsafe { self.slots.add(row.slot.into()) }
+        unsafe { self.slots.byte_add(8 * usize::from(row.slot)) }
     }
 
     /// A channel that a caller has named.
@@ -72,31 +72,45 @@ impl<'a> RawBus<'a> {
     /// The first channel of a frame.
     #[inline(always)]
     unsafe fn find(&self, id: u32) -> Option<(usize, &'a Row<'a>)> {
-        // SAFETY: the index has a place for every hash, and ends with a zero after its last row.
+        // SAFETY: the index has a place for every hash and its longest detour, and each names a row.
         unsafe {
             let mut place = self.index.add(self.hash.of(id));
+            let mut detour = 0;
             loop {
-                let channel = usize::from(*place).checked_sub(1)?;
-                if self.row(channel).id == id {
-                    return Some((channel, self.row(channel)));
+                let row = self.row(usize::from(*place));
+                if row.id == id {
+                    return Some((usize::from(*place), row));
                 }
-                place = place.add(1);
+                rarely();
+                if detour == self.hash.longest_detour {
+                    return None;
+                }
+                (place, detour) = (place.add(1), detour + 1);
             }
         }
     }
 
-    #[inline(never)]
-    pub(crate) unsafe fn restart(&self, why: Restart, now_ms: u32) -> Result<(), Error> {
+    #[inline(always)]
+    unsafe fn rows(&self) -> &'a [Row<'a>] {
+        // SAFETY: passed on to the caller.
+        unsafe { core::slice::from_raw_parts(self.rows, self.row_count as usize) }
+    }
+
+    #[inline(always)]
+    pub(crate) unsafe fn start(&self, now_ms: u32) {
         // SAFETY: passed on to the caller.
         unsafe {
-            if why != Restart::Start {
-                self.check_started()?;
-            } else if let Some(extras) = self.extras {
-                (extras.clear)(self);
-            }
-            for row in core::slice::from_raw_parts(self.rows, self.row_count as usize) {
-                Slot::restart(self.slot(row), row, why, now_ms);
-            }
+            self.extras.inspect(|extras| (extras.clear)(self));
+            self.rows().iter().for_each(|row| Slot::start(self.slot(row), row, now_ms));
+        }
+    }
+
+    /// Resumes the bus, or suspends it.
+    pub(crate) unsafe fn listen(&self, listens: bool, now_ms: u32) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            self.check_started()?;
+            self.rows().iter().for_each(|row| Slot::listen(self.slot(row), row, listens, now_ms));
         }
         Ok(())
     }
@@ -108,16 +122,17 @@ impl<'a> RawBus<'a> {
     }
 
     #[inline(always)]
-    pub(crate) unsafe fn protect(&self, id: u32, frame: &mut [u8]) -> Result<(), Error> {
+    pub(crate) unsafe fn protect(&self, id: u32, frame: NonNull<[u8]>) -> Result<(), Error> {
         // SAFETY: passed on to the caller.
         unsafe {
             let row = self.find(id).ok_or(Error::UnknownId)?.1;
             let slot = self.slot(row);
             if !(*slot).standing().may_send(row) {
+                rarely();
                 return self.check_started().and(Err(Error::UnknownId));
             }
             match self.extras {
-                None => (row.format.engine.protect)(row, slot, frame),
+                None => (row.engine.protect)(row, slot, frame),
                 Some(extras) => (extras.protect)(self, row, frame),
             }
         }
@@ -125,12 +140,12 @@ impl<'a> RawBus<'a> {
 
     /// Groups agree on the frame's length, so only the first can refuse it.
     #[inline(always)]
-    unsafe fn protect_groups(&self, first: &Row, frame: &mut [u8]) -> Result<(), Error> {
+    unsafe fn protect_groups(&self, first: &Row, frame: NonNull<[u8]>) -> Result<(), Error> {
         // SAFETY: the later groups follow the first, and the rest is passed on to the caller.
         unsafe {
             let mut row = self.rows.with_addr(core::ptr::from_ref(first).addr());
             loop {
-                ((*row).format.engine.protect)(&*row, self.slot(&*row), frame)?;
+                ((*row).engine.protect)(&*row, self.slot(&*row), frame)?;
                 if (*row).later_groups == 0 {
                     return Ok(());
                 }
@@ -139,12 +154,12 @@ impl<'a> RawBus<'a> {
         }
     }
 
-    /// Writes the outcome on every path.
+    /// The outcome must be the default so far.
     #[inline(always)]
     pub(crate) unsafe fn receive(
         &self,
         id: u32,
-        frame: &[u8],
+        frame: NonNull<[u8]>,
         now_ms: u32,
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
@@ -152,7 +167,7 @@ impl<'a> RawBus<'a> {
         unsafe {
             match (self.find(id), self.extras) {
                 (None, _) => {
-                    *outcome = Outcome::unread(Status::UnknownId, NO_CHANNEL);
+                    (outcome.status, outcome.channel) = (Status::UnknownId, NO_CHANNEL);
                     Ok(())
                 }
                 (Some((channel, row)), None) => {
@@ -170,45 +185,38 @@ impl<'a> RawBus<'a> {
         &self,
         channel: usize,
         row: &Row,
-        frame: &[u8],
+        frame: NonNull<[u8]>,
         now_ms: u32,
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
+        outcome.channel = channel as u16;
         // SAFETY: passed on to the caller.
-        unsafe {
-            let (slot, reading) = (self.slot(row), (row.format.engine.read)(row, frame, None));
-            if reading.0 == Status::Ok
-                && let Some(state) = (*slot).pass(row, reading.1, now_ms)
-            {
-                *outcome = Outcome::ok(channel as u16, state);
-                return Ok(());
-            }
-            *outcome = Outcome::unread(Status::NotChecked, channel as u16);
-            receive_fully(slot, row, reading, now_ms, outcome)
-        }
+        unsafe { (row.engine.receive)(row, self.slot(row), frame, now_ms, outcome) }
     }
 
     #[inline(always)]
     unsafe fn receive_groups(
         &self,
         first: usize,
-        frame: &[u8],
+        frame: NonNull<[u8]>,
         now_ms: u32,
         outcome: &mut Outcome,
     ) -> Result<(), Error> {
-        let rank = |outcome: &Outcome| (!outcome.usable, outcome.status != Status::Ok);
-        let (mut own, mut groups) = (Outcome::default(), 0);
+        let mut groups = 0;
         // SAFETY: as in `protect_groups`.
         unsafe {
             for group in 0..1 + usize::from(self.row(first).later_groups) {
-                let (channel, result) =
-                    (first + group, if group == 0 { &mut *outcome } else { &mut own });
-                self.receive_one(channel, self.row(channel), frame, now_ms, result)?;
+                let (channel, mut own) = (first + group, Outcome::default());
+                let row = self.row(channel);
+                self.receive_one(channel, row, frame, now_ms, &mut own)?;
                 if !self.counts.is_null() {
-                    (*self.counts.add(channel)).add(result);
+                    (*self.counts.add(channel)).add(&own, &row.format.counter);
                 }
-                groups |= result.groups << (group % 8);
-                if group > 0 && rank(&own) > rank(outcome) && outcome.usable {
+                groups |= own.groups << (group % 8);
+                if group == 0
+                    || outcome.usable
+                        && (!own.usable || outcome.status == Status::Ok && own.status != Status::Ok)
+                {
                     *outcome = own;
                 }
             }
@@ -251,27 +259,4 @@ impl<'a> RawBus<'a> {
             Ok(*self.counts.add(channel.into()))
         }
     }
-}
-
-/// Everything but the next frame of a healthy channel.
-#[inline(never)]
-unsafe fn receive_fully(
-    slot: *const Slot,
-    row: &Row,
-    reading: Reading,
-    now_ms: u32,
-    outcome: &mut Outcome,
-) -> Result<(), Error> {
-    // SAFETY: passed on to the caller.
-    let standing = unsafe { (*slot).standing() };
-    require(standing.is_started(), Error::NotStarted)?;
-    if standing.listens() {
-        // SAFETY: as above.
-        unsafe { Slot::receive(slot, row, reading, now_ms, outcome) };
-    } else if row.direction & RECEIVES != 0 {
-        outcome.status = Status::Suspended;
-    } else {
-        (outcome.status, outcome.channel) = (Status::UnknownId, NO_CHANNEL);
-    }
-    Ok(())
 }

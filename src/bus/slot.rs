@@ -3,12 +3,13 @@
 //! A frame may be received in an interrupt of the poll. So the two share only three atomics, and
 //! each leaves them consistent after any one store.
 
-use super::engine::Reading;
-use super::outcome::Outcome;
+use super::outcome::{NO_CHANNEL, Outcome};
 use super::table::{RECEIVES, Row, SENDS};
-use crate::sequence::counter::Counter;
-use crate::supervision::{History, Timer};
-use crate::{ChannelState, CheckStatus, Health, Liveness, Status};
+use crate::error::require;
+use crate::sequence::counter::{Counter, CounterRule};
+use crate::supervision::{History, StateRule, Timer};
+use crate::wire::Fault;
+use crate::{ChannelState, CheckStatus, Error, Health, Liveness, Status};
 use core::cell::UnsafeCell;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 use core::sync::atomic::{AtomicU8, AtomicU32, compiler_fence};
@@ -109,14 +110,6 @@ impl WideCounters {
     }
 }
 
-/// Why a bus's receivers begin anew.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Restart {
-    Start,
-    Suspend,
-    Resume,
-}
-
 impl Slot {
     const fn new() -> Self {
         Self {
@@ -145,31 +138,53 @@ impl Slot {
         }
     }
 
-    /// `slot` must be the row's, and no other call on it may be running.
+    /// Puts sender and receiver at their beginning. `slot` must be the row's, and no other call on it
+    /// may be running.
     #[inline(always)]
-    pub(super) unsafe fn restart(slot: *const Self, row: &Row, why: Restart, now_ms: u32) {
+    pub(super) unsafe fn start(slot: *mut Self, row: &Row, now_ms: u32) {
         // SAFETY: passed on to the caller.
-        let (before, news, sent) =
-            unsafe { ((*slot).standing(), (*slot).news.load(Relaxed), *(*slot).sent.get()) };
-        if why == Restart::Resume && before.listens() {
-            return;
-        }
-        let listens = if why == Restart::Suspend { 0 } else { row.direction & RECEIVES };
-        let is_watched = row.timeout_ms != 0 && row.direction & RECEIVES != 0;
-        let after = Standing(Standing::STARTED | listens).with(
-            Timer::new(is_watched, now_ms).liveness(),
-            row.format.state_machine.first_state(),
-        );
-        let is_start = why == Restart::Start;
-        let (before, news, sent) =
-            if is_start { (after, 0, row.format.first_counter) } else { (before, news, sent) };
-        // SAFETY: as above.
+        unsafe { Self::restart(slot, row, (row.direction, now_ms), row.format.first_counter, true) }
+    }
+
+    /// Puts the receiver at its beginning, and lets it listen or not. It asks what `start` does.
+    #[inline(always)]
+    pub(super) unsafe fn listen(slot: *mut Self, row: &Row, listens: bool, now_ms: u32) {
+        // SAFETY: passed on to the caller.
         unsafe {
-            let (fed_ms, news, sent) = (now_ms.into(), news.into(), sent.into());
-            slot.cast_mut().write(Self { fed_ms, news, sent, ..Self::new() });
-            (*slot).set(before, after);
-            if let Some(restart) = row.format.engine.restart {
-                restart(slot, is_start);
+            let (before, news, sent) =
+                ((*slot).standing(), (*slot).news.load(Relaxed), *(*slot).sent.get());
+            if !(listens && before.listens()) {
+                Self::restart(
+                    slot,
+                    row,
+                    (if listens { row.direction } else { 0 }, now_ms),
+                    sent,
+                    false,
+                );
+                (*slot).news.store(news, Relaxed);
+                (*slot).set(before, (*slot).standing());
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn restart(
+        slot: *mut Self,
+        row: &Row,
+        (direction, now_ms): (u8, u32),
+        sent: u8,
+        with_sender: bool,
+    ) {
+        let liveness = Timer::new(row.timeout_ms != 0, now_ms).liveness();
+        let Standing(standing) = Standing(Standing::STARTED | direction)
+            .with(liveness, row.format.state_machine.first_state());
+        // SAFETY: passed on to the caller.
+        unsafe {
+            slot.write(Self::new());
+            ((*slot).fed_ms, (*slot).standing, (*slot).sent) =
+                (now_ms.into(), standing.into(), sent.into());
+            if let Some(restart) = row.engine.restart {
+                restart(slot, with_sender);
             }
         }
     }
@@ -216,67 +231,148 @@ impl Slot {
         }
     }
 
-    /// Takes the next frame of a healthy channel, and gives the state. No other receive may be running.
-    #[inline(always)]
-    pub(super) unsafe fn pass(&self, row: &Row, counter: u32, now_ms: u32) -> Option<ChannelState> {
-        let standing = self.standing();
-        let passes = now_ms.wrapping_sub(self.fed_ms.load(Relaxed)) < row.prompt_ms.into()
-            && !standing.has_tripped()
-            // SAFETY: passed on to the caller.
-            && unsafe { &mut *self.counter.get() }.pass(row.format.counter.ring, counter);
-        passes.then(|| {
-            self.fed_ms.store(now_ms, Relaxed);
-            standing.health().state
-        })
-    }
-
-    /// Takes any frame of a channel that listens. `slot` must be the row's, and no other receive may
-    /// be running.
+    /// Takes a frame's counter, or the check that it has failed. `passes` takes the next counter of a
+    /// healthy stream. `slot` must be the row's, and no other receive may be running.
     #[inline(always)]
     pub(super) unsafe fn receive(
         slot: *const Self,
         row: &Row,
-        reading: Reading,
+        reading: Result<u32, Fault>,
+        passes: impl FnOnce(u32) -> bool,
         now_ms: u32,
         outcome: &mut Outcome,
-    ) {
+    ) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        let this = unsafe { &*slot };
+        match reading {
+            Ok(counter) => {
+                outcome.received = counter;
+                let standing = this.standing();
+                if now_ms.wrapping_sub(this.fed_ms.load(Relaxed)) < row.prompt_ms.into()
+                    && !standing.has_tripped()
+                    && passes(counter)
+                {
+                    this.fed_ms.store(now_ms, Relaxed);
+                    outcome.pass(standing.health().state);
+                    return Ok(());
+                }
+                outcome.status = Status::Ok;
+            }
+            Err(Fault { status, expected, received }) => {
+                (outcome.status, outcome.expected, outcome.received) =
+                    (status, expected as u32, received as u32);
+            }
+        }
+        // SAFETY: as above.
+        unsafe { Self::receive_fully(row, slot, now_ms, outcome) }
+    }
+
+    /// Whether a usable frame would leave the state machine as it is. Only a receive may ask.
+    #[inline(always)]
+    pub(super) unsafe fn is_calm(&self) -> bool {
+        // SAFETY: only a receive writes the history.
+        unsafe { &*self.history.get() }.is_settled()
+    }
+
+    /// Everything but the next frame of a healthy channel.
+    #[inline(never)]
+    unsafe fn receive_fully(
+        row: &Row,
+        slot: *const Self,
+        now_ms: u32,
+        outcome: &mut Outcome,
+    ) -> Result<(), Error> {
         // SAFETY: passed on to the caller.
         let this = unsafe { &*slot };
         let before = this.look(row, now_ms, false);
+        if !before.listens() {
+            let (status, channel) = match row.direction & RECEIVES {
+                0 => (Status::UnknownId, NO_CHANNEL),
+                _ => (Status::Suspended, outcome.channel),
+            };
+            *outcome = Outcome { status, channel, ..Outcome::default() };
+            return require(before.is_started(), Error::NotStarted);
+        }
         let elapsed_ms = now_ms.wrapping_sub(this.fed_ms.load(Relaxed));
-        // SAFETY: as above. The check has ended before the cells are borrowed.
-        let (mut finding, history, misses, cycles, counter) = unsafe {
-            let finding = (row.format.engine.check)(row, slot, reading, elapsed_ms);
-            let (history, misses) = (&mut *this.history.get(), &mut *this.misses.get());
-            (finding, history, misses, &mut *this.cycles.get(), &mut *this.counter.get())
-        };
+        let rule = &row.format.counter;
+        // SAFETY: as above. No cell is borrowed beyond its statement.
+        unsafe {
+            (*this.counter.get()).be_wary();
+            (row.engine.check)(row, slot, outcome, elapsed_ms);
+        }
+        outcome.lost = rule.gap(outcome.status, outcome.expected, outcome.received).min(255) as u8;
 
+        // What was waiting in a queue comes after a long pause, and then far quicker than it was sent.
+        let keeps_pace =
+            (elapsed_ms <= row.timeout_ms.into()) & (elapsed_ms > (row.period_ms / 2).into());
+        let mut is_usable = rule.allows(outcome.status);
+        if is_usable & before.has_tripped() & !keeps_pace {
+            (outcome.status, is_usable) = (Status::WaitedTooLong, false);
+        }
+        // SAFETY: as above.
+        let after = unsafe {
+            let after = this.observe(row, before, is_usable, outcome.status, now_ms);
+            if !this.is_calm() {
+                (*this.counter.get()).be_wary();
+            }
+            after
+        };
+        this.set(before, after);
+        outcome.state = after.health().state;
+        outcome.usable = is_usable & outcome.state.allows_use();
+        outcome.groups = outcome.usable.into();
+        Ok(())
+    }
+
+    /// Lets the timeout and the state machine take a frame.
+    #[inline(always)]
+    unsafe fn observe(
+        &self,
+        row: &Row,
+        before: Standing,
+        is_usable: bool,
+        status: Status,
+        now_ms: u32,
+    ) -> Standing {
         let Health { mut liveness, mut state } = before.health();
+        // SAFETY: passed on to the caller.
+        let (history, misses) = unsafe { (&mut *self.history.get(), &mut *self.misses.get()) };
+        if is_usable | before.has_tripped() {
+            self.fed_ms.store(now_ms, Relaxed);
+            // SAFETY: as above.
+            unsafe { *self.cycles.get() = 0 };
+        }
         if before.has_tripped() {
             *history = History::EMPTY;
-            // What was waiting in a queue comes after a long pause, and then far quicker than it was sent.
-            let keeps_pace =
-                elapsed_ms <= row.timeout_ms.into() && 2 * elapsed_ms > row.period_ms.into();
-            if finding.check_status == CheckStatus::Ok && !keeps_pace {
-                (finding.status, finding.check_status) =
-                    (Status::WaitedTooLong, CheckStatus::Error);
+            if !is_usable {
+                return before;
             }
         }
-        let is_usable = finding.check_status == CheckStatus::Ok;
-        if is_usable || before.has_tripped() {
-            this.fed_ms.store(now_ms, Relaxed);
-            *cycles = 0;
-        }
-        if is_usable && liveness != Liveness::Unwatched {
+        if is_usable & (liveness != Liveness::Unwatched) {
             liveness = Liveness::Alive;
         }
-        if state != ChannelState::Disabled && (is_usable || !before.has_tripped()) {
-            state = history.step(misses, state, finding.check_status, &row.format.state_machine);
-        }
-        if !is_usable || state != ChannelState::Disabled && !history.is_settled() {
-            counter.be_wary();
-        }
-        this.set(before, before.with(liveness, state));
-        outcome.conclude(&finding, state);
+        let status = match is_usable {
+            true => CheckStatus::Ok,
+            false if CounterRule::is_error(status) => CheckStatus::Error,
+            false => CheckStatus::WrongSequence,
+        };
+        state = step(history, misses, state, status, &row.format.state_machine);
+        before.with(liveness, state)
     }
+}
+
+/// Without a machine, a channel is calm after each usable frame.
+#[inline(never)]
+fn step(
+    history: &mut History<u16>,
+    misses: &mut u8,
+    state: ChannelState,
+    status: CheckStatus,
+    rule: &StateRule,
+) -> ChannelState {
+    if state != ChannelState::Disabled {
+        return history.step(misses, state, status, rule);
+    }
+    *history = if status == CheckStatus::Ok { History::SETTLED } else { History::EMPTY };
+    state
 }

@@ -2,6 +2,7 @@
 
 use super::Description;
 use super::engine::Engine;
+use super::slot::Slot;
 use crate::Error;
 use crate::error::{attempt, ensure};
 use crate::sequence::counter::CounterRule;
@@ -12,20 +13,20 @@ use core::ffi::c_void;
 use core::marker::PhantomData;
 
 /// The most channels in a bus.
-pub const MAX_CHANNELS: usize = 8_192;
+pub const MAX_CHANNELS: usize = 4_096;
 /// The most channels that may share a frame.
 pub const MAX_GROUPS: usize = 8;
 /// The bit of [`Row::direction`] for a channel that is received.
-pub const RECEIVES: u8 = 0x40;
+pub const RECEIVES: u8 = 0x80;
 /// The same for one that is sent.
-pub const SENDS: u8 = 0x80;
+pub const SENDS: u8 = 0x40;
+/// What [`Row::slot`] counts in a slot.
+pub(super) const SLOT_UNITS: usize = size_of::<Slot>() / 8;
 
 /// What channels can have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Format {
-    /// The code for its profile, or for custom layouts.
-    pub engine: &'static Engine,
     /// The frame's length, or 0 if it varies.
     pub frame_len: u16,
     /// The same with padding.
@@ -48,10 +49,12 @@ pub struct Format {
 pub struct Row<'a> {
     /// The frame's ID.
     pub id: u32,
+    /// The code for its profile, or for custom layouts.
+    pub engine: &'static Engine,
     /// Its format.
     pub format: &'a Format,
-    /// A profile's data ID.
-    pub data_id: u32,
+    /// A profile's data ID. In profiles 1 and 11 its upper half is what that adds to the CRC.
+    pub key: u32,
     /// The data ID list in profiles 2 and 22, or a custom layout.
     pub(super) detail: *const c_void,
     /// The time between frames, or 0.
@@ -62,7 +65,7 @@ pub struct Row<'a> {
     pub first_timeout_ms: u16,
     /// A healthy frame that comes sooner than this after the last needs no closer look.
     pub prompt_ms: u16,
-    /// Its first slot.
+    /// Where its state starts, in units of 8 bytes.
     pub slot: u16,
     /// Whether it is sent, received or both.
     pub direction: u8,
@@ -80,13 +83,13 @@ impl<'a> Row<'a> {
     /// Its layout, if that is a custom one.
     pub fn layout(&self) -> Option<&'a custom::Layout<'a>> {
         // SAFETY: the engine says what the detail is, and no row is ever lent mutably.
-        self.format.engine.is_custom().then(|| unsafe { &*self.detail.cast() })
+        self.engine.is_custom().then(|| unsafe { &*self.detail.cast() })
     }
 
     /// Its data ID list, in profiles 2 and 22.
     pub fn data_id_list(&self) -> Option<&'a [u8; 16]> {
         // SAFETY: as above.
-        self.format.engine.has_list().then(|| unsafe { &*self.detail.cast() })
+        self.engine.has_list().then(|| unsafe { &*self.detail.cast() })
     }
 }
 
@@ -98,30 +101,40 @@ pub struct Hash {
     pub multiplier: u32,
     /// How many of the product's 32 bits are then shifted out.
     pub shift: u32,
+    /// How many places a search may have to go on from there.
+    pub longest_detour: u32,
 }
 
 impl Hash {
     #[inline(always)]
     pub(super) const fn of(self, id: u32) -> usize {
-        id.wrapping_mul(self.multiplier).wrapping_shr(self.shift) as usize
+        // SAFETY: an index has at least two places.
+        unsafe { core::hint::assert_unchecked(self.shift < 32) };
+        (id.wrapping_mul(self.multiplier) >> self.shift) as usize
     }
 
-    /// Enters each frame's first row, counted from 1, at the first free place from its hash on. Gives
-    /// how many places were passed over, and gives up at `limit`.
-    const fn fill(self, rows: &[Row], index: &mut [u16], limit: usize) -> usize {
+    /// Enters each frame's first row at the first free place from its hash on. Gives how many places
+    /// were passed over, and gives up at `limit`.
+    const fn fill(&mut self, rows: &[Row], index: &mut [u16], limit: usize) -> usize {
         let mut place = 0;
         while place < index.len() {
             index[place] = 0;
             place += 1;
         }
-        let (mut row, mut detours) = (0, 0);
+        // A free place names the first row, where a search finds nothing that it should not.
+        let (taken, mut row, mut detours) =
+            (self.of(rows[0].id), 1 + rows[0].later_groups as usize, 0);
+        self.longest_detour = 0;
         while row < rows.len() && detours < limit {
-            let mut place = self.of(rows[row].id);
-            while index[place] != 0 {
-                (place, detours) = (place + 1, detours + 1);
+            let (place, mut detour) = (self.of(rows[row].id), 0);
+            while index[place + detour] != 0 || place + detour == taken {
+                detour += 1;
             }
-            index[place] = row as u16 + 1;
-            row += 1 + rows[row].later_groups as usize;
+            index[place + detour] = row as u16;
+            if detour as u32 > self.longest_detour {
+                self.longest_detour = detour as u32;
+            }
+            (row, detours) = (row + 1 + rows[row].later_groups as usize, detours + detour);
         }
         detours
     }
@@ -130,7 +143,7 @@ impl Hash {
     /// and the last `rows.len()` are left for searches that run on.
     const fn choose(rows: &[Row], index: &mut [u16], tries: u32) -> Self {
         let shift = 32 - (index.len() - rows.len()).ilog2();
-        let mut next = Self { multiplier: 0x9e37_79b9, shift };
+        let mut next = Self { multiplier: 0x9e37_79b9, shift, longest_detour: 0 };
         let (mut best, mut fewest, mut tried) = (next, usize::MAX, 0);
         while tried < tries && fewest > 0 {
             let detours = next.fill(rows, index, fewest);
@@ -159,7 +172,7 @@ impl<'a> TableRef<'a> {
         self.rows
     }
 
-    /// For each hash, 0 or a row counted from 1. A search goes on to the next until it meets a 0.
+    /// For each hash, the row to try first.
     pub const fn index(&self) -> (&'a [u16], Hash) {
         (self.index, self.hash)
     }
@@ -168,7 +181,7 @@ impl<'a> TableRef<'a> {
     /// 8 bits.
     pub const fn slot_count(&self) -> usize {
         match self.rows.last() {
-            Some(last) => last.slot as usize + last.format.engine.slots(),
+            Some(last) => last.slot as usize / SLOT_UNITS + last.engine.slots(),
             None => 0,
         }
     }
@@ -181,7 +194,7 @@ const fn arrange(channels: &[&Description], rows: &mut [Row]) -> Result<(), (usi
     }
     let mut row = 1;
     while row < rows.len() {
-        rows[row].slot = rows[row - 1].slot + rows[row - 1].format.engine.slots() as u16;
+        rows[row].slot = rows[row - 1].slot + (rows[row - 1].engine.slots() * SLOT_UNITS) as u16;
         if let Err(error) = join(channels, rows, row) {
             return Err((row, error));
         }
@@ -223,7 +236,7 @@ impl<'a, const N: usize> Table<'a, N> {
         let mut rows = [const { core::mem::MaybeUninit::<Row>::uninit() }; N];
         let mut row = 0;
         while row < N {
-            rows[row].write(channels[row].row(0));
+            rows[row].write(channels[row].row());
             row += 1;
         }
         // SAFETY: every row has just been written.
@@ -268,13 +281,12 @@ impl<'a> OwnedTable<'a> {
         channels: impl IntoIterator<Item = &'a Description<'a>>,
     ) -> Result<Self, (usize, Error)> {
         let channels: std::vec::Vec<_> = channels.into_iter().take(MAX_CHANNELS + 1).collect();
-        let mut rows: std::vec::Vec<_> = channels.iter().map(|channel| channel.row(0)).collect();
+        let mut rows: std::vec::Vec<_> = channels.iter().map(|channel| channel.row()).collect();
         arrange(&channels, &mut rows)?;
         // With this much room and this many tries, some fifty IDs each get a place of their own.
         let mut index = std::vec![0; (rows.len() * 3).next_power_of_two() + rows.len()];
         let hash = Hash::choose(&rows, &mut index, 2_000_000 / rows.len() as u32);
-        let last_taken = index.iter().rposition(|&row| row != 0).unwrap_or(0);
-        index.truncate((last_taken + 2).max(1 << (32 - hash.shift)));
+        index.truncate((1 << (32 - hash.shift)) + hash.longest_detour as usize);
         Ok(Self { rows, index, hash })
     }
 

@@ -1,75 +1,68 @@
-//! The full verdict on a frame, from its outcome and a second look at its bytes.
+//! The full verdict on a frame, from its outcome.
 
 use super::{Outcome, raw::RawBus, table::Row};
-use crate::wire::Fault;
+use crate::sequence::counter::CounterRule;
 use crate::wire::autosar::layout::refusal;
-use crate::{AutosarStatus, CheckStatus, Error, Hint, Status, Verdict};
+use crate::{AutosarStatus, Error, Hint, Status, Verdict};
 
 impl RawBus<'_> {
     /// The payload is the bytes that the channel protects, its header included.
     pub(crate) unsafe fn verdict(&self, outcome: &Outcome, frame: &[u8]) -> Result<Verdict, Error> {
-        let mut verdict = Verdict { status: outcome.status, crc_valid: -1, ..Verdict::default() };
-        if outcome.check_status() == CheckStatus::NotAvailable {
+        let Outcome { status, autosar_status, expected, received, .. } = *outcome;
+        let mut verdict = Verdict { status, crc_valid: -1, ..Verdict::default() };
+        if matches!(status, Status::NotChecked | Status::UnknownId | Status::Suspended) {
             return Ok(verdict);
         }
         // SAFETY: passed on to the caller.
         let row = unsafe { self.checked_row(outcome.channel) }?;
-        let mut fault = Fault::default();
-        let (status, counter) = (row.format.engine.read)(row, frame, Some(&mut fault));
-        (verdict.counter, verdict.data_id) = (counter.into(), row.data_id);
-        if status == Status::Ok {
-            note_sequence(row, outcome, &mut verdict)?;
+        let rule = &row.format.counter;
+        if status == Status::WaitedTooLong {
+            (verdict.crc_valid, verdict.counter) = (1, received.into());
+            verdict.autosar_status = autosar_status;
+            verdict.refuse(status, u64::from(row.timeout_ms) * 1_000_000, 0);
+        } else if CounterRule::is_error(status) {
+            verdict.refuse(status, expected.into(), received.into());
+            find_cause(row, frame, &mut verdict);
         } else {
-            crate::error::require(status == outcome.status, Error::OtherFrame)?;
-            note_fault(row, fault, &mut verdict);
+            (verdict.crc_valid, verdict.counter) = (1, received.into());
+            rule.finish((status, autosar_status), expected, &mut verdict);
         }
-        if let Some(layout) = row.layout() {
-            let [first, .., end] = layout.places().covered.map(u32::from);
-            (verdict.payload_offset, verdict.payload_len) = (first, end.saturating_sub(first));
+
+        (verdict.payload_offset, verdict.payload_len) = if let Some(layout) = row.layout() {
             verdict.autosar_status = AutosarStatus::None;
-            verdict.crc_valid =
-                if layout.places().checksum.mask == 0 { -1 } else { verdict.crc_valid };
+            if layout.places().checksum.mask == 0 {
+                verdict.crc_valid = -1;
+            }
+            let [first, .., end] = layout.places().covered.map(u32::from);
+            (first, end.saturating_sub(first))
         } else {
-            let len = row.format.placement.max_len.min(frame.len() as u32);
-            (verdict.payload_offset, verdict.payload_len) = (row.format.first_byte.into(), len);
-        }
+            (row.format.first_byte.into(), row.format.placement.max_len.min(frame.len() as u32))
+        };
         Ok(verdict)
     }
 }
 
-fn note_sequence(row: &Row, outcome: &Outcome, verdict: &mut Verdict) -> Result<(), Error> {
-    let (status, check_status) = (outcome.status, outcome.check_status());
-    (verdict.crc_valid, verdict.gap) = (1, outcome.lost.into());
-    verdict.autosar_status = outcome.autosar_status();
-    match status {
-        Status::Ok => verdict.conclude(status, check_status),
-        Status::WaitedTooLong => verdict.refuse(status, u64::from(row.timeout_ms) * 1_000_000, 0),
-        _ if check_status == CheckStatus::Error => return Err(Error::OtherFrame),
-        Status::Duplicate | Status::OutOfOrder | Status::RepeatedRun => {
-            verdict.refuse_sequence(status, outcome.due.into(), true)
-        }
-        _ => verdict.off_sequence(status, check_status, outcome.due.into()),
-    }
-    if outcome.lost == u8::MAX {
-        verdict.gap = row.format.counter.ring.distance(outcome.due, verdict.counter as u32).into();
-    }
-    Ok(())
-}
-
-fn note_fault(row: &Row, Fault { status, expected, received }: Fault, verdict: &mut Verdict) {
-    verdict.refuse(status, expected, received);
-    verdict.autosar_status = refusal(status, row.format.counter.synchronizes != 0);
+fn find_cause(row: &Row, frame: &[u8], verdict: &mut Verdict) {
+    let (format, status) = (row.format, verdict.status);
+    verdict.autosar_status = refusal(status, format.counter.synchronizes != 0);
     verdict.crc_valid = match status {
         Status::CrcFailure => 0,
         Status::WrongDataId | Status::WrongMethod => 1,
         _ => -1,
     };
-    if status == Status::CrcFailure
-        && (received, verdict.counter) == (0, 0)
-        && row.format.counter.ring.top > 0
-    {
+    // One byte of CRC is blank by chance too often, so there the counter must be as well.
+    let has_blank_counter = match row.layout() {
+        Some(layout) => format.counter.ring.top > 0 && layout.counter(frame) == Some(0),
+        None => {
+            let nibble =
+                2 * usize::from(format.first_byte) + usize::from(format.placement.counter_nibble);
+            let counter = frame.get(nibble / 2).map(|byte| byte >> (nibble % 2 * 4) & 0xf);
+            format.counter.ring.top > 0xf || counter == Some(0)
+        }
+    };
+    if status == Status::CrcFailure && verdict.received == 0 && has_blank_counter {
         verdict.hint = Hint::BlankHeader;
-    } else if status == Status::SchemaViolation && received == 8 {
-        verdict.note_padding(received.saturating_sub(expected) as usize);
+    } else if status == Status::SchemaViolation && verdict.received == 8 {
+        verdict.note_padding(verdict.received.saturating_sub(verdict.expected) as usize);
     }
 }

@@ -18,7 +18,6 @@ pub use crate::wire::autosar::*;
 use super::{Outgoing, Protect, Protected, Validate};
 use crate::error::require;
 use crate::sequence::counter::{Counter, CounterRule};
-use crate::sequence::ring::Ring;
 use crate::wire::attachment;
 use crate::{
     Arrival, AutosarStatus, CheckStatus, Error, MAX_MESSAGE_LEN, Message, Status, TypeCheck,
@@ -56,16 +55,15 @@ impl Resolved {
         Ok(Self { framing: self.framing.within_someip(coverage)?, ..*self })
     }
 
-    /// With the step of every profile as a constant.
     #[inline(always)]
-    fn ring(&self) -> Ring {
-        Ring::up_to(self.rule.ring.top)
+    fn successor(&self, counter: u32) -> u32 {
+        if counter == self.rule.ring.top { 0 } else { counter + 1 }
     }
 
     #[inline(always)]
     fn protect(&self, counter: &mut u32, frame: &mut [u8]) -> Result<(), Error> {
         self.framing.write_valid(frame, *counter)?;
-        *counter = self.ring().successor(*counter);
+        *counter = self.successor(*counter);
         Ok(())
     }
 
@@ -79,26 +77,24 @@ impl Resolved {
     ) {
         let payload = |verdict: &Verdict| frame.get(verdict.payload_range()).unwrap_or_default();
         if !self.framing.read_into(frame, verdict) {
-            self.skip_cycle(counter);
+            counter.begin_cycle(&self.rule, true);
         } else if type_check.is_some() && !verdict.type_check_passes(type_check, payload(verdict)) {
             verdict.autosar_status = AutosarStatus::InputError;
-            self.skip_cycle(counter);
-        } else if counter.pass(self.ring(), verdict.counter as u32) {
+            counter.begin_cycle(&self.rule, true);
+        } else if counter.pass(|last| self.successor(last), verdict.counter as u32) {
             verdict.autosar_status = AutosarStatus::Ok;
             verdict.conclude(Status::Ok, CheckStatus::Ok);
         } else {
             check(&self.rule, counter, verdict);
         }
     }
-
-    fn skip_cycle(&self, counter: &mut Counter<u32>) {
-        counter.skip_cycle(&self.rule, self.rule.synchronizes != 0);
-    }
 }
 
 #[inline(never)]
 fn check(rule: &CounterRule, counter: &mut Counter<u32>, verdict: &mut Verdict) {
-    counter.check(rule, rule.synchronizes != 0, verdict.counter as u32).finish(verdict);
+    let (due, synchronizes) = (counter.due(rule), rule.synchronizes != 0);
+    counter.begin_cycle(rule, true);
+    rule.finish(counter.check(rule, synchronizes, verdict.counter as u32), due, verdict);
 }
 
 impl Description for Resolved {
@@ -288,14 +284,13 @@ impl<D: Description> Validate for Receiver<D> {
     }
 
     fn note_no_new_data(&mut self, verdict: &mut Verdict) {
-        let rule = self.rule();
-        self.counter.no_new_data(&rule, rule.synchronizes != 0);
+        self.counter.begin_cycle(&self.rule(), false);
         verdict.note_no_new_data();
         verdict.autosar_status = AutosarStatus::NoNewData;
     }
 
     fn note_too_large(&mut self, len: usize, verdict: &mut Verdict) {
-        self.description.resolved().borrow().skip_cycle(&mut self.counter);
+        self.counter.begin_cycle(&self.rule(), true);
         verdict.refuse_unread(Status::TooLarge, MAX_MESSAGE_LEN, len);
         verdict.autosar_status = AutosarStatus::InputError;
     }

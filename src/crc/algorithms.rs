@@ -1,11 +1,16 @@
 //! The six CRCs that the formats use. Each has a table of its own, linked only if it is used.
 
-use super::portable::portable_crc;
-use super::{Algorithm, Distances, Parameters, Parts};
+use super::portable::{COUNT, register_and_tables};
+use super::{Algorithm, Distances, Parameters};
 
 /// SAE J1850's polynomial, with the start and final values that profiles 1 and 11 come out at.
 const CRC_8_PROFILE_1: crc::Algorithm<u8> =
     crc::Algorithm { init: 0, xorout: 0, check: 0x37, residue: 0, ..crc::CRC_8_SAE_J1850 };
+
+/// One byte that does to the CRC of profiles 1 and 11 what these two do at its start.
+pub(crate) const fn crc8_lead(first: u8, second: u8) -> u8 {
+    crc::Crc::<u8, crc::NoTable>::new(&CRC_8_PROFILE_1).checksum(&[first]) ^ second
+}
 
 macro_rules! algorithm {
     ($name:ident, $register:ty, $catalogue:expr, $distances:expr) => {
@@ -21,10 +26,7 @@ macro_rules! algorithm {
             };
             const DISTANCES: Distances = &$distances;
 
-            #[inline(always)]
-            fn portable(parts: Parts) -> u64 {
-                portable_crc!($register, $catalogue, parts)
-            }
+            register_and_tables!($register, $catalogue);
         }
     };
 }

@@ -15,6 +15,7 @@ mod vector;
 
 #[cfg_attr(not(feature = "safety-e2e"), allow(unused_imports))]
 pub(crate) use algorithms::*;
+pub(crate) use portable::checksum as portable_checksum;
 
 /// Stands in for the kernels on targets that have none.
 #[cfg(not(all(
@@ -46,17 +47,10 @@ pub(crate) trait Algorithm: 'static {
     /// Each Hamming distance above 2, highest first, with the most covered bits it holds for.
     const DISTANCES: Distances;
 
-    /// The CRC of the concatenated parts, without vector instructions.
-    fn portable(parts: Parts) -> u64;
-}
-
-/// The most bytes that [`short_checksum`] takes.
-const SHORT: usize = 12;
-
-pub(crate) enum Parts<'a> {
-    Any(&'a [&'a [u8]]),
-    /// The first few of these bytes. Their number is a constant, so that no loop is left.
-    Short([u8; SHORT], usize),
+    type Register: Copy + Into<u64> + 'static;
+    fn narrow(wide: u64) -> Self::Register;
+    fn tables() -> &'static [[Self::Register; 256]; portable::COUNT];
+    fn entry_bit_by_bit(index: u8) -> Self::Register;
 }
 
 pub(crate) type Distances = &'static [(u32, u64)];
@@ -93,7 +87,7 @@ pub(crate) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
     vector::checksum::<C>(covered)
 }
 
-/// The same for up to 12 bytes in parts of constant length, and without a prefix.
+/// The same for a classic CAN frame, whose payload has a constant length of 5 or 7 bytes.
 #[inline(always)]
 pub(crate) fn short_checksum<C: Coverage>(covered: &Covered) -> u64 {
     vector::short_checksum::<C>(covered)

@@ -1,153 +1,181 @@
 //! CRCs without vector instructions, in the table setting that the build chose.
 //!
-//! The `crc` crate computes the tables, and is the whole algorithm where there are none. Its table
-//! loops load single bytes, which on a 32-bit core takes more instructions than words do.
+//! The `crc` crate computes the tables, or each entry where there are none. Its own table loops
+//! load single bytes, which on a 32-bit core takes more instructions than words do. In either bit
+//! order, register and tables hold lowest the byte that leaves next.
 
-use super::{Algorithm, Coverage, Covered, Parts, SHORT};
+use super::{Algorithm, Coverage, Covered};
 
-#[cfg(feature = "crc-no-table")]
-macro_rules! portable_crc {
-    ($register:ty, $catalogue:expr, $parts:expr) => {{
-        let crc = const { &crc::Crc::<$register, crc::NoTable>::new(&$catalogue) };
-        let mut digest = crc.digest();
-        match $parts {
-            Parts::Any(parts) => parts.iter().for_each(|part| digest.update(part)),
-            Parts::Short(bytes, len) => digest.update(&bytes[..len]),
+/// How many tables each CRC has.
+pub(super) const COUNT: usize = match () {
+    () if cfg!(feature = "crc-no-table") => 0,
+    () if cfg!(feature = "crc-fast-tables") => 4,
+    () => 1,
+};
+
+/// The part of [`Algorithm`] that needs the register's type.
+macro_rules! register_and_tables {
+    ($register:ty, $catalogue:expr) => {
+        type Register = $register;
+
+        #[inline(always)]
+        fn narrow(wide: u64) -> $register {
+            wide as $register
         }
-        digest.finalize().into()
-    }};
+
+        #[inline(always)]
+        fn tables() -> &'static [[$register; 256]; COUNT] {
+            static TABLES: [[$register; 256]; COUNT] = {
+                let crc = crc::Crc::<$register, crc::Table<16>>::new(&$catalogue);
+                let mut tables = *crc.table().first_chunk::<COUNT>().unwrap();
+                let mut index = 0;
+                while !$catalogue.refin && index != 256 * COUNT {
+                    let entry = &mut tables.as_flattened_mut()[index];
+                    *entry = entry.swap_bytes();
+                    index += 1;
+                }
+                tables
+            };
+            &TABLES
+        }
+
+        #[inline(always)]
+        fn entry_bit_by_bit(index: u8) -> $register {
+            const BARE: crc::Algorithm<$register> =
+                crc::Algorithm { init: 0, xorout: 0, ..$catalogue };
+            let entry =
+                const { crc::Crc::<$register, crc::NoTable>::new(&BARE) }.checksum(&[index]);
+            if $catalogue.refin { entry } else { entry.swap_bytes() }
+        }
+    };
 }
 
-#[cfg(not(feature = "crc-no-table"))]
-macro_rules! portable_crc {
-    ($register:ty, $catalogue:expr, $parts:expr) => {{
-        const COUNT: usize = if cfg!(feature = "crc-fast-tables") { 4 } else { 1 };
-        static TABLES: [[$register; 256]; COUNT] = {
-            let crc = crc::Crc::<$register, crc::Table<16>>::new(&$catalogue);
-            let mut tables = *crc.table().first_chunk::<COUNT>().unwrap();
-            let mut index = 0;
-            while !$catalogue.refin && index < 256 * COUNT {
-                tables[index / 256][index % 256] = tables[index / 256][index % 256].swap_bytes();
-                index += 1;
-            }
-            tables
-        };
-        super::portable::by_words::<Self, $register, COUNT>(
-            &TABLES,
-            |wide| wide as $register,
-            $parts,
-        )
-    }};
-}
+pub(super) use register_and_tables;
 
-pub(super) use portable_crc;
-
-/// Takes four bytes at a time: through one table in turn, or through four at once. In either bit
-/// order, register and tables hold lowest the byte that leaves next.
-#[cfg(not(feature = "crc-no-table"))]
+/// Shifts the lowest byte out.
 #[inline(always)]
-pub(super) fn by_words<A: Algorithm, R: Copy + Into<u64>, const COUNT: usize>(
-    tables: &[[R; 256]; COUNT],
-    narrow: impl Fn(u64) -> R,
-    parts: Parts,
-) -> u64 {
-    let super::Parameters { width, init, reflected, xor_out, .. } = A::PARAMETERS;
+fn step<A: Algorithm>(register: u64) -> u64 {
+    let entry = match A::tables().first() {
+        Some(table) => table[register as usize & 0xff],
+        None => A::entry_bit_by_bit(register as u8),
+    };
+    entry.into() ^ register >> 8
+}
+
+/// Takes four bytes at a time: through one table in turn, or through four at once. One copy serves
+/// every format that shares an algorithm.
+#[inline(never)]
+fn absorb<A: Algorithm>(mut register: A::Register, bytes: &[u8]) -> A::Register {
     // Several tables each get a register, or every look-up would add its table's offset. A
     // 64-bit CRC has no registers to spare.
-    let tables = if COUNT == 1 || width == 64 || matches!(parts, Parts::Short(..)) {
-        tables.each_ref()
-    } else {
-        core::hint::black_box(tables.each_ref())
-    };
-    let entry = |table: usize, index: u64| tables[table][index as usize & 0xff].into();
-    let step = |register: u64| entry(0, register) ^ register >> 8;
-
-    // All of our start values are all zeros or all ones, so they need no reordering.
-    let mut register = narrow(init);
+    let mut tables = A::tables().each_ref();
+    if COUNT > 1 && A::PARAMETERS.width < 64 {
+        tables = core::hint::black_box(tables);
+    }
     // Not a closure, which a build for size would not inline.
-    macro_rules! absorb {
+    macro_rules! words {
         ($($word:expr),*) => {$(
             let x = register.into() ^ u64::from(u32::from_le_bytes($word));
-            register = narrow(if COUNT == 1 {
-                step(step(step(step(x))))
+            register = A::narrow(if let [a, b, c, d] = tables[..] {
+                let [first, second, third, fourth, ..] = x.to_le_bytes().map(usize::from);
+                d[first].into() ^ c[second].into() ^ b[third].into() ^ a[fourth].into() ^ x >> 32
             } else {
-                entry(3, x) ^ entry(2, x >> 8) ^ entry(1, x >> 16) ^ entry(0, x >> 24) ^ x >> 32
+                step::<A>(step::<A>(step::<A>(step::<A>(x))))
             });
         )*};
     }
-    let parts = match parts {
-        Parts::Any(parts) => parts,
-        Parts::Short(bytes, len) => {
-            // An 8-bit register gains nothing from words.
-            let in_words = if width == 8 { 0 } else { len & !3 };
-            macro_rules! unrolled {
-                ($($at:literal)*) => {$(
-                    if $at >= in_words && $at < len {
-                        register = narrow(step(register.into() ^ u64::from(bytes[$at])));
-                    } else if $at < in_words && $at % 4 == 0 {
-                        absorb!(bytes.as_chunks().0[$at / 4]);
-                    }
-                )*};
-            }
-            unrolled!(0 1 2 3 4 5 6 7 8 9 10 11);
-            &[]
-        }
-    };
-    for part in parts {
-        let (mut words, rest) = part.as_chunks::<4>();
-        while COUNT > 1
-            && let Some((&[a, b, c, d], later)) = words.split_first_chunk()
-        {
-            absorb!(a, b, c, d);
-            words = later;
-        }
-        for &word in words {
-            absorb!(word);
-        }
-        for &byte in rest {
-            register = narrow(step(register.into() ^ u64::from(byte)));
-        }
+    let (mut words, rest) = if COUNT == 0 { (&[][..], bytes) } else { bytes.as_chunks::<4>() };
+    while COUNT > 1
+        && let Some((&[a, b, c, d], later)) = words.split_first_chunk()
+    {
+        words!(a, b, c, d);
+        words = later;
     }
-    let register = register.into();
-    xor_out ^ if reflected { register } else { register.swap_bytes() >> (64 - width) }
+    for &word in words {
+        words!(word);
+    }
+    for &byte in rest {
+        register = A::narrow(step::<A>(register.into() ^ u64::from(byte)));
+    }
+    register
 }
 
-/// One copy of the loop serves every format that shares an algorithm.
-#[inline(never)]
-fn shared<A: Algorithm>(parts: &[&[u8]]) -> u64 {
-    A::portable(Parts::Any(parts))
+/// The same without a loop or a call, for the lowest bytes of a word. Their number is a constant.
+#[inline(always)]
+fn absorb_few<A: Algorithm>(register: A::Register, word: u32, len: usize) -> A::Register {
+    if COUNT == 0 && len > 0 {
+        return absorb::<A>(register, &word.to_le_bytes()[..len]);
+    }
+    let mut x = register.into() ^ u64::from(word) & !(u64::MAX << (8 * len));
+    macro_rules! unrolled {
+        ($($at:literal)*) => {$(
+            if $at < len {
+                x = step::<A>(x);
+            }
+        )*};
+    }
+    unrolled!(0 1 2 3);
+    A::narrow(x)
+}
+
+/// All of our start values are all zeros or all ones, so they need no reordering.
+#[inline(always)]
+fn start<A: Algorithm>() -> A::Register {
+    A::narrow(A::PARAMETERS.init)
 }
 
 #[inline(always)]
-pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
-    // Copies, so that only the parts that a format has are ever put into memory.
-    let Covered { lead, prefix, header, payload, trailer } = *covered;
-    let header = if C::HEADER_LEN > 0 { &header[..C::HEADER_LEN] } else { &[] };
-    match (C::LEAD_LEN, C::HEADER_LEN, C::TRAILER_LEN) {
-        (0, 0, 0) => shared::<C::Crc>(&[prefix, payload]),
-        (0, _, 0) => shared::<C::Crc>(&[prefix, header, payload]),
-        (0, ..) => shared::<C::Crc>(&[prefix, header, payload, &trailer[..C::TRAILER_LEN]]),
-        _ => shared::<C::Crc>(&[
-            &lead[..C::LEAD_LEN],
-            prefix,
-            header,
-            payload,
-            &trailer[..C::TRAILER_LEN],
-        ]),
+fn finish<A: Algorithm>(register: A::Register) -> u64 {
+    let (super::Parameters { width, reflected, xor_out, .. }, register) =
+        (A::PARAMETERS, register.into());
+    xor_out ^ if reflected { register } else { register.swap_bytes() >> (64 - width) }
+}
+
+#[inline(always)]
+fn pair([low, high]: [u8; 2]) -> u32 {
+    u16::from_le_bytes([low, high]).into()
+}
+
+/// The register after all that comes before the payload.
+#[inline(always)]
+fn before_payload<C: Coverage>(covered: &Covered) -> <C::Crc as Algorithm>::Register {
+    // A copy, so that a header is put into memory only where it is long.
+    let Covered { lead, prefix, header: header @ [a, b, c, d, ..], .. } = *covered;
+    let mut register = absorb_few::<C::Crc>(start::<C::Crc>(), pair(lead), C::LEAD_LEN);
+    if !prefix.is_empty() {
+        register = absorb::<C::Crc>(register, prefix);
     }
+    if C::HEADER_LEN < 4 {
+        absorb_few::<C::Crc>(register, u32::from_le_bytes([a, b, c, d]), C::HEADER_LEN)
+    } else {
+        absorb::<C::Crc>(register, &header[..C::HEADER_LEN])
+    }
+}
+
+#[inline(always)]
+pub(crate) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
+    let register = absorb::<C::Crc>(before_payload::<C>(covered), covered.payload);
+    finish::<C::Crc>(absorb_few::<C::Crc>(register, pair(covered.trailer), C::TRAILER_LEN))
 }
 
 #[cfg_attr(feature = "std", allow(dead_code, reason = "most hosts have something quicker"))]
 #[inline(always)]
 pub(super) fn short_checksum<C: Coverage>(covered: &Covered) -> u64 {
-    let (mut bytes, mut len) = ([0; SHORT], 0);
-    macro_rules! gather {
-        ($($part:expr),*) => {$(
-            crate::copy_prefix(&mut bytes[len..], &$part);
-            len += $part.len();
-        )*};
+    let (mut register, trailer) = (before_payload::<C>(covered), pair(covered.trailer));
+    macro_rules! bytes {
+        ($($byte:ident)*) => {{$(register = absorb_few::<C::Crc>(register, $byte.into(), 1);)*}};
     }
-    let Covered { lead, header, payload, trailer, .. } = covered;
-    gather!(lead[..C::LEAD_LEN], header[..C::HEADER_LEN], *payload, trailer[..C::TRAILER_LEN]);
-    C::Crc::portable(Parts::Short(bytes, len))
+    finish::<C::Crc>(match *covered.payload {
+        // An 8-bit register gains nothing from words.
+        [a, b, c, d, e, f, g] if COUNT > 0 => {
+            bytes!(a b c d e f g);
+            absorb_few::<C::Crc>(register, trailer, C::TRAILER_LEN)
+        }
+        [_, _, _, _, last] if COUNT > 0 => {
+            let word = u32::from_le_bytes(covered.payload.as_chunks().0[0]);
+            register = absorb_few::<C::Crc>(register, word, 4);
+            absorb_few::<C::Crc>(register, u32::from(last) | trailer << 8, 1 + C::TRAILER_LEN)
+        }
+        _ => return checksum::<C>(covered),
+    })
 }

@@ -71,7 +71,7 @@ impl Checker {
             digest.update(part);
         }
         let expected = digest.finalize();
-        if prefix.is_empty() && lead + header + payload.len() + trailer <= SHORT {
+        if payload.len() <= 8 {
             assert_eq!((self.short)(&covered), expected, "unrolled, {} bytes", payload.len());
         }
         for path in &self.paths {
@@ -146,7 +146,7 @@ macro_rules! agrees_with_the_crc_crate {
 }
 
 agrees_with_the_crc_crate! {
-    crc8_after_a_data_id: Crc8, 0x37, 2, 0, 0;
+    crc8_after_a_data_id: Crc8, 0x37, 1, 0, 0;
     crc8h2f_before_a_data_id: Crc8H2f, 0xdf, 0, 0, 1;
     crc16_with_a_full_header: Crc16, 0x29b1, 0, 16, 0;
     crc16_before_a_data_id: Crc16, 0x29b1, 0, 3, 2;

@@ -55,35 +55,78 @@ impl CounterRule {
     }
 }
 
-/// What the counter of an intact frame comes to.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Finding {
-    pub status: Status,
-    pub check_status: CheckStatus,
-    pub autosar_status: AutosarStatus,
-    pub gap: u32,
-    pub due: u32,
+const fn set_of(statuses: &[Status]) -> u32 {
+    match statuses {
+        [] => 0,
+        [first, others @ ..] => 1 << *first as u32 | set_of(others),
+    }
 }
 
-impl Finding {
-    /// For a frame that was refused before its counter was looked at.
+#[inline(always)]
+const fn is_among(status: Status, set: u32) -> bool {
+    set >> status as u32 & 1 == 1
+}
+
+impl CounterRule {
+    /// Whether the counter check finds a frame with this status usable.
     #[inline(always)]
-    pub fn refusal(status: Status) -> Self {
-        let (check_status, autosar_status) = (CheckStatus::Error, AutosarStatus::None);
-        Self { status, check_status, autosar_status, gap: 0, due: 0 }
+    pub(crate) fn allows(&self, status: Status) -> bool {
+        use Status::{Initial, Ok, SequenceGap, Synchronizing};
+        let set = if self.before_release_4_2 == 0 {
+            const { set_of(&[Ok, SequenceGap, Synchronizing]) }
+        } else {
+            const { set_of(&[Ok, SequenceGap, Initial]) }
+        };
+        is_among(status, set)
     }
 
-    pub fn finish(&self, verdict: &mut Verdict) {
-        (verdict.autosar_status, verdict.gap) = (self.autosar_status, self.gap.into());
-        match self.status {
-            Status::Ok => verdict.conclude(Status::Ok, CheckStatus::Ok),
+    /// Whether a status says that the frame failed another check than the counter's.
+    #[inline(always)]
+    pub(crate) fn is_error(status: Status) -> bool {
+        use Status::*;
+        const OURS: u32 = set_of(&[
+            Ok,
+            SequenceGap,
+            Duplicate,
+            OutOfOrder,
+            WrongSequence,
+            Initial,
+            Synchronizing,
+            RepeatedRun,
+        ]);
+        !is_among(status, OURS)
+    }
+
+    /// How many frames are known to be missing before one with this status.
+    #[inline(always)]
+    pub(crate) fn gap(&self, status: Status, due: u32, received: u32) -> u32 {
+        let has_gap = matches!(status, Status::SequenceGap | Status::Synchronizing);
+        if has_gap { self.ring.distance(due, received) } else { 0 }
+    }
+
+    /// Puts what the check has found into a verdict that holds the frame's counter.
+    pub(crate) fn finish(
+        &self,
+        (status, autosar_status): Finding,
+        due: u32,
+        verdict: &mut Verdict,
+    ) {
+        verdict.autosar_status = autosar_status;
+        verdict.gap = self.gap(status, due, verdict.counter as u32).into();
+        let check_status =
+            if self.allows(status) { CheckStatus::Ok } else { CheckStatus::WrongSequence };
+        match status {
+            Status::Ok => verdict.conclude(status, check_status),
             Status::Duplicate | Status::OutOfOrder | Status::RepeatedRun => {
-                verdict.refuse_sequence(self.status, self.due.into(), true);
+                verdict.refuse_sequence(status, due.into(), true);
             }
-            status => verdict.off_sequence(status, self.check_status, self.due.into()),
+            _ => verdict.off_sequence(status, check_status, due.into()),
         }
     }
 }
+
+/// What the counter of an intact frame comes to, for us and for the standard.
+pub(crate) type Finding = (Status, AutosarStatus);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
@@ -124,9 +167,9 @@ impl<W: Word> Counter<W> {
 
     /// Takes the next frame of a healthy stream. Anything else is left to [`Self::check`].
     #[inline(always)]
-    pub fn pass(&mut self, ring: Ring, received: u32) -> bool {
+    pub fn pass(&mut self, successor: impl FnOnce(u32) -> u32, received: u32) -> bool {
         let passes = self.phase == Phase::Plain
-            && received == ring.successor(self.last.into())
+            && received == successor(self.last.into())
             && !self.loops.ends_at(self.last);
         if passes {
             self.last = W::narrow(received);
@@ -143,31 +186,41 @@ impl<W: Word> Counter<W> {
         }
     }
 
-    /// Notes a cycle whose frame was refused before its counter was looked at.
+    /// Notes a call of the check of profiles 1 and 2.
     #[inline(always)]
-    pub fn skip_cycle(&mut self, rule: &CounterRule, synchronizes: bool) {
-        self.be_wary();
-        if synchronizes {
-            grow(&mut self.allowed, rule);
-        }
-    }
-
-    #[inline(always)]
-    pub fn no_new_data(&mut self, rule: &CounterRule, synchronizes: bool) {
-        self.skip_cycle(rule, synchronizes);
-        if synchronizes {
+    pub fn note_cycle(&mut self, rule: &CounterRule, has_data: bool) {
+        grow(&mut self.allowed, rule);
+        if !has_data {
             grow(&mut self.idle, rule);
         }
     }
 
-    /// Takes the counter of a frame that passed every other check. `synchronizes` is the rule's,
-    /// and apart from it so that a caller who knows it links one check only.
+    /// Notes a cycle, with or without a frame, before any counter is looked at.
+    #[inline(always)]
+    pub fn begin_cycle(&mut self, rule: &CounterRule, has_data: bool) {
+        self.be_wary();
+        if rule.synchronizes != 0 {
+            self.note_cycle(rule, has_data);
+        }
+    }
+
+    /// The standard's stored counter.
+    #[inline(always)]
+    fn stored(&self, rule: &CounterRule) -> u32 {
+        if self.phase == Phase::NoData { rule.ring.before_zero() } else { self.last.into() }
+    }
+
+    /// The counter that the next frame should carry.
+    #[inline(always)]
+    pub fn due(&self, rule: &CounterRule) -> u32 {
+        rule.ring.successor(self.stored(rule))
+    }
+
+    /// Takes the counter of a frame that passed every other check, after [`Self::begin_cycle`].
+    /// `synchronizes` is the rule's, and apart from it so that a caller who knows it links one check.
     #[inline(always)]
     pub fn check(&mut self, rule: &CounterRule, synchronizes: bool, received: u32) -> Finding {
-        self.skip_cycle(rule, synchronizes);
-        let last =
-            if self.phase == Phase::NoData { rule.ring.before_zero() } else { self.last.into() };
-        let (due, delta) = (rule.ring.successor(last), rule.ring.distance(last, received));
+        let delta = rule.ring.distance(self.stored(rule), received);
         let autosar_status = if synchronizes {
             self.synchronize(rule, received, delta)
         } else {
@@ -179,29 +232,34 @@ impl<W: Word> Counter<W> {
                 _ => AutosarStatus::OkSomeLost,
             }
         };
+        (self.is_new(rule, received, autosar_status), autosar_status)
+    }
 
-        let usable_if = |usable| if usable { CheckStatus::Ok } else { CheckStatus::WrongSequence };
-        let is_old = rule.before_release_4_2 != 0;
-        let (mut status, mut check_status, mut gap) = match autosar_status {
-            AutosarStatus::Ok => (Status::Ok, CheckStatus::Ok, 0),
-            AutosarStatus::Initial => (Status::Initial, usable_if(is_old), 0),
-            AutosarStatus::OkSomeLost => (Status::SequenceGap, CheckStatus::Ok, delta - 1),
-            AutosarStatus::Sync => (Status::Synchronizing, usable_if(!is_old), delta - 1),
-            AutosarStatus::Repeated => (Status::Duplicate, CheckStatus::Repeated, 0),
-            _ => (Status::WrongSequence, CheckStatus::WrongSequence, 0),
+    /// Our check, on top of the standard's.
+    #[inline(never)]
+    fn is_new(&mut self, rule: &CounterRule, received: u32, standard: AutosarStatus) -> Status {
+        static OURS: [Status; AutosarStatus::ALL.len()] = {
+            let mut ours = [Status::WrongSequence; _];
+            ours[AutosarStatus::Ok as usize] = Status::Ok;
+            ours[AutosarStatus::OkSomeLost as usize] = Status::SequenceGap;
+            ours[AutosarStatus::Repeated as usize] = Status::Duplicate;
+            ours[AutosarStatus::Initial as usize] = Status::Initial;
+            ours[AutosarStatus::Sync as usize] = Status::Synchronizing;
+            ours
         };
-        let longest_step = rule.max_delta.saturating_add(synchronizes.into());
-        let is_usable = check_status == CheckStatus::Ok;
+        let status = OURS[standard as usize];
+        let longest_step = rule.max_delta.saturating_add(rule.synchronizes.into());
         if rule.is_standard == 0
-            && let Some(refusal) = self.loops.check(&rule.ring, longest_step, received, is_usable)
+            && let Some(refusal) =
+                self.loops.check(&rule.ring, longest_step, received, rule.allows(status))
             && status != Status::Duplicate
         {
-            (status, check_status, gap) = (refusal, CheckStatus::WrongSequence, 0);
+            return refusal;
         }
-        if status == Status::Ok && (!synchronizes || self.probation == 0) {
+        if status == Status::Ok && self.probation == 0 {
             self.phase = Phase::Plain;
         }
-        Finding { status, check_status, autosar_status, gap, due }
+        status
     }
 
     #[inline(always)]
@@ -212,34 +270,26 @@ impl<W: Word> Counter<W> {
 
     #[inline(always)]
     fn synchronize(&mut self, rule: &CounterRule, received: u32, delta: u32) -> AutosarStatus {
+        let mut status = if delta == 1 { AutosarStatus::Ok } else { AutosarStatus::OkSomeLost };
         if self.phase == Phase::NoData {
-            self.adopt(rule, received);
-            return AutosarStatus::Initial;
-        }
-        if delta == 0 {
+            // Cycles without new data before the first frame count at the second.
+            status = AutosarStatus::Initial;
+        } else if delta == 0 {
             grow(&mut self.idle, rule);
             return AutosarStatus::Repeated;
-        }
-        let idle = core::mem::take(&mut self.idle);
-        if delta > self.allowed.into() {
-            self.probation = rule.sync_counter_init;
-            if rule.sync_counter_init > 0 {
-                self.adopt(rule, received);
+        } else if delta > self.allowed.into() {
+            (self.idle, self.probation) = (0, rule.sync_counter_init);
+            status = AutosarStatus::WrongSequence;
+            if rule.sync_counter_init == 0 {
+                return status;
             }
-            return AutosarStatus::WrongSequence;
+        } else if core::mem::take(&mut self.idle) > rule.max_idle {
+            (self.probation, status) = (rule.sync_counter_init, AutosarStatus::Sync);
+        } else if self.probation > 0 {
+            (self.probation, status) = (self.probation - 1, AutosarStatus::Sync);
         }
         self.adopt(rule, received);
-        if idle > rule.max_idle {
-            self.probation = rule.sync_counter_init;
-            AutosarStatus::Sync
-        } else if self.probation > 0 {
-            self.probation -= 1;
-            AutosarStatus::Sync
-        } else if delta == 1 {
-            AutosarStatus::Ok
-        } else {
-            AutosarStatus::OkSomeLost
-        }
+        status
     }
 }
 

@@ -46,7 +46,7 @@ impl<W: Word> Loops<W> {
     /// Whether the frame after this one would go past the start of the last jump.
     #[inline(always)]
     pub fn ends_at(&self, counter: W) -> bool {
-        counter == self.from && self.jump > Jump::None
+        self.jump > Jump::None && counter == self.from
     }
 
     /// Takes a healthy stream's frames up to `counter`, none of which went past it.
@@ -59,7 +59,7 @@ impl<W: Word> Loops<W> {
 
     /// Takes an intact frame, and says why it is not new. A step of more than `longest_step` is a
     /// jump. `is_usable` is what the standard says of the frame.
-    #[inline(never)]
+    #[inline(always)]
     pub fn check(
         &mut self,
         ring: &Ring,
@@ -104,39 +104,44 @@ impl<W: Word> Loops<W> {
     }
 
     /// A loss inside a loop must not hide it. Gives false for one that counts as a step.
+    #[inline(never)]
     fn note_jump(&mut self, ring: &Ring, from: W, to: W) -> bool {
         let distance = |from: W, to: W| ring.distance(from.into(), to.into());
-        let is_within = |from, to| distance(from, to) <= FRAYED;
-        let is_near = |a, b| is_within(a, b) || is_within(b, a);
-        let (place, is_known) = (|counter| distance(self.to, counter), self.jump > Jump::None);
-        let is_inside = is_known && self.rounds == 0 && place(to) <= place(self.from);
-        let is_same = is_known && (from, to) == (self.from, self.to);
-        // Where losses or two reboots could look alike, only the very same jump counts.
-        let is_frayed = is_known
-            && ring.top >= u8::MAX.into()
-            && distance(to, from) <= ring.top / 2
-            && (to, self.to) != (W::ZERO, W::ZERO)
-            && is_near(to, self.to)
-            && is_near(from, self.from)
-            && self.rounds == u8::from(from != self.from && is_within(self.from, from));
+        // How far each end lies after that of the last jump. Just before it is nearly a whole round.
+        let (from_moved, to_moved) = (distance(self.from, from), distance(self.to, to));
+        let is_near = |moved: u32| (moved <= FRAYED) | (ring.top.wrapping_sub(moved) < FRAYED);
+        let is_near = is_near(from_moved) & is_near(to_moved);
 
-        if is_same {
+        if self.jump == Jump::None {
+            // There is nothing to compare with.
+        } else if from_moved | to_moved == 0 {
             let is_loop = self.rounds == 0 || self.rounds == self.former_rounds;
             self.jump = if is_loop { Jump::Twice } else { Jump::Once };
             self.former_rounds = core::mem::take(&mut self.rounds);
-        } else if is_frayed {
-            self.to = if is_within(to, self.to) { to } else { self.to };
-            self.from = if is_within(self.from, from) { from } else { self.from };
+            return true;
+        // Where losses or two reboots could look alike, only the very same jump counts.
+        } else if is_near
+            && ring.top >= u8::MAX.into()
+            && to.into() | self.to.into() != 0
+            && self.rounds == u8::from((1..=FRAYED).contains(&from_moved))
+            && distance(to, from) <= ring.top / 2
+        {
+            self.to = if to_moved > FRAYED { to } else { self.to };
+            self.from = if from_moved <= FRAYED { from } else { self.from };
             (self.jump, self.rounds, self.former_rounds) = (Jump::Twice, 0, 0);
+            return true;
         } else if self.jump == Jump::Twice && self.former_rounds > 0 {
-            if !is_near(from, self.from) || !is_near(to, self.to) {
-                return false;
-            }
-            self.rounds = 0;
-        } else if !is_inside || (self.jump == Jump::Once && place(to) < place(from)) {
-            (self.from, self.to, self.jump) = (from, to, Jump::Once);
-            (self.rounds, self.former_rounds) = (0, 0);
+            self.rounds = if is_near { 0 } else { self.rounds };
+            return is_near;
+        } else if self.rounds == 0
+            && to_moved <= distance(self.to, self.from)
+            && (self.jump == Jump::Twice || to_moved >= distance(self.to, from))
+        {
+            // It lands inside the last jump's ends.
+            return true;
         }
+        (self.from, self.to, self.jump) = (from, to, Jump::Once);
+        (self.rounds, self.former_rounds) = (0, 0);
         true
     }
 }

@@ -22,6 +22,16 @@ impl Ring {
         if next > self.top { next.wrapping_sub(self.top).wrapping_sub(1) } else { next }
     }
 
+    /// The same, in fewer instructions where the ring is a constant.
+    #[inline(always)]
+    pub(crate) const fn known_successor(self, counter: u32) -> u32 {
+        if self.step == 1 && self.top & self.top.wrapping_add(1) == 0 {
+            counter.wrapping_add(1) & self.top
+        } else {
+            self.successor(counter)
+        }
+    }
+
     /// The value that 0 follows.
     #[inline(always)]
     pub(crate) const fn before_zero(self) -> u32 {

@@ -125,6 +125,7 @@ pub(crate) struct History<W> {
 
 impl<W: Window> History<W> {
     pub const EMPTY: Self = Self { oks: W::EMPTY, errors: W::EMPTY };
+    pub const SETTLED: Self = Self { oks: W::FULL, errors: W::EMPTY };
 
     /// Whether another OK would change nothing, if the state is valid.
     #[inline(always)]
@@ -147,34 +148,31 @@ impl<W: Window> History<W> {
         let oks = self.oks.push(is_ok, limits.window_size);
         let too_many_errors =
             self.errors.push(is_error, limits.window_size) > limits.max_error.into();
-        let extended = rule.transit_to_invalid_extended != 0;
-        *misses = misses.saturating_add((!is_ok || state == ChannelState::NoData).into());
+        let is_first = state == ChannelState::NoData;
+        *misses = misses.saturating_add((!is_ok | is_first).into());
+        let most_misses = limits.window_size.wrapping_sub(if is_first { 1 } else { limits.min_ok });
+        let gives_up = (rule.transit_to_invalid_extended != 0) & (*misses > most_misses);
 
-        let (next, empties) = match state {
-            ChannelState::NoData if extended && *misses >= limits.window_size => {
-                (ChannelState::Invalid, rule.clear_to_invalid != 0)
-            }
-            ChannelState::NoData if is_error || status == CheckStatus::NoNewData => (state, false),
-            ChannelState::NoData => {
-                *misses = 0;
-                (ChannelState::Init, true)
-            }
-            _ if oks >= limits.min_ok.into() && !too_many_errors => {
-                if state == ChannelState::Valid && oks == limits.window_size.into() {
-                    // The next push forgets the bits past the window again.
-                    self.oks = W::FULL;
+        let mut empties = rule.clear_to_invalid != 0;
+        let mut next = ChannelState::Invalid;
+        if is_first {
+            if !gives_up {
+                if is_error | (status == CheckStatus::NoNewData) {
+                    return state;
                 }
-                (ChannelState::Valid, false)
+                (*misses, empties, next) = (0, true, ChannelState::Init);
             }
-            ChannelState::Invalid => (state, is_error && rule.keep_window_on_error == 0),
-            ChannelState::Init
-                if !too_many_errors
-                    && !(extended && *misses > limits.window_size.wrapping_sub(limits.min_ok)) =>
-            {
-                (state, false)
+        } else if (oks >= limits.min_ok.into()) & !too_many_errors {
+            if (state == ChannelState::Valid) & (oks == limits.window_size.into()) {
+                // The next push forgets the bits past the window again.
+                self.oks = W::FULL;
             }
-            _ => (ChannelState::Invalid, rule.clear_to_invalid != 0),
-        };
+            return ChannelState::Valid;
+        } else if state == ChannelState::Invalid {
+            empties = is_error & (rule.keep_window_on_error == 0);
+        } else if (state == ChannelState::Init) & !too_many_errors & !gives_up {
+            return state;
+        }
         if empties {
             *self = Self::EMPTY;
         }

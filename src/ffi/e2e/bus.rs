@@ -6,19 +6,21 @@
 
 use super::sample::nros_safety_sample;
 use crate::bus::raw::{EXTRAS, Extras, RawBus};
-use crate::bus::slot::Restart;
 use crate::bus::{Change, Counts, Outcome, engine, tables::Engine};
 use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, check, input, message, message_mut, preset, put};
-use crate::{ChannelState, Error, Health, Status, error::require};
-use core::ffi::c_void;
+use crate::ffi::pointers::{call, check, message, preset, put};
+use crate::{
+    AutosarStatus, ChannelState, Error, Health, Status,
+    error::{rarely, require},
+};
+use core::{ffi::c_void, ptr::NonNull};
 
 /// Takes a change, which lasts for the call.
 pub type nros_safety_bus_change_callback =
     Option<unsafe extern "C" fn(context: *mut c_void, change: *const Change)>;
 
 macro_rules! export_engines {
-    ($($constant:ident $symbol:ident $spec:ident $is_classic:literal,)*) => {$(
+    ($($constant:ident $symbol:ident $spec:ident $form:ident,)*) => {$(
         #[unsafe(no_mangle)]
         static $symbol: Engine = engine::$constant;
     )*};
@@ -30,6 +32,31 @@ static nros_safety_bus_custom: Engine = engine::CUSTOM;
 #[unsafe(no_mangle)]
 static nros_safety_bus_groups_and_counts: Extras = EXTRAS;
 
+/// A bus is a constant that the compiler has placed, so it is aligned.
+#[inline(always)]
+unsafe fn open<'a>(bus: *const RawBus<'a>) -> Result<&'a RawBus<'a>, Error> {
+    if bus.is_null() {
+        rarely();
+        return Err(Error::NullPointer);
+    }
+    // SAFETY: passed on to the caller.
+    Ok(unsafe { &*bus })
+}
+
+/// A frame whose length the channel is still to check.
+#[inline(always)]
+fn unchecked(frame: *mut u8, len: usize) -> Result<NonNull<[u8]>, Error> {
+    let start = match NonNull::new(frame) {
+        Some(start) => start,
+        None => {
+            rarely();
+            require(len == 0, Error::NullPointer)?;
+            NonNull::dangling()
+        }
+    };
+    Ok(NonNull::slice_from_raw_parts(start, len))
+}
+
 /// Starts every channel's first timeout, and puts senders and counts at their beginning.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_bus_start(
@@ -37,7 +64,7 @@ pub unsafe extern "C" fn nros_safety_bus_start(
     now_ms: u32,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { input(bus)?.restart(Restart::Start, now_ms) })
+    call(|| unsafe { open(bus).map(|bus| bus.start(now_ms)) })
 }
 
 /// Fills in the counter and the checksum of every group in the frame. An ID that the bus does not
@@ -50,7 +77,7 @@ pub unsafe extern "C" fn nros_safety_bus_protect(
     len: usize,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { input(bus)?.protect(id, message_mut(frame, len)?) })
+    call(|| unsafe { open(bus)?.protect(id, unchecked(frame, len)?) })
 }
 
 /// Checks a frame. Act on it only if `outcome->usable`. An ID that the bus does not receive has the
@@ -67,7 +94,7 @@ pub unsafe extern "C" fn nros_safety_bus_receive(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let outcome = preset(outcome, Outcome::default())?;
-        input(bus)?.receive(id, message(frame, len)?, now_ms, outcome)
+        open(bus)?.receive(id, unchecked(frame.cast_mut(), len)?, now_ms, outcome)
     })
 }
 
@@ -84,7 +111,7 @@ pub unsafe extern "C" fn nros_safety_bus_poll(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let on_change = on_change.ok_or(Error::NullPointer)?;
-        input(bus)?.poll(now_ms, |change| on_change(context, change))
+        open(bus)?.poll(now_ms, |change| on_change(context, change))
     })
 }
 
@@ -93,7 +120,7 @@ pub unsafe extern "C" fn nros_safety_bus_poll(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_bus_suspend(bus: *const RawBus) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { input(bus)?.restart(Restart::Suspend, 0) })
+    call(|| unsafe { open(bus)?.listen(false, 0) })
 }
 
 /// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
@@ -103,7 +130,7 @@ pub unsafe extern "C" fn nros_safety_bus_resume(
     now_ms: u32,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { input(bus)?.restart(Restart::Resume, now_ms) })
+    call(|| unsafe { open(bus)?.listen(true, now_ms) })
 }
 
 /// Looks at one channel's timeout, and says how it is doing. The next poll reports a change. If the
@@ -118,7 +145,7 @@ pub unsafe extern "C" fn nros_safety_bus_health(
     // SAFETY: the header's contract.
     call(|| unsafe {
         put(health, Health::UNKNOWN)?;
-        put(health, input(bus)?.health(channel, now_ms)?)
+        put(health, open(bus)?.health(channel, now_ms)?)
     })
 }
 
@@ -130,7 +157,7 @@ pub unsafe extern "C" fn nros_safety_bus_get_counts(
     counts: *mut Counts,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { put(counts, input(bus)?.counts(channel)?) })
+    call(|| unsafe { put(counts, open(bus)?.counts(channel)?) })
 }
 
 /// The full verdict behind an outcome, for nros_safety_sample_explain. `frame` must be the one that
@@ -143,15 +170,18 @@ pub unsafe extern "C" fn nros_safety_bus_sample(
     len: usize,
     sample: *mut nros_safety_sample,
 ) -> nros_safety_result {
-    // SAFETY: the header's contract. The outcome has been in C's hands, so its first three bytes
+    // SAFETY: the header's contract. The outcome has been in C's hands, so its flag and enums
     // are checked before a reference to it exists.
     call(|| unsafe {
         let (sample, frame) = (preset(sample, Default::default())?, message(frame, len)?);
-        let [usable, status, state] = check(outcome).map(|()| outcome.cast::<[u8; 3]>().read())?;
+        let [usable, status, state, .., standard] =
+            check(outcome).map(|()| outcome.cast::<[u8; 8]>().read())?;
         let is_defined = usable <= 1
-            && Status::from_number(status).and(ChannelState::from_number(state)).is_some();
+            && Status::from_number(status).is_some()
+            && ChannelState::from_number(state).is_some()
+            && AutosarStatus::from_number(standard).is_some();
         require(is_defined, Error::BadArgument)?;
-        sample.verdict = input(bus)?.verdict(&*outcome, frame)?;
+        sample.verdict = open(bus)?.verdict(&*outcome, frame)?;
         sample.complete(frame.into(), (*outcome).state);
         Ok(())
     })

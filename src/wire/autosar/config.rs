@@ -1,6 +1,8 @@
 //! What a user says about a channel.
 
+use super::layout::DataId;
 use super::{Method, Profile};
+use crate::crc::crc8_lead;
 use crate::named::named_enum;
 
 named_enum! {
@@ -94,5 +96,24 @@ impl Config {
             method: Method::request(0),
             someip: None,
         }
+    }
+
+    /// The data ID as the engine takes it. In profiles 1 and 11 its upper half is the byte that the
+    /// CRC starts with, at an even and at an odd counter.
+    #[inline(always)]
+    pub(crate) const fn key(&self) -> u32 {
+        if !matches!(self.profile.layout.data_id, DataId::Before { .. }) {
+            return self.data_id;
+        }
+        let [low, high, ..] = self.data_id.to_le_bytes();
+        let (even, odd) = match self.data_id_mode {
+            DataIdMode::Alt => (low, high),
+            DataIdMode::Low => (low, low),
+            mode => {
+                let lead = crc8_lead(low, if matches!(mode, DataIdMode::Both) { high } else { 0 });
+                (lead, lead)
+            }
+        };
+        u32::from_le_bytes([low, high, even, odd])
     }
 }

@@ -4,22 +4,30 @@ use super::layout::{DataId, Spec};
 use super::method::MethodWord;
 use super::{DataIdMode, Placement};
 use crate::crc::{self, Covered};
-use crate::error::require;
+use crate::error::{rarely, require};
 use crate::wire::Fault;
 use crate::{Error, MAX_MESSAGE_LEN, Status, copy_prefix};
 
 /// Where the engine finds a channel's data ID. It asks only for what the profile has.
 pub(crate) trait DataIds: Copy {
-    fn id(self) -> u32;
+    /// See [`Config::key`](super::Config::key).
+    fn key(self) -> u32;
+    /// The key's byte that the CRC starts with.
+    fn lead(self, counter: u32) -> u8;
     fn listed(self, counter: u32) -> u8;
 }
 
-/// The data ID list, or the data ID in little-endian order.
+/// The data ID list, or the key in little-endian order.
 impl DataIds for &[u8; 16] {
     #[inline(always)]
-    fn id(self) -> u32 {
+    fn key(self) -> u32 {
         let [a, b, c, d, ..] = *self;
         u32::from_le_bytes([a, b, c, d])
+    }
+
+    #[inline(always)]
+    fn lead(self, counter: u32) -> u8 {
+        self[2 + counter as usize % 2]
     }
 
     #[inline(always)]
@@ -112,24 +120,15 @@ fn checksum<S: Spec, const IS_CLASSIC: bool>(
     payload: &[u8],
 ) -> u64 {
     let mut covered = Covered { prefix, header: fields.0, payload, ..Covered::default() };
-    let [low, high, ..] = ids.id().to_le_bytes();
+    let [low, high, ..] = ids.key().to_le_bytes();
     let mut inversion = 0;
     match S::LAYOUT.data_id {
         DataId::Sent => {}
         DataId::AfterLowFirst => covered.trailer = [low, high],
         DataId::AfterHighFirst => covered.trailer = [high, low],
         DataId::Listed => covered.trailer[0] = ids.listed(counter),
-        DataId::Before { every_mode } => {
-            // This CRC starts at zero, so a leading zero is the same as no byte.
-            covered.lead = if placement.has_mode(DataIdMode::Both) {
-                [low, high]
-            } else if !every_mode || placement.has_mode(DataIdMode::Nibble) {
-                [low, 0]
-            } else if placement.has_mode(DataIdMode::Alt) && counter % 2 == 1 {
-                [0, high]
-            } else {
-                [0, low]
-            };
+        DataId::Before { .. } => {
+            covered.lead[0] = ids.lead(counter);
             inversion = placement.crc_inversion;
         }
     }
@@ -150,6 +149,7 @@ pub(crate) fn write<S: Spec, const IS_CLASSIC: bool>(
     let placement = if IS_CLASSIC { &placement.as_classic() } else { placement };
     let (len, offset) = (frame.len(), placement.offset as usize);
     if !placement.allows(len) {
+        rarely();
         require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
         require(len >= offset + layout.header_len(), Error::BufferTooSmall)?;
         return Err(Error::WrongLength);
@@ -158,7 +158,7 @@ pub(crate) fn write<S: Spec, const IS_CLASSIC: bool>(
     let mut fields = Fields::default();
     fields.set(0, layout.length_len, len as u32);
     fields.set(layout.length_len, layout.counter_len, counter);
-    fields.set(layout.data_id_at(), layout.data_id_len(), ids.id());
+    fields.set(layout.data_id_at(), layout.data_id_len(), ids.key());
     if layout.has_method {
         fields.set(layout.method_at(), 4, placement.method);
     }
@@ -166,7 +166,7 @@ pub(crate) fn write<S: Spec, const IS_CLASSIC: bool>(
         set_nibble(frame, placement.counter_nibble, counter);
     }
     if sends_data_id_nibble::<S>(placement) {
-        set_nibble(frame, placement.data_id_nibble, ids.id() >> 8);
+        set_nibble(frame, placement.data_id_nibble, ids.key() >> 8 & 0xf);
     }
 
     let (prefix, rest) = frame.split_at_mut_checked(offset).ok_or(Error::BufferTooSmall)?;
@@ -211,12 +211,14 @@ pub(crate) fn read<S: Spec, const IS_CLASSIC: bool>(
         fields.get(layout.length_len, layout.counter_len)
     };
     let method = MethodWord(if layout.has_method { fields.get(layout.method_at(), 4) } else { 0 });
-    let (data_id, expected_data_id) = if sends_data_id_nibble::<S>(placement) {
-        (nibble(frame, placement.data_id_nibble) << 8 | ids.id() & 0xff, ids.id())
+    let (data_id, is_our_data_id) = if sends_data_id_nibble::<S>(placement) {
+        let nibble = nibble(frame, placement.data_id_nibble);
+        (nibble << 8 | ids.key() & 0xff, nibble == ids.key() >> 8 & 0xf)
     } else if layout.data_id_len() > 0 {
-        (fields.get(layout.data_id_at(), 4), ids.id())
+        let data_id = fields.get(layout.data_id_at(), 4);
+        (data_id, data_id == ids.key())
     } else {
-        (0, 0)
+        (0, true)
     };
     *said = Header { counter, data_id, method: method.0, is_intact: None };
     if counter > layout.top_counter() {
@@ -239,8 +241,9 @@ pub(crate) fn read<S: Spec, const IS_CLASSIC: bool>(
     let expected_method = MethodWord(placement.method).expected(method);
     if computed != carried {
         Fault::err(Status::CrcFailure, computed, carried)
-    } else if data_id != expected_data_id {
-        Fault::err(Status::WrongDataId, expected_data_id, data_id)
+    } else if !is_our_data_id {
+        let ours = if layout.has_nibbles() { ids.key() & 0xfff } else { ids.key() };
+        Fault::err(Status::WrongDataId, ours, data_id)
     } else if layout.has_method && method != expected_method {
         Fault::err(Status::WrongMethod, expected_method.0, method.0)
     } else {

@@ -11,7 +11,7 @@ use core::ops::Range;
 pub struct Framing {
     pub(super) profile: &'static Profile,
     pub(super) placement: Placement,
-    /// The data ID list, or the data ID in little-endian order.
+    /// The data ID list, or the key in little-endian order.
     pub(super) data_ids: [u8; 16],
     pub(super) someip: Option<SomeipCoverage>,
     pub(super) is_classic: bool,
@@ -46,7 +46,7 @@ impl Framing {
     #[inline(always)]
     pub(crate) fn of_checked(config: &Config) -> Self {
         let (profile, placement) = (config.profile, Placement::of(config));
-        let data_ids = u128::from_le_bytes(config.data_id_list) | u128::from(config.data_id);
+        let data_ids = u128::from_le_bytes(config.data_id_list) | u128::from(config.key());
         let (data_ids, is_classic) =
             (data_ids.to_le_bytes(), placement.is_classic(&profile.layout));
         Self { profile, placement, data_ids, someip: config.someip, is_classic }

@@ -104,7 +104,7 @@ impl Placement {
     }
 
     #[inline(always)]
-    pub(super) fn has_mode(&self, mode: DataIdMode) -> bool {
+    pub(crate) const fn has_mode(&self, mode: DataIdMode) -> bool {
         self.data_id_mode == mode as u8
     }
 

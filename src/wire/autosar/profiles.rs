@@ -102,7 +102,7 @@ macro_rules! profiles {
         }
         impl Coverage for $spec {
             type Crc = $crc;
-            const LEAD_LEN: usize = Self::LAYOUT.implicit_lens().0;
+            const LEAD_LEN: usize = (Self::LAYOUT.implicit_lens().0 > 0) as usize;
             const HEADER_LEN: usize = Self::LAYOUT.fields_len();
             const TRAILER_LEN: usize = Self::LAYOUT.implicit_lens().1;
         }

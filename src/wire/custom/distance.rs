@@ -31,9 +31,12 @@ impl Layout<'_> {
     /// The checksum of a frame with this counter, in which at most one other bit is set.
     fn of_blank(&self, counter: u32, bit: Option<usize>) -> u32 {
         let mut frame = vec![0; self.places.len.into()];
-        self.places.counter.set(&mut frame, counter);
         bit.inspect(|bit| frame[bit / 8] |= 1 << (bit % 8));
-        self.checksum(&frame, counter)
+        // SAFETY: the frame has the layout's length.
+        unsafe {
+            self.places.counter.set(&mut frame, counter);
+            self.checksum(&frame, counter)
+        }
     }
 
     /// Among the bits outside the counter: the fewest whose flips cancel, and for each difference

@@ -100,76 +100,88 @@ impl<'a> Layout<'a> {
     pub fn write(&self, frame: &mut [u8], counter: u32) -> Result<(), Error> {
         require(frame.len() == self.places.len.into(), Error::WrongLength)?;
         require(counter <= self.places.top_counter.into(), Error::BadCounter)?;
-        self.places.counter.set(frame, counter);
-        let checksum = self.checksum(frame, counter);
-        self.places.checksum.set(frame, checksum);
+        // SAFETY: the length is the layout's.
+        unsafe { self.write_whole(frame, counter) };
         Ok(())
     }
 
     /// Checks all but the counter's place in the sequence, and gives the counter.
-    #[inline]
     pub fn read(&self, frame: &[u8]) -> Result<u32, Fault> {
-        let (len, top) = (usize::from(self.places.len), u32::from(self.places.top_counter));
+        let len = usize::from(self.places.len);
         if frame.len() != len {
             return Err(Fault::of_length(frame.len(), len, len));
         }
-        let counter = self.counter(frame);
-        if counter > top {
-            return Fault::err(Status::MalformedHeader, top, counter);
-        }
-        let (computed, carried) = (self.checksum(frame, counter), self.places.checksum.get(frame));
-        if computed == carried {
-            Ok(counter)
-        } else {
-            Fault::err(Status::CrcFailure, computed, carried)
-        }
+        // SAFETY: as in `write`.
+        unsafe { self.read_whole(frame) }
     }
 
-    /// What the counter's bits hold, whether or not the frame is intact.
+    /// The frame must have the layout's length, which holds all of its places.
     #[inline(always)]
-    pub fn counter(&self, frame: &[u8]) -> u32 {
-        self.places.counter.get(frame)
+    pub(crate) unsafe fn write_whole(&self, frame: &mut [u8], counter: u32) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            self.places.counter.set(frame, counter);
+            self.places.checksum.set(frame, self.checksum(frame, counter));
+        }
     }
 
-    /// The checksum that a frame with this counter should carry.
+    /// As `write_whole`.
+    #[inline(always)]
+    pub(crate) unsafe fn read_whole(&self, frame: &[u8]) -> Result<u32, Fault> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let (counter, top) = (self.places.counter.get(frame), self.places.top_counter.into());
+            if counter > top {
+                return Fault::err(Status::MalformedHeader, top, counter);
+            }
+            let (computed, carried) =
+                (self.checksum(frame, counter), self.places.checksum.get(frame));
+            if computed == carried {
+                Ok(counter)
+            } else {
+                Fault::err(Status::CrcFailure, computed, carried)
+            }
+        }
+    }
+
+    /// What the counter's bits hold, whether or not the frame is intact. It may have padding.
+    pub fn counter(&self, frame: &[u8]) -> Option<u32> {
+        // SAFETY: the frame has at least the layout's length.
+        (frame.len() >= self.places.len.into()).then(|| unsafe { self.places.counter.get(frame) })
+    }
+
+    /// The checksum that a frame with this counter should carry. It asks what `write_whole` does.
     #[inline(never)]
-    fn checksum(&self, frame: &[u8], counter: u32) -> u32 {
+    unsafe fn checksum(&self, frame: &[u8], counter: u32) -> u32 {
         let places = &self.places;
         let listed = self.constants().and_then(|constants| constants.get(counter as usize));
         let constant = u32::from(*listed.unwrap_or(&places.constant));
-        let [first, gap, after_gap, end] = places.covered.map(usize::from);
-        let mut sum = self.absorb(places.start.into(), frame.get(first..gap).unwrap_or_default());
-        if after_gap < end {
-            sum = self.absorb(sum, frame.get(after_gap..end).unwrap_or_default());
+        macro_rules! fold {
+            ($step:expr) => {
+                // SAFETY: passed on to the caller.
+                unsafe { places.fold(frame, $step) }
+            };
         }
-        if places.appended_len > 0 {
-            sum = self
-                .absorb(sum, places.appended.get(..places.appended_len.into()).unwrap_or_default());
+        if let Some(table) = self.crc8_table() {
+            return fold!(|sum, byte| table[usize::from(sum as u8 ^ byte)].into()) ^ constant;
+        } else if let Some(table) = self.crc16_table() {
+            let sum = fold!(|sum, byte| u32::from(table[usize::from(sum as u8 ^ byte)]) ^ sum >> 8);
+            let is_swapped = places.kind == kind::CRC16;
+            return (if is_swapped { sum.swap_bytes() >> 16 } else { sum }) ^ constant;
         }
         match places.kind {
-            kind::CRC8 | kind::REFLECTED_CRC16 | kind::XOR => sum ^ constant,
-            kind::CRC16 => u32::from((sum as u16).swap_bytes()) ^ constant,
-            kind::SUM => (sum + constant) & 0xff,
-            kind::NEGATED_SUM => constant.wrapping_sub(sum) & 0xff,
-            kind::NIBBLE_SUM => (constant + places.checksum.get(frame)).wrapping_sub(sum) & 0xf,
-            _ => 0,
-        }
-    }
-
-    #[inline(never)]
-    fn absorb(&self, sum: u32, bytes: &[u8]) -> u32 {
-        let bytes = bytes.iter().map(|&byte| u32::from(byte));
-        if let Some(table) = self.crc8_table() {
-            bytes.fold(sum & 0xff, |sum, byte| table[(sum ^ byte) as usize & 0xff].into())
-        } else if let Some(table) = self.crc16_table() {
-            bytes.fold(sum, |sum, byte| u32::from(table[(sum ^ byte) as usize & 0xff]) ^ sum >> 8)
-        } else if self.places.kind == kind::XOR {
-            bytes.fold(sum, |sum, byte| sum ^ byte)
-        } else if self.places.kind == kind::NIBBLE_SUM {
-            // Only the lowest four bits of the sum count, so the high nibble need not be masked.
-            bytes.fold(sum, |sum, byte| sum + byte + (byte >> 4))
-        } else {
-            bytes.fold(sum, |sum, byte| sum + byte)
+            kind::XOR => fold!(|sum, byte| sum ^ u32::from(byte)) ^ constant,
+            kind::NIBBLE_SUM => {
+                // Only the lowest four bits of the sum count, so the high nibble need not be masked.
+                let sum = fold!(|sum, byte| sum + u32::from(byte) + u32::from(byte >> 4));
+                // SAFETY: as above.
+                (constant + unsafe { places.checksum.get(frame) }).wrapping_sub(sum) & 0xf
+            }
+            kind => {
+                let sum = fold!(|sum, byte| sum + u32::from(byte));
+                let sum = if kind == kind::NEGATED_SUM { sum.wrapping_neg() } else { sum };
+                sum.wrapping_add(constant) & u32::from(places.checksum.mask)
+            }
         }
     }
 }

@@ -57,19 +57,31 @@ impl BitField {
         first <= low && low <= last && first <= high && high <= last
     }
 
+    /// Its bytes must lie inside the frame.
     #[inline(always)]
-    pub(super) fn get(&self, frame: &[u8]) -> u32 {
-        let byte = |at: u8| frame.get(usize::from(at)).copied().unwrap_or(0);
-        u32::from(u16::from_le_bytes([byte(self.low), byte(self.high)]) & self.mask)
-            >> (self.shift % 8)
+    pub(super) unsafe fn get(&self, frame: &[u8]) -> u32 {
+        // SAFETY: passed on to the caller. A shift is within a byte.
+        unsafe {
+            core::hint::assert_unchecked(self.shift < 8);
+            let byte = |at: u8| u32::from(*frame.get_unchecked(usize::from(at)));
+            ((byte(self.low) | byte(self.high) << 8) & u32::from(self.mask)) >> self.shift
+        }
     }
 
+    /// As `get`.
     #[inline(always)]
-    pub(super) fn set(&self, frame: &mut [u8], value: u32) {
-        let (mask, value) = (u32::from(self.mask), value << (self.shift % 8));
-        for (at, shift) in [(self.low, 0), (self.high, 8)] {
-            if let Some(byte) = frame.get_mut(usize::from(at)) {
-                *byte ^= (*byte ^ (value >> shift) as u8) & (mask >> shift) as u8;
+    pub(super) unsafe fn set(&self, frame: &mut [u8], value: u32) {
+        // SAFETY: as in `get`.
+        unsafe {
+            core::hint::assert_unchecked(self.shift < 8);
+            let (mask, value) = (u32::from(self.mask), value << self.shift);
+            let mut merge = |at: u8, value: u32, mask: u32| {
+                let byte = frame.get_unchecked_mut(usize::from(at));
+                *byte ^= (*byte ^ value as u8) & mask as u8;
+            };
+            merge(self.low, value, mask);
+            if mask > 0xff {
+                merge(self.high, value >> 8, mask >> 8);
             }
         }
     }
@@ -102,6 +114,19 @@ pub struct Places {
 }
 
 impl Places {
+    /// Runs `step` over what the checksum covers. The frame must have its length.
+    #[inline(always)]
+    pub(super) unsafe fn fold(&self, frame: &[u8], step: impl Fn(u32, u8) -> u32) -> u32 {
+        let [first, gap, after_gap, end] = self.covered.map(usize::from);
+        let fold = |sum, bytes: &[u8]| bytes.iter().fold(sum, |sum, &byte| step(sum, byte));
+        // SAFETY: both ranges are in order and inside the frame, and so is the appended bytes' number.
+        unsafe {
+            let sum = fold(self.start.into(), frame.get_unchecked(first..gap));
+            let sum = fold(sum, frame.get_unchecked(after_gap..end));
+            fold(sum, self.appended.get_unchecked(..self.appended_len.into()))
+        }
+    }
+
     pub(super) const fn of(config: &Config) -> Result<Self, Error> {
         let (len, (first, last)) = (config.len, config.bytes);
         ensure!(1 <= len && len <= MAX_LEN, BadFrameLen);
