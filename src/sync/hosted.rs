@@ -4,8 +4,8 @@
 use crate::Error;
 use crate::error::require;
 use core::cell::Cell;
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicBool, AtomicU32};
+use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, compiler_fence};
 use core::time::Duration;
 use std::time::{Instant, SystemTime};
 
@@ -16,6 +16,26 @@ std::thread_local! {
 
 /// How many forks lie between the first process and this one.
 static FORKS: AtomicU32 = AtomicU32::new(0);
+
+/// glibc's note that the process has never had a second thread, once it has been found.
+static IS_ALONE: AtomicPtr<AtomicU8> = AtomicPtr::new((&raw const NOT_KNOWN).cast_mut());
+static NOT_KNOWN: AtomicU8 = AtomicU8::new(0);
+
+/// Changes `word` from `from` to `to`. Like glibc's own locks it needs no atomic step in a process
+/// with one thread, where only a signal can come between, and that leaves the word as it found it.
+#[inline(always)]
+fn change(word: &AtomicU32, from: u32, to: u32, order: Ordering) -> bool {
+    // SAFETY: it points to a static, ours or glibc's.
+    if unsafe { &*IS_ALONE.load(Relaxed) }.load(Relaxed) == 0 {
+        return word.compare_exchange(from, to, order, Relaxed).is_ok();
+    }
+    let is_due = word.load(Acquire) == from;
+    if is_due {
+        word.store(to, Release);
+        compiler_fence(Ordering::SeqCst);
+    }
+    is_due
+}
 
 #[inline(always)]
 fn thread_id() -> u32 {
@@ -32,10 +52,15 @@ fn learn_thread_id() -> u32 {
         FORKS.fetch_add(1, Relaxed);
     }
     static IS_REGISTERED: AtomicU32 = AtomicU32::new(0);
-    // SAFETY: neither call has a precondition, and the handler only stores two words.
+    // SAFETY: the name is a C string, and the handler only stores two words.
     unsafe {
         if IS_REGISTERED.swap(1, Relaxed) == 0 {
             libc::pthread_atfork(None, None, Some(in_child));
+            // Looked up, because other C libraries and glibc before 2.32 lack it.
+            let note = libc::dlsym(libc::RTLD_DEFAULT, c"__libc_single_threaded".as_ptr());
+            if !note.is_null() {
+                IS_ALONE.store(note.cast(), Relaxed);
+            }
         }
         THREAD_ID.set(libc::syscall(libc::SYS_gettid) as u32);
     }
@@ -90,7 +115,7 @@ impl RawLock {
 
     #[inline(always)]
     pub fn try_lock(&self) -> bool {
-        self.word.compare_exchange(0, thread_id(), Acquire, Relaxed).is_ok() && self.keep()
+        change(&self.word, 0, thread_id(), Acquire) && self.keep()
     }
 
     /// Lets go of a lock that has just been taken, if it is abandoned.
@@ -167,7 +192,7 @@ impl RawLock {
 
     #[inline(always)]
     pub fn unlock(&self) {
-        if self.word.compare_exchange(THREAD_ID.get(), 0, Release, Relaxed).is_err() {
+        if !change(&self.word, THREAD_ID.get(), 0, Release) {
             self.hand_over();
         }
     }
