@@ -7,10 +7,12 @@ using namespace std::chrono_literals;
 
 namespace {
 
+enum class Watch { kNone, kSupervised, kSupervisedWithoutClockReads };
+
 // The C cases call the C API on the state inside these objects.
 struct Objects {
-    Objects(Messages messages, bool supervised)
-        : subscriber(FrameConfig(0, 0), Config(supervised)) {
+    Objects(Messages messages, Watch watch)
+        : subscriber(FrameConfig(0, 0), Config(watch != Watch::kNone)) {
         for (const MutableBytes bytes : messages) {
             Require(sender.Protect(bytes, 0s).HasValue());
         }
@@ -19,6 +21,19 @@ struct Objects {
         config.buffer = buffer.data();
         config.buffer_len = buffer.size();
         nros_safety_frame_publisher_init(&c_publisher, c_sender.Native(), &config);
+        if (watch == Watch::kSupervisedWithoutClockReads) {
+            UseConstantClocks();
+        }
+    }
+
+    void UseConstantClocks() {
+        static const nros_safety_state_machine_config limits{};
+        nros_safety_subscriber_config config{};
+        config.clock.now_ns = config.clock.monotonic_ns = [](void *) -> std::int64_t { return 1; };
+        config.watchdog.timeout_ns = 1000;
+        config.state_machine = &limits;
+        Require(nros_safety_frame_subscriber_init(subscriber.Native(), receiver.Native(),
+                                                  &config) == NROS_SAFETY_OK);
     }
 
     static SubscriberConfig Config(bool supervised) {
@@ -40,9 +55,9 @@ struct Objects {
 };
 
 // `call(objects, bytes)` says whether it went well.
-template <typename Call> bool Case(const char *name, Call call, bool supervised = false) {
+template <typename Call> bool Case(const char *name, Call call, Watch watch = Watch::kNone) {
     return Register(name, [=](Messages messages) {
-        auto kept = std::make_shared<Objects>(messages, supervised);
+        auto kept = std::make_shared<Objects>(messages, watch);
         return Cycle(
             messages,
             [kept] { Require(kept->receiver.Reset() && kept->subscriber.ResetReceiver()); },
@@ -104,8 +119,10 @@ constexpr std::size_t kBatch = 32;
          [](Objects &o, MutableBytes bytes) { return o.publisher.Publish(bytes).HasValue(); }),
     Case("c subscribe", deliver_in_c),
     Case("cpp subscribe", deliver_in_cpp),
-    Case("c supervise", deliver_in_c, true),
-    Case("cpp supervise", deliver_in_cpp, true),
+    Case("c supervise", deliver_in_c, Watch::kSupervised),
+    Case("cpp supervise", deliver_in_cpp, Watch::kSupervised),
+    Case("c constant", deliver_in_c, Watch::kSupervisedWithoutClockReads),
+    Case("cpp constant", deliver_in_cpp, Watch::kSupervisedWithoutClockReads),
     Case("c queue",
          [](Objects &o, MutableBytes bytes) {
              std::size_t len = 0;

@@ -6,6 +6,7 @@ use crate::stopwatch::{Stopwatch, figure};
 use nros_safety::queue::{Queue, storage_words};
 use nros_safety::runtime::{Publisher, SharedPublisher, Subscriber, Worker};
 use nros_safety::supervision::{Metrics, StateMachine, Watched};
+use nros_safety::time::SystemClock;
 use nros_safety::{Message, Source, Validate, attachment, frame};
 use std::hint::black_box;
 use std::sync::mpsc;
@@ -30,6 +31,22 @@ fn in_rust(stopwatch: &mut Stopwatch, case: &str, messages: &mut Messages) -> f6
             stopwatch.time(&format!("rust {case}"), |calls| messages.cycle(calls, $visit))
         };
     }
+    macro_rules! subscribe {
+        ($clock:expr, $is_supervised:expr) => {{
+            let mut subscriber = Subscriber::with_clock(rx, (), &metrics, $clock).unwrap();
+            if $is_supervised {
+                subscriber = subscriber.with_watchdog(1 << 40, Watched::AnySender).unwrap();
+                subscriber =
+                    subscriber.with_state_machine(StateMachine::new(&Default::default()).unwrap());
+            }
+            time!(|bytes, first| {
+                if first {
+                    subscriber.receiver_mut().reset();
+                }
+                assert!(black_box(&subscriber.deliver((&*bytes).into())).verdict.is_valid());
+            })
+        }};
+    }
     match case {
         "protect frame" => time!(|bytes, _| tx.protect(bytes, 0).unwrap()),
         "validate frame" => time!(|bytes, first| {
@@ -42,20 +59,9 @@ fn in_rust(stopwatch: &mut Stopwatch, case: &str, messages: &mut Messages) -> f6
             let publisher = SharedPublisher::new(Publisher::new(tx, discard, vec![0; 8192]));
             time!(|bytes, _| assert!(publisher.publish(bytes).is_ok()))
         }
-        "subscribe" | "supervise" => {
-            let mut subscriber = Subscriber::new(rx, (), &metrics).unwrap();
-            if case == "supervise" {
-                subscriber = subscriber.with_watchdog(1 << 40, Watched::AnySender).unwrap();
-                subscriber =
-                    subscriber.with_state_machine(StateMachine::new(&Default::default()).unwrap());
-            }
-            time!(|bytes, first| {
-                if first {
-                    subscriber.receiver_mut().reset();
-                }
-                assert!(black_box(&subscriber.deliver((&*bytes).into())).verdict.is_valid());
-            })
-        }
+        "subscribe" => subscribe!(SystemClock, false),
+        "supervise" => subscribe!(SystemClock, true),
+        "constant" => subscribe!(|| 1, true),
         "queue" => {
             let mut storage = vec![0; storage_words(4, 4096)];
             let mut queue = Queue::new(&mut storage, 4, 4096).unwrap();
@@ -76,6 +82,7 @@ pub fn interfaces(stopwatch: &mut Stopwatch, native: &Native) {
         ("publish for many threads, on the system clock", "publish"),
         ("subscriber with metrics, on the system clock", "subscribe"),
         ("the same with watchdog and state machine", "supervise"),
+        ("the same with constant clocks", "constant"),
         ("queue push and pop, one thread", "queue"),
         ("snapshot and JSON", "json"),
     ];
