@@ -503,8 +503,7 @@ typedef uint8_t nros_safety_status;
 #define NROS_SAFETY_STATUS_NO_NEW_DATA 22
 // The watchdog tripped. A subscriber counts and reports this; no verdict carries it.
 #define NROS_SAFETY_STATUS_TIMEOUT 23
-// Reading from the transport failed. A subscriber counts and reports this; no verdict carries
-// it.
+// Reading from the transport failed. A subscriber counts and reports this.
 #define NROS_SAFETY_STATUS_TRANSPORT_ERROR 24
 // The sender has rebooted or a clock has stepped, or else this is a replay. The run is refused
 // until it has kept pace for five messages. Expected and received are counters.
@@ -1360,7 +1359,7 @@ typedef struct {
     int32_t transport_error;
     // The channel's state after this message.
     nros_safety_channel_state state;
-    // With a payload: the data before a profile's header, if there is data on both sides of it.
+    // With a payload: the data before a profile's header, if there is data on both sides of it. Otherwise NULL.
     const uint8_t *leading;
     size_t leading_len;
 } nros_safety_sample;
@@ -1506,13 +1505,6 @@ nros_safety_result nros_safety_publisher_publish_in_place(nros_safety_publisher 
 nros_safety_result nros_safety_publisher_close(nros_safety_publisher *publisher,
                                                int32_t *transport_error);
 
-#if defined(NROS_SAFETY_HOSTED)
-// Hosted: ends its worker, if it has one, closes it, and leaves its storage free. Unlike the other
-// calls it works from the worker's on_failure, and from the transport's write unless a worker made
-// that, which gives BUSY. No other thread may be in a call on this publisher.
-nros_safety_result nros_safety_publisher_end(nros_safety_publisher *publisher);
-#endif
-
 /* Subscriber ======================================================================================
  * Reads, validates, counts and reports, in any format. Every message comes with its verdict,
  * good or bad. On a hosted system any thread may call a subscriber, and calls take turns. Only
@@ -1620,13 +1612,6 @@ nros_safety_result nros_safety_subscriber_next_event(nros_safety_subscriber *sub
 nros_safety_result nros_safety_subscriber_snapshot(const nros_safety_subscriber *subscriber,
                                                    nros_safety_snapshot *snapshot);
 
-#if defined(NROS_SAFETY_HOSTED)
-// Hosted: takes it out of every monitor thread, and leaves its storage free. Unlike the other calls
-// it works from the transport's read, on_event and on_sample. No other thread may be in a call on
-// this subscriber.
-nros_safety_result nros_safety_subscriber_end(nros_safety_subscriber *subscriber);
-#endif
-
 #ifdef NROS_SAFETY_HOSTED
 
 /* Hosted: system clocks ===========================================================================
@@ -1725,10 +1710,6 @@ nros_safety_result nros_safety_worker_get_stats(const nros_safety_worker *worker
 // call on this worker.
 nros_safety_result nros_safety_worker_destroy(nros_safety_worker *worker);
 
-// The same, but it waits for a stuck write, and also works from on_failure, which may then be called
-// again from inside it.
-nros_safety_result nros_safety_worker_end(nros_safety_worker *worker);
-
 /* Hosted: monitor thread ==========================================================================
  * A thread that runs a rate monitor on the counts of each of any number of subscribers.
  */
@@ -1757,8 +1738,18 @@ nros_safety_result nros_safety_monitor_thread_watch(nros_safety_monitor_thread *
 // from two threads at once. The callback itself gets NROS_SAFETY_BUSY.
 nros_safety_result nros_safety_monitor_thread_stop(nros_safety_monitor_thread *monitor);
 
-// The same, and also from the callback, after which the storage is not touched again.
-nros_safety_result nros_safety_monitor_thread_end(nros_safety_monitor_thread *monitor);
+/* Hosted: ending ==================================================================================
+ * For objects that end in any order, or from their own callbacks, as C++'s do.
+ */
+
+// Ends a publisher, a subscriber, a worker or a monitor thread, also from any of its callbacks.
+// Afterwards its storage may be freed: no callback starts, and a call that was interrupted before it
+// had a result gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
+//
+// A publisher ends its worker and is closed. A subscriber leaves its monitor threads. A worker ends
+// as in destroy, but waits for a stuck write; on its own thread it reports what is queued as
+// NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being written.
+nros_safety_result nros_safety_end(void *object);
 
 #endif /* NROS_SAFETY_HOSTED */
 #endif /* NROS_SAFETY_E2E */

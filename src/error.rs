@@ -107,5 +107,14 @@ named_enum! {
 /// `Ok` if `condition` holds.
 #[inline(always)]
 pub(crate) fn require(condition: bool, otherwise: Error) -> Result<(), Error> {
-    if condition { Ok(()) } else { Err(otherwise) }
+    if condition {
+        return Ok(());
+    }
+    rarely();
+    Err(otherwise)
 }
+
+/// Marks a path as rare, so that the compiler lays the others out in a straight line.
+#[cold]
+#[inline(always)]
+pub(crate) fn rarely() {}

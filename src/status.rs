@@ -32,7 +32,7 @@ named_enum! {
         Synchronizing = 21, "synchronizing", "Profiles 1 and 2: the counter is on probation after a break. Usable unless before_release_4_2.";
         NoNewData = 22, "no_new_data", "A cycle passed without a message.";
         Timeout = 23, "timeout", "The watchdog tripped. A subscriber counts and reports this; no verdict carries it.";
-        TransportError = 24, "transport_error", "Reading from the transport failed. A subscriber counts and reports this; no verdict carries it.";
+        TransportError = 24, "transport_error", "Reading from the transport failed. A subscriber counts and reports this.";
         Probation = 25, "probation", "The sender has rebooted or a clock has stepped, or else this is a replay. The run is refused until it has kept pace for five messages. Expected and received are counters.";
         RepeatedRun = 26, "repeated_run", "The same run of messages has come again, as from a gateway that is stuck. Expected and received are counters.";
         WaitedTooLong = 27, "waited_too_long", "The message waited longer than the watchdog's timeout, expected. Received is how long it may have waited, in nanoseconds.";

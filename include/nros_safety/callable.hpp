@@ -16,6 +16,25 @@ constexpr std::size_t kMaxCallableSize = 64;
 // The transport error of a transport that threw.
 constexpr std::int32_t kTransportThrew = std::numeric_limits<std::int32_t>::min();
 
+namespace detail {
+
+// Whether it holds only references and plain values, and cannot change them.
+template <typename F, typename... Arguments>
+constexpr auto IsPlainLambda(int /*preferred*/)
+    -> decltype(void(std::declval<const F &>()(std::declval<Arguments>()...)), bool{}) {
+    return std::is_trivially_copy_constructible<F>::value &&
+           std::is_trivially_destructible<F>::value && !std::is_copy_assignable<F>::value;
+}
+template <typename F, typename... Arguments> constexpr bool IsPlainLambda(long /*otherwise*/) {
+    return false;
+}
+
+template <typename... Arguments> struct HasOutput : std::false_type {};
+template <typename T>
+struct HasOutput<T &> : std::integral_constant<bool, !std::is_const<T>::value> {};
+
+} // namespace detail
+
 template <typename Signature> class Callable;
 
 // Like std::function, without a heap.
@@ -60,7 +79,11 @@ template <typename R, typename... Arguments> class Callable<R(Arguments...)> {
     };
 
     template <typename F> static R Call(void *function, Arguments... arguments) {
-        return static_cast<R>((*static_cast<F *>(function))(arguments...));
+        // A copy may destroy its owner and go on, but must not lend out a capture.
+        constexpr bool kRunsAsCopy =
+            detail::IsPlainLambda<F, Arguments...>(0) && !detail::HasOutput<Arguments...>::value;
+        std::conditional_t<kRunsAsCopy, F, F &> runner = *static_cast<F *>(function);
+        return static_cast<R>(runner(arguments...));
     }
     template <typename F> static void Copy(void *to, const void *from) {
         new (to) F(*static_cast<const F *>(from));

@@ -107,7 +107,7 @@ template <typename... States> class Borrower {
     }
 
     template <typename State> State *Room() noexcept {
-        static_assert(sizeof(State) <= sizeof room_, "this state is of no known format");
+        static_assert(sizeof(State) <= sizeof room_, "there is no room for this format");
         return reinterpret_cast<State *>(&room_);
     }
 

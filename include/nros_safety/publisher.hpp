@@ -4,7 +4,6 @@
 
 #include <nros_safety/attachment.hpp>
 #include <nros_safety/autosar.hpp>
-#include <nros_safety/ending.hpp>
 #include <nros_safety/frame.hpp>
 #include <nros_safety/time.hpp>
 #include <nros_safety/transport.hpp>
@@ -61,7 +60,7 @@ class Publisher : public detail::PinnedObject<nros_safety_publisher> {
 
     ~Publisher() {
 #ifdef NROS_SAFETY_HOSTED
-        detail::RequireEnded(nros_safety_publisher_end(Native()), "Publisher");
+        nros_safety_end(Native());
 #else
         nros_safety_publisher_close(Native(), nullptr);
 #endif

@@ -4,7 +4,6 @@
 
 #include <nros_safety/attachment.hpp>
 #include <nros_safety/autosar.hpp>
-#include <nros_safety/ending.hpp>
 #include <nros_safety/frame.hpp>
 #include <nros_safety/metrics.hpp>
 #include <nros_safety/supervision.hpp>
@@ -42,34 +41,9 @@ inline auto SubscriberInit(nros_safety_autosar_receiver * /*format*/) noexcept {
 
 } // namespace detail
 
-class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
+// The calls of a subscriber, whichever formats it has room for.
+class AnySubscriber : public detail::PinnedObject<nros_safety_subscriber> {
   public:
-    // Makes its own receiver from a FrameConfig, an AttachmentConfig or an AutosarConfig.
-    template <typename Format,
-              typename State = decltype(detail::ReceiverStateFor(std::declval<const Format &>()))>
-    explicit Subscriber(const Format &format, const SubscriberConfig &config = {})
-        : Subscriber(config) {
-        auto *const state = receiver_.Room<State>();
-        const nros_safety_result result = detail::Init(state, format);
-        Initialized(result == NROS_SAFETY_OK ? Start(state, config) : result);
-    }
-
-    // Takes the receiver's state over until it ends. The receiver may be moved or destroyed
-    // meanwhile.
-    template <typename State>
-    explicit Subscriber(detail::Lender<State> &receiver, const SubscriberConfig &config = {})
-        : Subscriber(config) {
-        Initialized(
-            receiver_.Borrow(receiver, [&](State *state) { return this->Start(state, config); }));
-    }
-
-    Subscriber(const Subscriber &) = delete;
-    Subscriber &operator=(const Subscriber &) = delete;
-
-#ifdef NROS_SAFETY_HOSTED
-    ~Subscriber() { detail::RequireEnded(nros_safety_subscriber_end(Native()), "Subscriber"); }
-#endif
-
     // The next message, good or bad, or Errc::kNoMessage.
     Result<Sample> TakeValidated() noexcept {
         return Result<Sample>::From([&](Sample &sample) {
@@ -144,10 +118,11 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         return transport_.Caught() + clocks_.Caught() + firewall_.Caught();
     }
 
-  private:
-    explicit Subscriber(const SubscriberConfig &config)
+  protected:
+    explicit AnySubscriber(const SubscriberConfig &config)
         : transport_(config.transport), clocks_(config.clocks), type_check_(config.type_check),
           on_event_(config.on_event) {}
+    ~AnySubscriber() = default;
 
     template <typename State>
     nros_safety_result Start(State *receiver, const SubscriberConfig &config) noexcept {
@@ -165,14 +140,15 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
         return detail::SubscriberInit(receiver)(Native(), receiver, &native);
     }
 
+  private:
     static std::int32_t TypeCheck(void *context, const std::uint8_t *payload,
                                   std::size_t len) noexcept {
-        auto &self = *static_cast<Subscriber *>(context);
+        auto &self = *static_cast<AnySubscriber *>(context);
         return self.firewall_.Run(false, [&] { return self.type_check_({payload, len}); }) ? 1 : 0;
     }
 
     static void OnEvent(void *context, const Event *event) noexcept {
-        auto &self = *static_cast<Subscriber *>(context);
+        auto &self = *static_cast<AnySubscriber *>(context);
         self.firewall_.Run([&] { self.on_event_(*event); });
     }
 
@@ -181,10 +157,56 @@ class Subscriber : public detail::PinnedObject<nros_safety_subscriber> {
     Callable<bool(Bytes)> type_check_;
     Callable<void(const Event &)> on_event_;
     detail::Firewall firewall_;
-    detail::Borrower<nros_safety_frame_receiver, nros_safety_attachment_receiver,
-                     nros_safety_autosar_receiver>
-        receiver_;
 };
+
+namespace detail {
+
+// A subscriber with room for a receiver of any one of these types.
+template <typename... States> class SubscriberWith : public AnySubscriber {
+  public:
+    // Makes its own receiver from a FrameConfig, an AttachmentConfig or an AutosarConfig.
+    template <typename Format,
+              typename State = decltype(ReceiverStateFor(std::declval<const Format &>()))>
+    explicit SubscriberWith(const Format &format, const SubscriberConfig &config = {})
+        : AnySubscriber(config) {
+        auto *const state = receiver_.template Room<State>();
+        const nros_safety_result result = Init(state, format);
+        Initialized(result == NROS_SAFETY_OK ? Start(state, config) : result);
+    }
+
+    // Takes the receiver's state over until it ends. The receiver may be moved or destroyed
+    // meanwhile.
+    template <typename State>
+    explicit SubscriberWith(Lender<State> &receiver, const SubscriberConfig &config = {})
+        : AnySubscriber(config) {
+        Initialized(
+            receiver_.Borrow(receiver, [&](State *state) { return this->Start(state, config); }));
+    }
+
+    SubscriberWith(const SubscriberWith &) = delete;
+    SubscriberWith &operator=(const SubscriberWith &) = delete;
+
+#ifdef NROS_SAFETY_HOSTED
+    ~SubscriberWith() { nros_safety_end(Native()); }
+#endif
+
+  private:
+    Borrower<States...> receiver_;
+};
+
+} // namespace detail
+
+// It takes any format, and so is as large as an attachment's receiver makes it.
+class Subscriber
+    : public detail::SubscriberWith<nros_safety_frame_receiver, nros_safety_attachment_receiver,
+                                    nros_safety_autosar_receiver> {
+  public:
+    using SubscriberWith::SubscriberWith;
+};
+
+// These have room for one format.
+using FrameSubscriber = detail::SubscriberWith<nros_safety_frame_receiver>;
+using AutosarSubscriber = detail::SubscriberWith<nros_safety_autosar_receiver>;
 
 } // namespace safety
 } // namespace nros

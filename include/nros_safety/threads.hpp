@@ -32,7 +32,7 @@ class Worker : public detail::PinnedObject<nros_safety_worker> {
 
     Worker(const Worker &) = delete;
     Worker &operator=(const Worker &) = delete;
-    ~Worker() { detail::RequireEnded(nros_safety_worker_end(Native()), "Worker"); }
+    ~Worker() { nros_safety_end(Native()); }
 
     Result<void> Start() noexcept { return detail::Code(nros_safety_worker_start(Native())); }
     Result<void> Stop() noexcept { return detail::Code(nros_safety_worker_stop(Native())); }
@@ -78,7 +78,7 @@ class Worker : public detail::PinnedObject<nros_safety_worker> {
 // Runs from its construction until Stop or its end. A subscriber that ends is watched no more.
 class MonitorThread : public detail::PinnedObject<nros_safety_monitor_thread> {
   public:
-    MonitorThread(const Subscriber &subscriber, const RateConfig &config,
+    MonitorThread(const AnySubscriber &subscriber, const RateConfig &config,
                   const Callable<void(const Alert &)> &on_alert)
         : on_alert_(on_alert) {
         Initialized(nros_safety_monitor_thread_init(Native(), subscriber.Native(), &config.Native(),
@@ -87,12 +87,10 @@ class MonitorThread : public detail::PinnedObject<nros_safety_monitor_thread> {
 
     MonitorThread(const MonitorThread &) = delete;
     MonitorThread &operator=(const MonitorThread &) = delete;
-    ~MonitorThread() {
-        detail::RequireEnded(nros_safety_monitor_thread_end(Native()), "MonitorThread");
-    }
+    ~MonitorThread() { nros_safety_end(Native()); }
 
     // Watches one more subscriber, with thresholds of its own. An alert names its topic.
-    Result<void> Watch(const Subscriber &subscriber, const RateConfig &config) noexcept {
+    Result<void> Watch(const AnySubscriber &subscriber, const RateConfig &config) noexcept {
         return detail::Code(
             nros_safety_monitor_thread_watch(Native(), subscriber.Native(), &config.Native()));
     }

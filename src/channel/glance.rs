@@ -1,38 +1,48 @@
 //! A channel's health for a thread that must not wait for the one that is using the channel.
 
-use super::Validate;
 use super::inlet::Inlet;
 use crate::supervision::{Metrics, Timer};
-use crate::time::Clock;
 use crate::{ChannelState, Health};
 use core::sync::atomic::{AtomicI64, Ordering::Acquire, Ordering::Release};
 
-pub(crate) struct Glance<C> {
+pub(crate) struct Glance {
     fed_ns: AtomicI64,
     timeout_ns: u64,
-    clock: C,
 }
 
-impl<C: Clock + Copy> Glance<C> {
-    pub fn new<V: Validate>(inlet: &Inlet<V, C>) -> Self {
+/// What a glance has seen. It borrows nothing, so the clock may end the subscriber.
+pub(crate) struct Seen {
+    timer: Timer<i64>,
+    timeout_ns: u64,
+    state: ChannelState,
+}
+
+impl Glance {
+    pub fn new<V>(inlet: &Inlet<V>) -> Self {
         let (fed_ns, timeout_ns) = (inlet.channel.timer().fed(), inlet.channel.rules().timeout_ns);
-        Self { fed_ns: fed_ns.into(), timeout_ns, clock: inlet.clock }
+        Self { fed_ns: fed_ns.into(), timeout_ns }
     }
 
     #[inline(always)]
-    pub fn update<V>(&self, inlet: &Inlet<V, C>) {
+    pub fn update<V>(&self, inlet: &Inlet<V>) {
         self.fed_ns.store(inlet.channel.timer().fed(), Release);
     }
 
-    /// What a look at the watchdog would find now. Whoever has the channel reports it in due course.
-    pub fn health(&self, metrics: &Metrics) -> Health {
+    pub fn take(&self, metrics: &Metrics) -> Seen {
         let Health { liveness, state } = metrics.health();
-        let mut timer = Timer::resumed(liveness, self.fed_ns.load(Acquire));
-        let trips = self.timeout_ns != 0 && timer.look(self.clock.monotonic_ns(), self.timeout_ns);
-        let falls = trips && state != ChannelState::Disabled;
+        let timer = Timer::resumed(liveness, self.fed_ns.load(Acquire));
+        Seen { timer, timeout_ns: self.timeout_ns, state }
+    }
+}
+
+impl Seen {
+    /// What a look at the watchdog would find now. Whoever has the channel reports it in due course.
+    pub fn health(mut self, monotonic_ns: impl FnOnce() -> i64) -> Health {
+        let trips = self.timeout_ns != 0 && self.timer.look(monotonic_ns(), self.timeout_ns);
+        let falls = trips && self.state != ChannelState::Disabled;
         Health {
-            liveness: timer.liveness(),
-            state: if falls { ChannelState::Invalid } else { state },
+            liveness: self.timer.liveness(),
+            state: if falls { ChannelState::Invalid } else { self.state },
         }
     }
 }

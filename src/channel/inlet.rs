@@ -1,12 +1,13 @@
-//! A receiving channel with its clock and its counts: all of a subscriber but transport and sinks.
+//! A receiving channel with its counts: all of a subscriber but transport, clock and sinks.
 
 use super::backlog::{Backlog, Route};
 use super::{Channel, Supervision, Validate};
+use crate::error::rarely;
 use crate::supervision::{
-    Change, Event, EventSink, Metrics, Recorder, Report, SenderName, StateMachine, Timer, Watchdog,
-    Watched, WideWindow,
+    EventSink, Metrics, Recorder, Report, SenderName, StateMachine, Timer, Watchdog, Watched,
+    WideWindow,
 };
-use crate::time::{Clock, TIME_UNKNOWN};
+use crate::time::TIME_UNKNOWN;
 use crate::{
     Arrival, ChannelState, CheckStatus, Error, Health, Message, Status, TypeCheck, Verdict, Wait,
 };
@@ -23,10 +24,33 @@ pub(crate) enum Input<'a> {
     Look,
 }
 
+/// The clocks that an input needs. One that nothing needs is not read.
+#[derive(Clone, Copy)]
+pub(crate) enum Clocks {
+    None,
+    Monotonic,
+    Both,
+}
+
+impl Clocks {
+    /// The time for stamps and the monotonic one.
+    #[inline(always)]
+    pub fn read(
+        self,
+        both: impl FnOnce() -> (i64, i64),
+        monotonic_ns: impl FnOnce() -> i64,
+    ) -> (i64, i64) {
+        match self {
+            Self::None => (0, 0),
+            Self::Monotonic => (0, monotonic_ns()),
+            Self::Both => both(),
+        }
+    }
+}
+
 #[derive(Debug)]
-pub(crate) struct Inlet<'m, V, C> {
+pub(crate) struct Inlet<'m, V> {
     pub channel: Channel<V, Supervision, WideWindow>,
-    pub clock: C,
     pub recorder: Recorder<'m>,
     backlog: Backlog,
     /// The latest reading of the monotonic clock.
@@ -37,24 +61,23 @@ pub(crate) struct Inlet<'m, V, C> {
     is_calm: bool,
 }
 
-impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
+impl<'m, V: Validate> Inlet<'m, V> {
     pub fn new(
         receiver: V,
         supervision: Supervision,
         metrics: &'m Metrics,
-        clock: C,
+        monotonic_ns: impl FnOnce() -> i64,
     ) -> Result<Self, Error> {
-        let now_ns = if supervision.timeout_ns == 0 { 0 } else { clock.monotonic_ns() };
+        let now_ns = if supervision.timeout_ns == 0 { 0 } else { monotonic_ns() };
         let channel = Channel::with_window(receiver, supervision, now_ns)?;
         let mut recorder = metrics.recorder()?;
         recorder.record_health(channel.health());
         let (backlog, sender) = (Backlog::new(now_ns), supervision.watched.into());
-        Ok(Self { channel, clock, recorder, backlog, latest_ns: now_ns, sender, is_calm: false })
+        Ok(Self { channel, recorder, backlog, latest_ns: now_ns, sender, is_calm: false })
     }
 
-    /// Starts a watchdog now.
-    pub fn watch(&mut self, timeout_ns: u64, watched: Watched) -> Result<(), Error> {
-        let now_ns = self.clock.monotonic_ns();
+    /// Starts a watchdog at `now_ns`.
+    pub fn watch(&mut self, timeout_ns: u64, watched: Watched, now_ns: i64) -> Result<(), Error> {
         Watchdog::new(timeout_ns, watched, now_ns)?;
         (self.channel.rules.timeout_ns, self.channel.rules.watched) = (timeout_ns, watched);
         (self.channel.timer, self.backlog) = (Timer::new(true, now_ns), Backlog::new(now_ns));
@@ -72,24 +95,28 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
     }
 
     /// Fills in the verdict, counts, and gives the new state. `report` gets what raises events.
+    /// `validate` is the receiver's own, from a caller that may know its format better than `V` does.
     #[inline(always)]
     pub fn handle(
         &mut self,
-        input: Input,
+        input: &Input,
+        times @ (now_ns, monotonic_ns): (i64, i64),
         type_check: TypeCheck,
         verdict: &mut Verdict,
         report: &mut Option<Report>,
+        validate: impl FnOnce(&mut V, Message, &Arrival, TypeCheck, &mut Verdict),
     ) -> ChannelState {
-        let times @ (now_ns, monotonic_ns) = self.times(matches!(input, Input::Message(..)));
         let (timer, rules) = (*self.channel.timer(), self.channel.rules());
         let (Input::Message(Ok(message), route @ (Route::Delivered | Route::Read)), true) =
-            (input, self.is_calm)
+            (*input, self.is_calm)
         else {
-            return self.handle_fully(&{ input }, times, type_check, verdict, report);
+            rarely();
+            return self.handle_fully(&{ *input }, times, type_check, verdict, report);
         };
         let is_in_time = rules.timeout_ns == 0 || timer.silence(monotonic_ns) <= rules.timeout_ns;
         if !is_in_time || monotonic_ns < self.latest_ns || now_ns == TIME_UNKNOWN {
-            return self.handle_fully(&{ input }, times, type_check, verdict, report);
+            rarely();
+            return self.handle_fully(&{ *input }, times, type_check, verdict, report);
         }
 
         // On a calm channel a healthy message changes nothing but two times and a count.
@@ -98,18 +125,25 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
             if max_wait_ns == 0 { Wait::Unknown } else { self.backlog.wait(route, monotonic_ns) };
         let arrival = Arrival { now_ns, monotonic_ns, wait, max_wait_ns, after_silence_ns: 0 };
         self.latest_ns = monotonic_ns;
-        self.channel.ends_mut().validate_arrival(message, &arrival, type_check, verdict);
-        self.note(verdict, monotonic_ns);
+        validate(self.channel.ends_mut(), message, &arrival, type_check, verdict);
         if verdict.status != Status::Ok || !self.channel.rules().watched.includes(verdict) {
+            rarely();
+            self.note(verdict, monotonic_ns);
             return self.conclude(Some(verdict), [health; 2], None, monotonic_ns, report);
         }
-        self.channel.feed(monotonic_ns);
+        self.sender = SenderName::of(verdict);
+        // Only a format without stamps needs the pace that `feed` learns.
+        if self.channel.ends().uses_time() {
+            self.channel.timer.feed(monotonic_ns);
+        } else {
+            self.channel.feed(monotonic_ns);
+        }
         self.recorder.record_in(ChannelState::Valid, verdict);
         health.state
     }
 
     #[inline(never)]
-    fn handle_fully(
+    pub fn handle_fully(
         &mut self,
         input: &Input,
         (now_ns, monotonic_ns): (i64, i64),
@@ -175,14 +209,12 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
         after.state
     }
 
-    /// The time for stamps and the monotonic one. A clock that nothing needs is not read.
     #[inline(always)]
-    fn times(&self, has_message: bool) -> (i64, i64) {
-        let (receiver, clock) = (self.channel.ends(), &self.clock);
-        if has_message && receiver.uses_time() {
-            return clock.read_both(|| receiver.checks_age());
+    pub fn clocks(&self, input: &Input) -> Clocks {
+        if matches!(input, Input::Message(..)) && self.channel.ends().uses_time() {
+            return Clocks::Both;
         }
-        (0, if self.channel.rules().timeout_ns == 0 { 0 } else { clock.monotonic_ns() })
+        if self.channel.rules().timeout_ns == 0 { Clocks::None } else { Clocks::Monotonic }
     }
 
     #[inline(always)]
@@ -218,15 +250,19 @@ impl<'m, V: Validate, C: Clock> Inlet<'m, V, C> {
 
     /// Gives a report's events to a sink, and counts those that it has no room for.
     #[cold]
-    pub fn tell(&mut self, report: &Report, verdict: &Verdict, events: &mut impl EventSink<'m>) {
+    pub fn tell(
+        &mut self,
+        report: &Report,
+        verdict: &Verdict,
+        now_ns: impl Fn() -> i64,
+        events: &mut impl EventSink<'m>,
+    ) {
         for notice in report.notices() {
-            if !events.report(|| self.event(report, notice, verdict)) {
+            if !events
+                .report(|| report.event(notice, verdict, self.recorder.metrics().topic(), now_ns()))
+            {
                 self.recorder.record_dropped_event();
             }
         }
-    }
-
-    pub fn event(&self, report: &Report, notice: Option<Change>, verdict: &Verdict) -> Event<'m> {
-        report.event(notice, verdict, self.recorder.metrics().topic(), self.clock.now_ns())
     }
 }

@@ -32,6 +32,8 @@ pub mod frame;
 #[cfg(all(feature = "std", feature = "ffi"))]
 pub(crate) mod glance;
 pub(crate) mod inlet;
+pub(crate) mod outlet;
+pub(crate) mod probe;
 mod rules;
 mod sample;
 

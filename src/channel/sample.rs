@@ -1,5 +1,6 @@
 //! A message together with its verdict.
 
+use crate::error::rarely;
 use crate::explain::{sentence, until_nul};
 use crate::{ChannelState, Message, Verdict};
 
@@ -35,7 +36,18 @@ impl<'a> Sample<'a> {
         state: ChannelState,
         data: &'a [u8],
     ) -> Option<(&'a [u8], &'a [u8])> {
-        let payload = verdict.payload(data).filter(|_| state.allows_use())?;
+        if !verdict.is_valid() {
+            rarely();
+            verdict.is_usable().then_some(())?;
+        }
+        let Some(payload) = data.get(verdict.payload_range()).filter(|_| state.allows_use()) else {
+            rarely();
+            return None;
+        };
+        if verdict.leading_len == 0 {
+            return Some((&[], payload));
+        }
+        rarely();
         Some((data.get(verdict.leading_range()).unwrap_or_default(), payload))
     }
 }

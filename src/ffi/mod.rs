@@ -5,9 +5,11 @@
 //! the thread rules are kept. The comments below call that "the header's contract".
 #![allow(unsafe_code, non_camel_case_types, non_upper_case_globals)]
 #![allow(missing_docs, clippy::missing_safety_doc)]
+#![cfg_attr(not(all(feature = "std", feature = "safety-e2e")), allow(dead_code))]
 
 mod names;
 mod pointers;
+mod prelude;
 mod state;
 
 pub mod queue;

@@ -7,7 +7,6 @@ use core::ffi::c_char;
 pub type nros_safety_result = u32;
 
 /// The name of a one-byte constant, or "unknown".
-#[cfg(feature = "safety-e2e")]
 pub(super) fn name_of<T: CNamed>(number: u32, from_number: fn(u8) -> Option<T>) -> *const c_char {
     u8::try_from(number).ok().and_then(from_number).map_or(UNKNOWN, T::c_name)
 }

@@ -1,8 +1,8 @@
 //! Everything that turns a C argument into a Rust value. Each function here asks that the pointer
 //! is NULL or is valid for its type and length, for as long as the result is used.
 
-use super::nros_safety_result;
-use crate::error::require;
+use super::names::nros_safety_result;
+use crate::error::{rarely, require};
 use crate::{Error, MAX_MESSAGE_LEN};
 use core::ptr::slice_from_raw_parts_mut;
 
@@ -39,7 +39,6 @@ pub(super) unsafe fn preset<'a, T>(pointer: *mut T, value: T) -> Result<&'a mut 
 }
 
 /// An output that may be NULL.
-#[cfg(feature = "safety-e2e")]
 #[inline(always)]
 pub(super) unsafe fn put_optional<T>(pointer: *mut T, value: T) -> Result<(), Error> {
     // SAFETY: passed on to the caller.
@@ -50,11 +49,11 @@ pub(super) unsafe fn put_optional<T>(pointer: *mut T, value: T) -> Result<(), Er
 #[inline(always)]
 fn slice_pointer<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
     require(len <= isize::MAX as usize / size_of::<T>(), Error::BadArgument)?;
-    match check(pointer) {
-        Ok(()) => Ok(slice_from_raw_parts_mut(pointer.cast_mut(), len)),
-        Err(Error::NullPointer) if len == 0 => Ok(&mut []),
-        Err(error) => Err(error),
+    if pointer.is_null() {
+        rarely();
+        return require(len == 0, Error::NullPointer).map(|()| &mut [] as _);
     }
+    check(pointer).map(|()| slice_from_raw_parts_mut(pointer.cast_mut(), len))
 }
 
 /// A message to be sent. One past the limit never becomes a slice, since its length may be wrong.
@@ -65,7 +64,6 @@ pub(super) unsafe fn message<'a>(pointer: *const u8, len: usize) -> Result<&'a [
         .and_then(|()| unsafe { slice(pointer, len) })
 }
 
-#[cfg(feature = "safety-e2e")]
 #[inline(always)]
 pub(super) unsafe fn message_mut<'a>(pointer: *mut u8, len: usize) -> Result<&'a mut [u8], Error> {
     // SAFETY: passed on to the caller.
@@ -85,7 +83,6 @@ pub(super) unsafe fn slice_mut<'a, T>(pointer: *mut T, len: usize) -> Result<&'a
     slice_pointer(pointer, len).map(|slice| unsafe { &mut *slice })
 }
 
-#[cfg(feature = "safety-e2e")]
 #[inline(always)]
 pub(super) fn flag(value: u8, otherwise: Error) -> Result<bool, Error> {
     require(value <= 1, otherwise).map(|()| value == 1)
@@ -93,7 +90,7 @@ pub(super) fn flag(value: u8, otherwise: Error) -> Result<bool, Error> {
 
 /// Writes a whole text and a NUL, or nothing. `len` gets the text's length either way.
 #[cfg(feature = "safety-e2e")]
-pub(super) unsafe fn text(
+pub(super) unsafe fn put_text(
     buffer: *mut core::ffi::c_char,
     capacity: usize,
     len: *mut usize,
@@ -112,11 +109,26 @@ pub(super) unsafe fn text(
     Ok(())
 }
 
-#[cfg(feature = "safety-e2e")]
 #[inline(always)]
 pub(super) unsafe fn array_mut<'a, const N: usize>(
     pointer: *mut u8,
 ) -> Result<&'a mut [u8; N], Error> {
     // SAFETY: as in `input`.
     check(pointer).map(|()| unsafe { &mut *pointer.cast() })
+}
+
+/// C's pointers, on their way to one of the library's threads.
+#[derive(Clone, Copy)]
+pub(super) struct Sent<T>(pub T);
+
+// SAFETY: the header's contract says which threads use what a caller has lent.
+unsafe impl<T> Send for Sent<T> {}
+// SAFETY: as above.
+unsafe impl<T> Sync for Sent<T> {}
+
+impl<T> Sent<T> {
+    /// Unlike the field, this makes a closure capture the whole.
+    pub fn get(self) -> T {
+        self.0
+    }
 }

@@ -2,11 +2,9 @@
 //! one consumer (pop, peek, release) may run at the same time, and either may be an interrupt. Both
 //! are wait-free and use 32-bit loads and stores alone.
 
-use super::nros_safety_result;
-use super::pointers::{call, message, preset, put, slice, slice_mut};
-use super::state::{self, state};
+use crate::ffi::prelude::*;
 use crate::queue::{Consumer, Producer, Queue, QueueStats};
-use crate::{Error, MAX_MESSAGE_LEN, copy_prefix, error::require};
+use crate::{MAX_MESSAGE_LEN, copy_prefix};
 use core::ops::ControlFlow;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 

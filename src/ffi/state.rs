@@ -9,7 +9,6 @@ use crate::error::require;
 const FAMILY: u32 = 0xe2e5_af00;
 
 /// Every type of state, numbered so that no two share a tag.
-#[cfg_attr(not(all(feature = "std", feature = "safety-e2e")), allow(dead_code))]
 pub(crate) enum Kind {
     Queue = 1,
     FrameSender,
@@ -113,7 +112,6 @@ pub(super) unsafe fn initialized<S: State>(storage: *const S) -> Result<*mut S::
 }
 
 /// The tag of the storage that holds this value.
-#[cfg(feature = "safety-e2e")]
 #[inline(always)]
 pub(super) unsafe fn tag_before(value: core::ptr::NonNull<()>) -> u32 {
     // SAFETY: no storage is aligned to more than 8, so every value lies at the same offset.
@@ -131,7 +129,6 @@ pub(super) unsafe fn shared<'a, S: State>(storage: *const S) -> Result<&'a S::Va
     unsafe { initialized(storage).map(|value| &*value) }
 }
 
-#[cfg(feature = "safety-e2e")]
 #[inline(always)]
 pub(super) unsafe fn exclusive<'a, S: State>(storage: *mut S) -> Result<&'a mut S::Value, Error> {
     // SAFETY: as in `shared`; the thread rules give the caller sole access.
@@ -139,7 +136,6 @@ pub(super) unsafe fn exclusive<'a, S: State>(storage: *mut S) -> Result<&'a mut 
 }
 
 /// Leaves the storage uninitialized, and gives where its value still lies.
-#[cfg(all(feature = "std", feature = "safety-e2e"))]
 pub(super) unsafe fn unseal<S: State>(storage: *mut S) -> Result<*mut S::Value, Error> {
     // SAFETY: as in `exclusive`.
     unsafe { initialized(storage).inspect(|_| (*storage.cast::<Tagged<S::Value>>()).tag = 0) }

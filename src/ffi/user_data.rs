@@ -2,10 +2,9 @@
 //! Every call refuses a size above 3 with NROS_SAFETY_USER_DATA_TOO_LARGE. The sub-TLV's layout comes
 //! from secondary sources and has not been tried against a real stack.
 
-use super::nros_safety_result;
-use super::pointers::{call, input, preset, put, slice, slice_mut};
+use crate::copy_prefix;
+use crate::ffi::prelude::*;
 use crate::user_data::{Tlv, UserData};
-use crate::{Error, copy_prefix};
 
 /// A plain value. All zeros is the empty one.
 #[derive(Clone, Copy)]

@@ -18,9 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[cfg(feature = "std")]
-mod monitor_thread;
-pub(crate) mod publisher;
+mod publisher;
 #[cfg(feature = "std")]
 mod shared_publisher;
 pub(crate) mod subscriber;
@@ -28,14 +26,13 @@ mod transport;
 #[cfg(feature = "std")]
 mod worker;
 
-pub use crate::{Health, channel::Sample};
-pub use publisher::{PublishError, Publisher, Receipt};
+pub use crate::{Health, channel::Sample, channel::outlet::Receipt};
+pub use publisher::{PublishError, Publisher};
 pub use subscriber::Subscriber;
 pub use transport::{Reader, Writer};
 #[cfg(feature = "std")]
 pub use {
-    crate::sync::Guard,
-    monitor_thread::MonitorThread,
+    crate::{supervision::MonitorThread, sync::Guard},
     shared_publisher::SharedPublisher,
     worker::{Failure, Worker, WorkerStats},
 };

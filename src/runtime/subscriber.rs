@@ -3,10 +3,10 @@
 use super::Reader;
 use crate::channel::backlog::Route;
 use crate::channel::inlet::{Inlet, Input};
-use crate::channel::{Sample, Supervision};
+use crate::channel::{Sample, Supervision, probe::take};
 use crate::supervision::{EventSink, Metrics, StateMachine, Watched};
 use crate::time::Clock;
-use crate::{ChannelState, Error, Health, Hint, Message, Validate, Verdict};
+use crate::{ChannelState, Error, Health, Message, Validate, Verdict};
 
 /// Receives messages of any format, and counts and reports everything that is wrong with them.
 #[derive(Debug)]
@@ -19,7 +19,8 @@ pub struct Subscriber<'m, V, R, C, K = fn(&[u8]) -> bool, E = ()> {
 /// Everything but the reader, whose message is on loan while it is checked.
 #[derive(Debug)]
 struct Checker<'m, V, C, K, E> {
-    inlet: Inlet<'m, V, C>,
+    inlet: Inlet<'m, V>,
+    clock: C,
     type_check: Option<K>,
     events: E,
 }
@@ -28,9 +29,13 @@ impl<'m, V: Validate, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>> Check
     #[inline(always)]
     fn handle(&mut self, input: Input, verdict: &mut Verdict) -> ChannelState {
         let (type_check, mut report) = (self.type_check.as_mut().map(|check| check as _), None);
-        let state = self.inlet.handle(input, type_check, verdict, &mut report);
+        let (clock, is_exact) = (&self.clock, || self.inlet.channel.ends().checks_age());
+        let times =
+            self.inlet.clocks(&input).read(|| clock.read_both(is_exact), || clock.monotonic_ns());
+        let state =
+            self.inlet.handle(&input, times, type_check, verdict, &mut report, V::validate_arrival);
         if let Some(report) = &report {
-            self.inlet.tell(report, verdict, &mut self.events);
+            self.inlet.tell(report, verdict, || clock.now_ns(), &mut self.events);
         }
         state
     }
@@ -40,46 +45,6 @@ impl<'m, V: Validate, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>> Check
         let mut verdict = Verdict::default();
         Sample { state: self.handle(input, &mut verdict), verdict, message }
     }
-}
-
-/// What one read gave. An inner `Err` is the length of a message that is too long to be looked at.
-pub(crate) type Read<'a, E> = Result<Option<Result<Message<'a>, usize>>, E>;
-
-/// Takes one message, and gives it with the channel's state. When late messages have stopped getting
-/// later, only a second read can tell a slow path from a queue that never empties; the first is
-/// then refused. `handle` says whether the subscriber may go on.
-#[inline(always)]
-pub(crate) fn take<'a, R, E>(
-    reader: &'a mut R,
-    read: impl for<'r> Fn(&'r mut R) -> Read<'r, E>,
-    is_probe_due: &mut bool,
-    verdict: &mut Verdict,
-    mut handle: impl FnMut(Input, &mut Verdict) -> Result<ChannelState, E>,
-) -> Result<Option<(Message<'a>, ChannelState)>, E> {
-    let mut step = |outcome: &Read<E>, route, verdict: &mut Verdict| match *outcome {
-        Ok(Some(message)) => handle(Input::Message(message, route), verdict).map(Some),
-        Ok(None) => handle(Input::NothingToRead, &mut Verdict::default()).map(|_| None),
-        Err(_) => handle(Input::ReadFailed, &mut Verdict::default()).map(|_| None),
-    };
-    let mut probed = None;
-    if core::mem::take(is_probe_due) {
-        let (outcome, mut refused) = (read(reader), Verdict::default());
-        let Some(state) = step(&outcome, Route::Probe, &mut refused)? else {
-            return outcome.map(|_| None);
-        };
-        probed = Some((refused, state));
-    }
-    let outcome = read(reader);
-    let route = if probed.is_some() { Route::ReadAfterProbe } else { Route::Read };
-    let state = step(&outcome, route, verdict)?;
-    *is_probe_due = verdict.hint == Hint::SteadyDelay;
-    Ok(match (outcome?.zip(state), probed) {
-        (Some((message, state)), _) => Some((message.unwrap_or_default(), state)),
-        (None, probed) => probed.map(|(refused, state)| {
-            *verdict = refused;
-            (Message::default(), state)
-        }),
-    })
 }
 
 /// Runs `take_one` up to `most` times, until it has nothing, and counts what it had.
@@ -110,11 +75,11 @@ impl<'m, V: Validate, R, C: Clock> Subscriber<'m, V, R, C> {
         metrics: &'m Metrics,
         clock: C,
     ) -> Result<Self, Error> {
-        let inlet = Inlet::new(receiver, Supervision::NONE, metrics, clock)?;
+        let inlet = Inlet::new(receiver, Supervision::NONE, metrics, || clock.monotonic_ns())?;
         Ok(Self {
             reader,
             is_probe_due: false,
-            checker: Checker { inlet, type_check: None, events: () },
+            checker: Checker { inlet, clock, type_check: None, events: () },
         })
     }
 }
@@ -127,25 +92,28 @@ impl<'m, V: Validate, R, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>>
         self,
         check: F,
     ) -> Subscriber<'m, V, R, C, F, E> {
-        let Self { reader, is_probe_due, checker: Checker { inlet, events, .. } } = self;
+        let Self { reader, is_probe_due, checker: Checker { inlet, clock, events, .. } } = self;
         Subscriber {
             reader,
             is_probe_due,
-            checker: Checker { inlet, type_check: Some(check), events },
+            checker: Checker { inlet, clock, type_check: Some(check), events },
         }
     }
 
     /// Reports each violation, and each change of state or liveness, to `events`.
     pub fn with_events<S: EventSink<'m>>(self, events: S) -> Subscriber<'m, V, R, C, K, S> {
-        let Self { reader, is_probe_due, checker: Checker { inlet, type_check, .. } } = self;
-        Subscriber { reader, is_probe_due, checker: Checker { inlet, type_check, events } }
+        let Self { reader, is_probe_due, checker: Checker { inlet, clock, type_check, .. } } = self;
+        Subscriber { reader, is_probe_due, checker: Checker { inlet, clock, type_check, events } }
     }
 
     /// Starts a watchdog now. Each silence is reported once, as a `timeout`, and makes the state
     /// machine invalid. It is looked at by every take, delivery and [`health`](Self::health). A
     /// payload that has waited longer than the timeout is not released.
     pub fn with_watchdog(mut self, timeout_ns: u64, watched: Watched) -> Result<Self, Error> {
-        self.checker.inlet.watch(timeout_ns, watched).map(|()| self)
+        self.checker
+            .inlet
+            .watch(timeout_ns, watched, self.checker.clock.monotonic_ns())
+            .map(|()| self)
     }
 
     /// Feeds every verdict to `machine`. Samples then give a payload only while it is valid.

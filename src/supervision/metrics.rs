@@ -206,6 +206,7 @@ impl<'m> Recorder<'m> {
         }
     }
 
+    #[cold]
     fn record_fully(&mut self, state: ChannelState, verdict: &Verdict) {
         let usable = verdict.is_usable();
         self.add(&[

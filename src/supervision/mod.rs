@@ -3,6 +3,8 @@
 mod copies;
 mod events;
 mod metrics;
+#[cfg(feature = "std")]
+mod monitor_thread;
 mod rate;
 mod render;
 mod report;
@@ -14,6 +16,8 @@ mod window;
 pub use crate::{ChannelState, Liveness};
 pub use events::{Event, EventLog, EventSink};
 pub use metrics::{Metrics, Recorder, Snapshot};
+#[cfg(feature = "std")]
+pub use monitor_thread::MonitorThread;
 pub use rate::{Alert, RateConfig, RateMonitor};
 pub use state_machine::{StateLimits, StateMachine, StateMachineConfig};
 pub use topic::Topic;
@@ -21,7 +25,7 @@ pub use watchdog::{Watchdog, Watched};
 pub use window::Window;
 
 pub(crate) use copies::Copies;
-pub(crate) use report::{Change, Report, SenderName};
+pub(crate) use report::{Report, SenderName};
 pub(crate) use state_machine::Machine;
 pub(crate) use watchdog::Timer;
 pub(crate) use window::WideWindow;

@@ -5,6 +5,8 @@
 mod firmware;
 #[cfg(feature = "std")]
 mod hosted;
+#[cfg(feature = "ffi")]
+mod turns;
 
 #[cfg(not(feature = "std"))]
 use firmware::RawLock;
@@ -12,11 +14,12 @@ use firmware::RawLock;
 use hosted::RawLock;
 #[cfg(feature = "std")]
 pub(crate) use hosted::{Process, Signal};
+#[cfg(feature = "ffi")]
+pub(crate) use turns::{Life, Patience, Turn, Turns};
 
 use crate::Error;
 use core::cell::UnsafeCell;
 use core::marker::PhantomData;
-use core::ptr::NonNull;
 
 #[derive(Debug)]
 pub(crate) struct Lock<T> {
@@ -30,9 +33,8 @@ unsafe impl<T: Send> Sync for Lock<T> {}
 /// Sole access to a value, until this is dropped. It stays on the thread that took it.
 #[derive(Debug)]
 pub struct Guard<'a, T> {
-    /// Not a reference, because a callback may free a lock whose guard is then forgotten.
-    lock: NonNull<Lock<T>>,
-    lifetime: PhantomData<&'a mut T>,
+    lock: &'a Lock<T>,
+    not_send: PhantomData<*mut T>,
 }
 
 impl<T> Lock<T> {
@@ -44,33 +46,8 @@ impl<T> Lock<T> {
     /// there would be one.
     #[inline(always)]
     pub fn lock(&self) -> Result<Guard<'_, T>, Error> {
-        self.guard(self.raw.try_lock() || self.raw.wait(None))
-    }
-
-    #[cfg(feature = "ffi")]
-    #[inline(always)]
-    pub fn try_lock(&self) -> Result<Guard<'_, T>, Error> {
-        self.guard(self.raw.try_lock())
-    }
-
-    #[cfg(feature = "ffi")]
-    pub fn lock_within(&self, limit: core::time::Duration) -> Result<Guard<'_, T>, Error> {
-        self.guard(self.raw.try_lock() || self.raw.wait(Some(limit)))
-    }
-
-    #[cfg(feature = "ffi")]
-    pub fn is_held_by_this_thread(&self) -> bool {
-        self.raw.is_ours()
-    }
-
-    #[cfg(all(feature = "ffi", feature = "std"))]
-    pub fn as_ptr(&self) -> *mut T {
-        self.value.get()
-    }
-
-    #[inline(always)]
-    fn guard(&self, is_taken: bool) -> Result<Guard<'_, T>, Error> {
-        is_taken.then(|| Guard { lock: self.into(), lifetime: PhantomData }).ok_or(Error::Busy)
+        let is_taken = self.raw.try_lock() || self.raw.wait(None);
+        is_taken.then(|| Guard { lock: self, not_send: PhantomData }).ok_or(Error::Busy)
     }
 }
 
@@ -79,8 +56,8 @@ impl<T> core::ops::Deref for Guard<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: the lock outlives its guard, and is held.
-        unsafe { &*self.lock.as_ref().value.get() }
+        // SAFETY: the lock is held.
+        unsafe { &*self.lock.value.get() }
     }
 }
 
@@ -88,14 +65,13 @@ impl<T> core::ops::DerefMut for Guard<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: as in `deref`.
-        unsafe { &mut *self.lock.as_ref().value.get() }
+        unsafe { &mut *self.lock.value.get() }
     }
 }
 
 impl<T> Drop for Guard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: as in `deref`.
-        unsafe { self.lock.as_ref() }.raw.unlock();
+        self.lock.raw.unlock();
     }
 }

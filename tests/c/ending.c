@@ -19,7 +19,7 @@ static void spoil_and_free(void *storage, size_t size) {
 }
 
 static void end_subscriber(void) {
-    OK(nros_safety_subscriber_end(&in->subscriber));
+    OK(nros_safety_end(&in->subscriber));
     spoil_and_free(in, sizeof *in);
     in = NULL;
 }
@@ -79,7 +79,8 @@ static void a_subscriber_ends_in_its_callbacks(void) {
     while (in != NULL && result == NROS_SAFETY_OK) {
         result = nros_safety_subscriber_health(&in->subscriber, &health);
     }
-    CHECK(in == NULL && result == NROS_SAFETY_CLOSED);
+    CHECK(in == NULL && result == NROS_SAFETY_OK &&
+          health.liveness == NROS_SAFETY_LIVENESS_NEVER_SPOKE);
 
     in = new_inbox((nros_safety_subscriber_config){.transport.read = read_junk});
     OK(nros_safety_subscriber_dispatch(&in->subscriber, 5, end_from_sample, NULL, &count, NULL));
@@ -93,7 +94,7 @@ static int32_t count_close(void *context) {
 }
 
 static void end_publisher(outbox *out) {
-    seen.result = nros_safety_publisher_end(&out->publisher);
+    seen.result = nros_safety_end(&out->publisher);
     spoil_and_free(out, sizeof *out);
 }
 
@@ -129,7 +130,7 @@ static void end_worker_at_first_failure(void *context, const nros_safety_failure
     outbox *out = context;
     (void)failure;
     if (seen.failures++ == 0) {
-        seen.result = nros_safety_worker_end(&out->worker);
+        seen.result = nros_safety_end(&out->worker);
         memset(&out->worker, 0xa5, sizeof out->worker);
         sem_post(&has_ended);
     }
@@ -145,9 +146,7 @@ static outbox *fail_three_times(void (*on_failure)(void *, const nros_safety_fai
         OK(nros_safety_worker_enqueue(&out->worker, NULL, 0));
     }
     OK(nros_safety_worker_start(&out->worker));
-    for (int index = 0; index < 3; index++) {
-        gate_open(&held);
-    }
+    gate_open(&held);
     sem_wait(&has_ended);
     CHECK(seen.result == NROS_SAFETY_OK && seen.failures == 3);
     return out;
@@ -162,29 +161,46 @@ static void a_worker_ends_in_its_failure_callback(void) {
     end_outbox(out);
 }
 
-static int32_t try_to_end_from_write(void *context, const nros_safety_message *message) {
-    outbox *out = context;
+static int32_t end_from_workers_write(void *out, const nros_safety_message *message) {
     (void)message;
-    seen.result = nros_safety_publisher_end(&out->publisher);
-    return 0;
+    gate_pass(&held);
+    end_publisher(out);
+    sem_post(&has_ended);
+    return -1;
 }
 
-/* Nobody would be left to hear what became of the message that is being written. */
-static void a_worker_does_not_end_in_mid_write(void) {
-    outbox *out =
-        new_outbox((nros_safety_publisher_config){.transport.write = try_to_end_from_write});
-    add_worker(out, ignore_failure);
-    OK(nros_safety_worker_enqueue(&out->worker, NULL, 0));
-    OK(nros_safety_worker_stop(&out->worker));
-    GIVES(seen.result, BUSY);
-    end_outbox(out);
+static void count_abandoned(void *context, const nros_safety_failure *failure) {
+    (void)context;
+    seen.failures += failure->result == NROS_SAFETY_ABANDONED;
+}
+
+static void a_worker_ends_in_mid_write(void) {
+    memset(&seen, 0, sizeof seen);
+    outbox *out = new_outbox((nros_safety_publisher_config){
+        .transport.write = end_from_workers_write, .transport.close = count_close});
+    add_worker(out, count_abandoned);
+    for (int index = 0; index < 3; index++) {
+        OK(nros_safety_worker_enqueue(&out->worker, NULL, 0));
+    }
+    OK(nros_safety_worker_start(&out->worker));
+    gate_open(&held);
+    sem_wait(&has_ended);
+    CHECK(seen.result == NROS_SAFETY_OK && seen.failures == 2 && seen.closes == 1);
+}
+
+static void only_what_can_end_is_ended(void) {
+    nros_safety_frame_sender sender = {{0}};
+    GIVES(nros_safety_end(NULL), NULL_POINTER);
+    GIVES(nros_safety_end(&sender), NOT_INITIALIZED);
+    OK(nros_safety_frame_sender_init(&sender, &(nros_safety_frame_config){0}));
+    GIVES(nros_safety_end(&sender), WRONG_TYPE);
 }
 
 static void end_from_alert(void *monitor, const nros_safety_alert *alert) {
     (void)alert;
     gate_pass(&held);
-    seen.result = nros_safety_subscriber_end(&in->subscriber);
-    seen.result |= nros_safety_monitor_thread_end(monitor);
+    seen.result = nros_safety_end(&in->subscriber);
+    seen.result |= nros_safety_end(monitor);
     spoil_and_free(monitor, sizeof(nros_safety_monitor_thread));
     spoil_and_free(in, sizeof *in);
     sem_post(&has_ended);
@@ -207,6 +223,7 @@ void test_ending(void) {
     a_subscriber_ends_in_its_callbacks();
     a_publisher_ends_in_its_write();
     a_worker_ends_in_its_failure_callback();
-    a_worker_does_not_end_in_mid_write();
+    a_worker_ends_in_mid_write();
+    only_what_can_end_is_ended();
     a_monitor_ends_in_its_alert();
 }

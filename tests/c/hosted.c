@@ -55,12 +55,12 @@ void add_worker(outbox *out, void (*on_failure)(void *, const nros_safety_failur
 }
 
 void end_inbox(inbox *in) {
-    OK(nros_safety_subscriber_end(&in->subscriber));
+    OK(nros_safety_end(&in->subscriber));
     free(in);
 }
 
 void end_outbox(outbox *out) {
-    OK(nros_safety_publisher_end(&out->publisher));
+    OK(nros_safety_end(&out->publisher));
     free(out);
 }
 

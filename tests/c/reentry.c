@@ -25,7 +25,8 @@ static void reenter_from_event(void *context, const nros_safety_event *event) {
 }
 
 static int32_t reenter_from_read(void *context, nros_safety_message *message) {
-    call_with_the_same_sample();
+    GIVES(nros_safety_subscriber_take_validated(&in->subscriber, &sample), BUSY);
+    calls++;
     return read_junk(context, message);
 }
 
@@ -49,8 +50,7 @@ static int64_t reenter_from_clock(void *context) {
     (void)context;
     OK(nros_safety_worker_get_stats(&out->worker, &stats));
     GIVES(nros_safety_worker_enqueue(&out->worker, NULL, 0), BUSY);
-    GIVES(nros_safety_worker_stop(&out->worker), BUSY);
-    GIVES(nros_safety_worker_end(&out->worker), BUSY);
+    GIVES(nros_safety_worker_destroy(&out->worker), BUSY);
     calls++;
     return 1;
 }

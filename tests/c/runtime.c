@@ -74,6 +74,8 @@ static void exchange(void) {
     nros_safety_snapshot snapshot;
     int32_t error = 0;
     size_t count = 0;
+    static const char failed[] = "transport_error: reading from the transport failed with -3";
+    char sentence[sizeof failed];
     memset(&wire, 0, sizeof wire);
 
     OK(nros_safety_publisher_publish(&publisher, brake, 2, &receipt));
@@ -99,13 +101,17 @@ static void exchange(void) {
     GIVES(nros_safety_subscriber_dispatch(&subscriber, 9, count_sample, NULL, NULL, &error),
           TRANSPORT_FAILED);
     CHECK(error == -3);
+    wire.waiting = -3;
+    GIVES(nros_safety_subscriber_take_validated(&subscriber, &sample), TRANSPORT_FAILED);
+    OK(nros_safety_sample_explain(&sample, sentence, sizeof sentence, NULL));
+    CHECK(memcmp(sentence, failed, sizeof failed) == 0);
     OK(nros_safety_subscriber_note_transport_error(&subscriber));
     OK(nros_safety_subscriber_no_new_data(&subscriber, &sample));
 
     OK(nros_safety_subscriber_snapshot(&subscriber, &snapshot));
     CHECK(snapshot.usable == 2 && snapshot.lost == 2 &&
-          snapshot.counts[NROS_SAFETY_STATUS_TRANSPORT_ERROR] == 2);
-    CHECK(wire.events == 6);
+          snapshot.counts[NROS_SAFETY_STATUS_TRANSPORT_ERROR] == 3);
+    CHECK(wire.events == 7);
     GIVES(nros_safety_publisher_close(&publisher, &error), TRANSPORT_FAILED);
     CHECK(error == -7);
     OK(nros_safety_publisher_close(&publisher, NULL));

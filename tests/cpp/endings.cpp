@@ -1,13 +1,9 @@
 // Objects that end out of order, or from their own callbacks. Most faults here need a sanitizer.
 #include "tests.hpp"
-#include <csignal>
 #include <future>
 #include <memory>
 #include <string>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <thread>
-#include <unistd.h>
 
 using namespace nros::safety;
 using namespace std::chrono_literals;
@@ -20,7 +16,7 @@ FrameConfig Frames() { return {1, 2}; }
 RateConfig AnyCrcFailure() { return RateConfig(1ms).Threshold(Status::kCrcFailure, 1); }
 std::int32_t Refuse(const Message & /*message*/) { return -1; }
 
-// A callback's captures end with its object, so the callbacks here do all their work in this call.
+// Ends an object from a callback, which then throws if it is told to.
 class Ender {
   public:
     explicit Ender(bool throws) : throws_(throws) {}
@@ -202,69 +198,167 @@ void ASubscriberEndsBeforeItsMonitor() {
     FAILS(monitor.Watch(second, AnyCrcFailure()), kStopped);
 }
 
-// Whether `body`, in a child process, aborts and says `words` on stderr.
-template <typename Body> bool AbortsSaying(const char *words, Body body) {
-    int ends[2] = {};
-    CHECK(pipe(ends) == 0);
-    const pid_t child = fork();
-    if (child == 0) {
-        const rlimit no_core_file{};
-        setrlimit(RLIMIT_CORE, &no_core_file);
-        dup2(ends[1], STDERR_FILENO);
-        body();
-        _exit(0);
+// The calls are the watchdog's start, a message's two times, and an event's.
+void ASubscriberEndsFromItsClock(int call, bool throws) {
+    Ender ender(throws);
+    std::unique_ptr<Subscriber> subscriber;
+    int calls = 0;
+    SubscriberConfig config;
+    config.clocks.now = config.clocks.monotonic = [&] {
+        if (calls++ == call && subscriber) {
+            ender.End(subscriber);
+        }
+        return 0s;
+    };
+    config.watchdog = 1s;
+    config.on_event = [&](const Event &) { CHECK(subscriber != nullptr); };
+    subscriber = std::make_unique<Subscriber>(Frames(), config);
+    if (call == 0) {
+        calls = 0;
+        FAILS(subscriber->GetHealth(), kClosed);
+    } else {
+        CHECK(!subscriber->Deliver({kDamaged, {}}).IsUsable());
     }
-    close(ends[1]);
-    int status = 0;
-    waitpid(child, &status, 0);
-    std::array<char, 256> said{};
-    const bool has_spoken = read(ends[0], said.data(), said.size() - 1) > 0;
-    close(ends[0]);
-    return WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT && has_spoken &&
-           strstr(said.data(), words) != nullptr;
+    CHECK(ender.HasEnded() && calls == call + 1);
 }
 
-void WhatCannotEndStopsTheProgram() {
-    CHECK(AbortsSaying("a Subscriber was destroyed", [] {
-        std::unique_ptr<Subscriber> subscriber;
-        SubscriberConfig config;
-        config.type_check = [&](Bytes) {
-            subscriber.reset();
-            return true;
-        };
-        subscriber = std::make_unique<Subscriber>(Frames(), config);
-        FrameHeader frame{};
-        FrameSender(Frames()).Protect(frame, Now()).Value();
-        static_cast<void>(subscriber->Deliver({frame, {}}));
-    }));
-    CHECK(AbortsSaying("a Publisher was destroyed", [] {
-        std::unique_ptr<Publisher<32>> publisher;
-        Clocks clocks;
-        clocks.now = [&] {
-            publisher.reset();
-            return 0s;
-        };
-        publisher = std::make_unique<Publisher<32>>(Frames(), Refuse, clocks);
-        static_cast<void>(publisher->Publish({}));
-    }));
-    CHECK(AbortsSaying("a Worker was destroyed", [] {
-        std::unique_ptr<Worker> worker;
-        Publisher<32> publisher(Frames(), [&](const Message &) {
-            worker.reset();
-            return 0;
-        });
-        worker = std::make_unique<Worker>(publisher, 1, 0, [](const Failure &) {});
-        worker->Start().Value();
-        static_cast<void>(worker->Enqueue({}));
-        std::this_thread::sleep_for(30s);
-    }));
+template <typename Sender, typename Format>
+void ASubscriberEndsFromItsTypeCheck(const Format &format, bool throws) {
+    Ender ender(throws);
+    std::unique_ptr<Subscriber> subscriber;
+    SubscriberConfig config;
+    config.type_check = [&](Bytes) {
+        ender.End(subscriber);
+        return true;
+    };
+    subscriber = std::make_unique<Subscriber>(format, config);
+    Sender sender(format);
+    Publisher<32> publisher(sender, [&](const Message &message) {
+        FAILS(subscriber->Deliver(message).Payload(), kClosed);
+        return 0;
+    });
+    WORKS(publisher.Publish(1));
+    CHECK(ender.HasEnded());
+}
+
+Clocks Ending(const Callable<void()> &end) {
+    Clocks clocks;
+    clocks.now = [kept = std::make_shared<Callable<void()>>(end)] {
+        (*kept)();
+        return 0s;
+    };
+    return clocks;
+}
+
+void APublisherEndsFromItsClock(bool throws) {
+    Ender ender(throws);
+    std::unique_ptr<Publisher<32>> publisher;
+    publisher =
+        std::make_unique<Publisher<32>>(Frames(), Refuse, Ending([&] { ender.End(publisher); }));
+    FAILS(publisher->Publish({}), kClosed);
+    CHECK(ender.HasEnded());
+}
+
+void APublisherEndsFromItsClose(bool throws) {
+    Ender ender(throws);
+    std::unique_ptr<Publisher<32>> publisher;
+    int closes = 0;
+    Transport transport;
+    transport.write = Refuse;
+    transport.close = [&] {
+        ++closes;
+        ender.End(publisher);
+        return 0;
+    };
+    publisher = std::make_unique<Publisher<32>>(Frames(), transport);
+    CHECK(publisher->Close().HasValue() != throws && ender.HasEnded() && closes == 1);
+}
+
+// A publisher and its worker, with three messages queued.
+struct Pair {
+    Pair(const Callable<std::int32_t(const Message &)> &write,
+         const Callable<void(const Failure &)> &on_failure) {
+        Transport transport;
+        transport.write = write;
+        publisher = std::make_unique<Publisher<32>>(Frames(), transport);
+        worker = std::make_unique<Worker>(*publisher, 4, 0, on_failure);
+        for (int index = 0; index < 3; ++index) {
+            WORKS(worker->Enqueue({}));
+        }
+    }
+
+    void End(bool the_publisher) { the_publisher ? publisher.reset() : worker.reset(); }
+
+    std::unique_ptr<Publisher<32>> publisher;
+    std::unique_ptr<Worker> worker;
+};
+
+void AWorkersWriteEnds(bool the_publisher, bool throws) {
+    Ender ender(throws);
+    int abandoned = 0;
+    Pair pair(
+        [&](const Message &) {
+            the_publisher ? ender.End(pair.publisher) : ender.End(pair.worker);
+            return -1;
+        },
+        [&](const Failure &failure) { abandoned += failure.error == Errc::kAbandoned ? 1 : 100; });
+    WORKS(pair.worker->Start());
+    ender.Wait();
+    CHECK(abandoned == 2);
+}
+
+void AWorkersClockEnds(bool the_publisher, bool throws) {
+    Ender ender(throws);
+    std::unique_ptr<Publisher<32>> publisher;
+    std::unique_ptr<Worker> worker;
+    const auto end = [&] { the_publisher ? ender.End(publisher) : ender.End(worker); };
+    publisher = std::make_unique<Publisher<32>>(Frames(), Refuse, Ending(end));
+    worker = std::make_unique<Worker>(*publisher, 4, 0, [](const Failure &) {});
+    FAILS(worker->Enqueue({}), kClosed);
+    CHECK(ender.HasEnded());
+}
+
+// The callback runs again inside the first reset, and goes on using its captures after both.
+void AFailureEndsBoth(bool publisher_first) {
+    int failures = 0;
+    std::atomic<int> returns{0};
+    Pair pair(Refuse, [&](const Failure &) {
+        ++failures;
+        pair.End(publisher_first);
+        pair.End(!publisher_first);
+        ++returns;
+    });
+    WORKS(pair.worker->Start());
+    while (returns < 3) {
+        std::this_thread::yield();
+    }
+    CHECK(failures == 3 && !pair.worker && !pair.publisher);
+}
+
+void AFailureEndsOneWhileTheOtherIsEnding(bool the_publisher) {
+    int failures = 0;
+    Pair pair(Refuse, [&](const Failure &) {
+        ++failures;
+        pair.End(the_publisher);
+    });
+    pair.End(!the_publisher);
+    CHECK(failures == 3 && !pair.worker && !pair.publisher);
+}
+
+void AFailureEndsTheWorkerThatIsBeingStopped() {
+    Pair pair(Refuse, [&](const Failure &) { pair.worker.reset(); });
+    WORKS(pair.worker->Stop());
+    CHECK(!pair.worker);
 }
 
 } // namespace
 
 void TestEndings() {
-    // First, because a thread that ends itself may still hold a lock that a child would inherit.
-    WhatCannotEndStopsTheProgram();
+    AFailureEndsBoth(false);
+    AFailureEndsBoth(true);
+    AFailureEndsOneWhileTheOtherIsEnding(false);
+    AFailureEndsOneWhileTheOtherIsEnding(true);
+    AFailureEndsTheWorkerThatIsBeingStopped();
     APublisherEndsBeforeItsWorker();
     DestroyDoesNotWaitForAStuckWrite();
     ASubscriberEndsBeforeItsMonitor();
@@ -272,10 +366,19 @@ void TestEndings() {
         for (const From from : {From::kRead, From::kOnEvent, From::kOnSample}) {
             ASubscriberEnds(from, throws);
         }
+        for (int call = 0; call < 4; ++call) {
+            ASubscriberEndsFromItsClock(call, throws);
+        }
+        ASubscriberEndsFromItsTypeCheck<FrameSender>(Frames(), throws);
+        ASubscriberEndsFromItsTypeCheck<AutosarSender>(AutosarConfig(kProfile04, 1), throws);
         APublisherEndsFromItsWrite(throws);
+        APublisherEndsFromItsClock(throws);
+        APublisherEndsFromItsClose(throws);
         ARateMonitorEndsFromItsPoll(throws);
         for (const bool what_it_serves : {false, true}) {
             AFailureEnds(what_it_serves, throws);
+            AWorkersWriteEnds(what_it_serves, throws);
+            AWorkersClockEnds(what_it_serves, throws);
             AnAlertEnds(what_it_serves, throws);
         }
     }

@@ -137,9 +137,39 @@ void ARefusedConfigNamesItsField() {
     FAILS(Publisher<>(Gid{}, Transport()).InitResult(), kBadTransport);
 }
 
+template <typename Small, typename Format> void RoomForOneFormatIsEnough(const Format &format) {
+    static_assert(sizeof(Small) < sizeof(Subscriber) / 3, "it has no room for other formats");
+    Small subscriber(format);
+    AnySubscriber &any = subscriber;
+    Publisher<32> publisher(
+        format, [&](const Message &message) { return any.Deliver(message).IsValid() ? 0 : 1; });
+    WORKS(publisher.Publish(1));
+}
+
+// In profile 1 each cycle without a good frame allows a larger jump, so a check must count once.
+void ATypeCheckLeavesTheAllowedJumpAlone() {
+    AutosarConfig format(kProfile01, 1);
+    format.max_len = 8;
+    SubscriberConfig config;
+    config.type_check = [](Bytes) { return true; };
+    AutosarSubscriber subscriber(format, config);
+    AutosarSender sender(format);
+    Buffer frame(8);
+    const auto deliver = [&](std::uint32_t counter) {
+        WORKS(sender.SetCounter(counter));
+        WORKS(sender.Protect(frame));
+        return subscriber.Deliver({frame, {}}).GetStatus();
+    };
+    CHECK(deliver(0) == Status::kInitial && deliver(1) == Status::kOk);
+    CHECK(deliver(3) == Status::kWrongSequence);
+}
+
 } // namespace
 
 void TestOwnership() {
+    RoomForOneFormatIsEnough<FrameSubscriber>(FrameConfig(1, 2));
+    RoomForOneFormatIsEnough<AutosarSubscriber>(Profile4(1));
+    ATypeCheckLeavesTheAllowedJumpAlone();
     ReceiversGrowAndShiftInAVector();
     SendersShiftInAVector();
     ALentReceiverIsAProxy();

@@ -155,4 +155,5 @@ fn hosted(h: &mut Header) {
         .items(&["runtime/worker/mod.rs", "ffi/e2e/worker.rs"]);
     h.section("Hosted: monitor thread", "ffi/e2e/monitor_thread.rs")
         .items(&["ffi/e2e/monitor_thread.rs"]);
+    h.section("Hosted: ending", "ffi/e2e/ending.rs").items(&["ffi/e2e/ending.rs"]);
 }

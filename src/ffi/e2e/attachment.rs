@@ -5,10 +5,7 @@ use super::source::{self, limits, nros_safety_source};
 use super::transport::nros_safety_message;
 use super::verdict;
 use crate::attachment::{self, Config, Gid, Receiver, Sender};
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{array_mut, call, flag, input, message};
-use crate::ffi::state::{self, state};
-use crate::{Error, Validate, Verdict};
+use crate::ffi::prelude::*;
 
 /// What a receiver accepts. The fields without a comment are as in nros_safety_frame_config.
 #[repr(C)]

@@ -11,10 +11,7 @@ use super::transport::nros_safety_message;
 use super::watchdog::nros_safety_watchdog_config;
 use crate::autosar::{Framing, Receiver, Sender};
 use crate::channel::{Channel, Rules, Supervision};
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{array_mut, call, input, message_mut, preset};
-use crate::ffi::state::{self, state};
-use crate::{Error, Health, Protect, Validate, Verdict};
+use crate::ffi::prelude::*;
 
 /// What watches a channel. All zeros is nothing.
 #[repr(C)]
@@ -178,7 +175,7 @@ pub unsafe extern "C" fn nros_safety_channel_receive(
             return Ok(());
         };
         let state = channel.receive_into(message, now_ns, monotonic_ns, &mut sample.verdict);
-        sample.complete(message.unwrap_or_default(), state);
+        nros_safety_sample::complete(sample, message.unwrap_or_default(), state);
         Ok(())
     })
 }

@@ -4,11 +4,9 @@
 use super::source::{self, limits, nros_safety_source};
 use super::transport::nros_safety_message;
 use super::verdict;
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{array_mut, call, flag, input, message, message_mut};
-use crate::ffi::state::{self, state};
+use crate::Arrival;
+use crate::ffi::prelude::*;
 use crate::frame::{self, Config, HEADER_LEN, Receiver, Sender, Senders};
-use crate::{Arrival, Error, Validate, Verdict};
 
 /// One channel. A sender reads only the two IDs.
 #[repr(C)]

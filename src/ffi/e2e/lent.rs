@@ -1,9 +1,7 @@
 //! Senders and receivers of any format in the caller's storage. Their tags are checked at every use.
 
-use crate::ffi::state::{self, State};
-use crate::{
-    Arrival, Error, Message, Outgoing, Protect, Protected, TypeCheck, Validate, Verdict, attachment,
-};
+use crate::ffi::prelude::*;
+use crate::{Arrival, Message, Outgoing, Protected, TypeCheck, attachment};
 use core::ptr::NonNull;
 
 pub(crate) struct Lent<T: ?Sized> {
@@ -14,9 +12,6 @@ pub(crate) struct Lent<T: ?Sized> {
 
 pub(crate) type LentSender = Lent<dyn Protect>;
 pub(crate) type LentReceiver = Lent<dyn Validate>;
-
-// SAFETY: the header's contract gives the borrower sole use of the value during its calls.
-unsafe impl<T: ?Sized> Send for Lent<T> {}
 
 impl<T: ?Sized> Lent<T> {
     /// `erase` forgets the format, and `uses_time` asks the value. NULL is kept if it `may_lack`.
@@ -42,6 +37,35 @@ impl<T: ?Sized> Lent<T> {
             self.value
                 .filter(|value| state::tag_before(value.cast()) == self.tag)
                 .map(|mut value| body(value.as_mut()))
+        }
+    }
+}
+
+impl LentReceiver {
+    /// The receiver, if it is of this format.
+    #[inline(always)]
+    pub fn format<S: State>(&mut self) -> Option<&mut S::Value> {
+        // SAFETY: as in `with`; the tag says what the value is.
+        unsafe {
+            self.value
+                .filter(|value| state::tag_before(value.cast()) == S::TAG)
+                .map(|value| value.cast().as_mut())
+        }
+    }
+
+    /// Validates with this format's code inlined, except on firmware, where one copy must do.
+    #[inline(always)]
+    pub fn validate_as<S: State<Value: Validate>>(
+        &mut self,
+        message: Message,
+        arrival: &Arrival,
+        check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        if !cfg!(feature = "std") {
+            self.validate_arrival(message, arrival, check, verdict);
+        } else if let Some(receiver) = self.format::<S>() {
+            receiver.validate_arrival(message, arrival, check, verdict);
         }
     }
 }

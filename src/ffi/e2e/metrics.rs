@@ -1,10 +1,8 @@
 //! A subscriber's counts and events, and the counts as text.
 
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{self, call, slice};
+use crate::Liveness;
+use crate::ffi::prelude::*;
 use crate::supervision::{Snapshot, check_topics, write_json, write_prometheus};
-use crate::{ChannelState, Error, Liveness, error::require};
-use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
 /// Snapshots that have been in C's hands, so that they may hold anything.
@@ -51,7 +49,7 @@ pub unsafe extern "C" fn nros_safety_snapshot_to_json(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let snapshot = checked_one(snapshot)?;
-        pointers::text(buffer, capacity, len, &|text| write_json(snapshot, text))
+        put_text(buffer, capacity, len, &|text| write_json(snapshot, text))
     })
 }
 
@@ -69,6 +67,6 @@ pub unsafe extern "C" fn nros_safety_snapshot_to_prometheus(
     call(|| unsafe {
         let snapshots = checked(snapshots, count)?;
         check_topics(snapshots)?;
-        pointers::text(buffer, capacity, len, &|text| write_prometheus(snapshots, text))
+        put_text(buffer, capacity, len, &|text| write_prometheus(snapshots, text))
     })
 }

@@ -4,6 +4,9 @@ pub mod attachment;
 pub mod autosar;
 pub mod autosar_profiles;
 pub mod channel;
+mod checker;
+#[cfg(feature = "std")]
+pub mod ending;
 pub mod frame;
 mod lent;
 pub mod metrics;
@@ -22,7 +25,6 @@ pub mod subscriber_state;
 pub mod system_clock;
 pub mod time;
 pub mod transport;
-mod turns;
 pub mod verdict;
 pub mod watchdog;
 #[cfg(feature = "std")]

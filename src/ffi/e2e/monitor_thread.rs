@@ -1,16 +1,10 @@
 //! A thread that runs a rate monitor on the counts of each of any number of subscribers.
 
 use super::rate_monitor::nros_safety_alert_callback;
-use super::registry::REGISTRY;
-use super::subscriber::nros_safety_subscriber;
-use super::worker::Context;
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, input};
-use crate::ffi::state::{self, state};
-use crate::runtime::MonitorThread;
-use crate::supervision::{Alert, Metrics, RateConfig};
-use crate::{Error, error::require};
-use core::ffi::c_void;
+use super::registry::USES;
+use super::subscriber_state::nros_safety_subscriber;
+use crate::ffi::prelude::*;
+use crate::supervision::{Alert, MonitorThread, RateConfig};
 
 /// A monitor thread's state. It must stay where it was initialized.
 #[repr(C)]
@@ -33,19 +27,19 @@ pub unsafe extern "C" fn nros_safety_monitor_thread_init(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let (on_alert, context) = (on_alert.ok_or(Error::NullPointer)?, Context::new(context));
+        let (on_alert, context) = (on_alert.ok_or(Error::NullPointer)?, Sent(context));
         let (metrics, config) = (&state::shared(subscriber)?.metrics, input(config)?);
-        let mut registry = REGISTRY.lock()?;
-        require(!registry.monitors.contains(&monitor), Error::InUse)?;
+        let mut uses = USES.lock()?;
+        require(!uses.has(monitor), Error::InUse)?;
         state::init(monitor, || {
             let alert = move |alert: &Alert<'_>| {
                 // An alert may use the monitor, so it waits until the storage is sealed.
-                drop(REGISTRY.lock());
+                drop(USES.lock());
                 on_alert(context.get(), alert);
             };
             MonitorThread::start(metrics, config, alert).map(Some)
         })?;
-        registry.monitors.push(monitor);
+        uses.add(monitor, subscriber);
         Ok(())
     })
 }
@@ -61,15 +55,21 @@ pub unsafe extern "C" fn nros_safety_monitor_thread_watch(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let thread = state::shared(monitor)?.as_ref().ok_or(Error::Stopped)?;
-        thread.watch(&state::shared(subscriber)?.metrics, input(config)?)
+        thread.watch(&state::shared(subscriber)?.metrics, input(config)?)?;
+        USES.lock().map(|mut uses| uses.add(monitor, subscriber))
     })
 }
 
-pub(super) fn unwatch_everywhere(metrics: &Metrics) -> Result<(), Error> {
-    for &monitor in &REGISTRY.lock()?.monitors {
-        // SAFETY: a monitor lives as long as it is in the registry. A forked child's watches nothing.
-        unsafe { state::shared(monitor) }?.iter().for_each(|thread| _ = thread.unwatch(metrics));
+pub(super) unsafe fn unwatch_everywhere(
+    subscriber: *mut nros_safety_subscriber,
+) -> Result<(), Error> {
+    let mut uses = USES.lock()?;
+    for monitor in uses.users_of::<nros_safety_monitor_thread, _>(subscriber) {
+        // SAFETY: a monitor lives as long as it is in the list. A forked child's watches nothing.
+        let (thread, stored) = unsafe { (state::shared(monitor)?, state::shared(subscriber)?) };
+        thread.iter().for_each(|thread| _ = thread.unwatch(&stored.metrics));
     }
+    uses.forget(subscriber);
     Ok(())
 }
 
@@ -80,24 +80,18 @@ pub unsafe extern "C" fn nros_safety_monitor_thread_stop(
     monitor: *mut nros_safety_monitor_thread,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    unsafe {
-        match state::shared(monitor) {
-            Ok(Some(thread)) if thread.is_own_thread() => Error::Busy as nros_safety_result,
-            _ => nros_safety_monitor_thread_end(monitor),
-        }
-    }
+    call(|| unsafe {
+        require(!state::shared(monitor)?.iter().any(MonitorThread::is_own_thread), Error::Busy)?;
+        end(monitor)
+    })
 }
 
-/// The same, and also from the callback, after which the storage is not touched again.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_monitor_thread_end(
-    monitor: *mut nros_safety_monitor_thread,
-) -> nros_safety_result {
-    // SAFETY: the header's contract. Another thread's callback, which may read the state, has ended
-    // before that is changed.
-    call(|| unsafe {
+pub(super) unsafe fn end(monitor: *mut nros_safety_monitor_thread) -> Result<(), Error> {
+    // SAFETY: passed on to the caller. Another thread's callback, which may read the state, has
+    // ended before that is changed.
+    unsafe {
         state::shared(monitor)?.iter().for_each(MonitorThread::stop);
-        REGISTRY.lock()?.monitors.retain(|&known| known != monitor);
+        USES.lock()?.forget(monitor);
         state::exclusive(monitor).map(|thread| *thread = None)
-    })
+    }
 }

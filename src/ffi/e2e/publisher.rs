@@ -7,16 +7,17 @@ use super::autosar::nros_safety_autosar_sender;
 use super::frame::nros_safety_frame_sender;
 use super::lent::{self, LentSender};
 use super::time::nros_safety_clock;
-use super::transport::{TransportError, nros_safety_transport};
-use super::turns::Turns;
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, input, message, message_mut, put_optional, slice_mut};
-use crate::ffi::state::{self, State, state};
-use crate::runtime::{PublishError, Publisher, Receipt, publisher::Given};
-use crate::{Error, MAX_MESSAGE_LEN, Protect, error::require};
+use super::transport::{TransportError, nros_safety_transport, zero_is_success};
+use crate::channel::outlet::{Outlet, Receipt};
+use crate::ffi::prelude::*;
+use crate::runtime::PublishError;
+use crate::sync::{Patience, Turns};
+use crate::{MAX_MESSAGE_LEN, Outgoing};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::time::Duration;
 
 /// Where a publisher's messages go.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct nros_safety_publisher_config {
     /// Needs `write`.
@@ -61,12 +62,11 @@ pub struct nros_safety_publisher {
     opaque: [u64; 24],
 }
 
-pub(crate) type CPublisher =
-    Publisher<LentSender, nros_safety_transport, &'static mut [u8], nros_safety_clock>;
-
 pub(crate) struct Stored {
-    /// The publisher is absent while a worker has it.
-    pub publisher: Turns<Option<CPublisher>>,
+    pub config: nros_safety_publisher_config,
+    /// `None` once the transport is closed.
+    outlet: Turns<Option<Outlet<LentSender>>>,
+    pub has_worker: AtomicBool,
     is_closing: AtomicBool,
 }
 
@@ -80,38 +80,70 @@ unsafe fn init<S: State<Value: Protect + 'static>>(
     // SAFETY: passed on to the caller.
     call(|| unsafe {
         #[cfg(feature = "std")]
-        require(super::registry::REGISTRY.lock()?.worker_of(publisher).is_none(), Error::InUse)?;
-        let (config, sender) = (input(config)?, lent::sender(sender, false)?);
+        require(!super::registry::USES.lock()?.has(publisher), Error::InUse)?;
+        let (mut config, sender) = (*input(config)?, lent::sender(sender, false)?);
         require(config.transport.write.is_some(), Error::BadTransport)?;
-        let clock = config.clock.require_clocks(sender.uses_time(), false)?;
+        config.clock = config.clock.require_clocks(sender.uses_time(), false)?;
         let buffer = slice_mut(config.buffer, config.buffer_len.min(MAX_MESSAGE_LEN))?;
-        let made = Turns::new(Some(Publisher::with_clock(sender, config.transport, buffer, clock)));
-        state::init(publisher, || Ok(Stored { publisher: made, is_closing: false.into() }))
+        (config.buffer, config.buffer_len) = (buffer.as_mut_ptr(), buffer.len());
+        let (outlet, has_worker) = (Turns::new(Some(Outlet::new(sender))), false.into());
+        state::init(publisher, || {
+            Ok(Stored { config, outlet, has_worker, is_closing: false.into() })
+        })
     })
 }
 
+/// Protects and writes what `outgoing` makes of the buffer. Without a stamp it reads the clock.
 #[inline(always)]
-unsafe fn send<'a>(
+pub(super) unsafe fn send<'a>(
+    stored: *const Stored,
+    stamp_ns: Option<i64>,
+    outgoing: impl FnOnce(&'a mut [u8]) -> Result<Outgoing<'a>, Error>,
+) -> Result<Receipt, PublishError<TransportError>> {
+    // SAFETY: the publisher lives at the start, and for as long as the turn gives its value. The
+    // buffer was checked at init, and the callbacks are as the header's contract says.
+    let (receipt, code) = unsafe {
+        require(!(*stored).is_closing.load(Relaxed), Error::Closed)?;
+        Turns::take(&raw const (*stored).outlet, Patience::Endless, |turn| {
+            let uses_time = turn.get()?.as_ref().ok_or(Error::Closed)?.sender.uses_time();
+            let now_ns = || if uses_time { (*stored).config.clock.now_ns() } else { 0 };
+            let stamp_ns = stamp_ns.unwrap_or_else(now_ns);
+            let outlet = turn.get()?.as_mut().ok_or(Error::Closed)?;
+            let nros_safety_publisher_config { transport, buffer, buffer_len, .. } =
+                (*stored).config;
+            let (buffer, mut side) = (core::slice::from_raw_parts_mut(buffer, buffer_len), [0; _]);
+            let (message, receipt) = outlet.protect(outgoing(buffer)?, &mut side, stamp_ns)?;
+            let write = transport.write.ok_or(Error::BadTransport)?;
+            Ok((receipt, write(transport.context, &message.into())))
+        })?
+    };
+    zero_is_success(code)
+        .map(|()| receipt)
+        .map_err(|error| PublishError::Transport { error, receipt })
+}
+
+/// A publisher that no worker owns.
+#[inline(always)]
+pub(super) unsafe fn unowned(
+    publisher: *mut nros_safety_publisher,
+) -> Result<*const Stored, Error> {
+    // SAFETY: passed on to the caller.
+    let stored = unsafe { state::shared(publisher) }?;
+    require(!stored.has_worker.load(Relaxed), Error::InUse).map(|()| stored as _)
+}
+
+#[inline(always)]
+unsafe fn publish<'a>(
     publisher: *mut nros_safety_publisher,
     receipt: *mut nros_safety_receipt,
-    given: impl FnOnce() -> Result<Given<'a>, Error>,
+    outgoing: impl FnOnce(&'a mut [u8]) -> Result<Outgoing<'a>, Error>,
 ) -> nros_safety_result {
-    let publish = || {
-        // SAFETY: passed on to the caller.
-        let stored =
-            unsafe { put_optional(receipt, Default::default()).and(state::shared(publisher)) }?;
-        require(!stored.is_closing.load(Relaxed), Error::Closed)?;
-        let (mut turn, mut attachment) = (stored.publisher.take()?, [0; _]);
-        let publisher = turn.get().as_mut().ok_or(Error::InUse)?;
-        let (message, receipt, &mut transport) =
-            publisher.prepare(publisher.now_ns(), given()?, &mut attachment)?;
-        let message = message.into();
-        let written = turn.call_out(|_| transport.write_raw(&message)).0;
-        written.map(|()| receipt).map_err(|error| PublishError::Transport { error, receipt })
-    };
-    let (made, result) = report(publish());
-    // SAFETY: as above.
-    call(|| unsafe { put_optional(receipt, made) }.and(result))
+    // SAFETY: passed on to the caller.
+    call(|| unsafe {
+        put_optional(receipt, Default::default())?;
+        let (made, result) = report(send(unowned(publisher)?, None, outgoing));
+        put_optional(receipt, made).and(result)
+    })
 }
 
 /// Makes a publisher of frames. It borrows the initialized `sender`, which must outlive it and may
@@ -159,7 +191,11 @@ pub unsafe extern "C" fn nros_safety_publisher_publish(
     receipt: *mut nros_safety_receipt,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    unsafe { send(publisher, receipt, || message(payload, len).map(Given::Payload)) }
+    unsafe {
+        publish(publisher, receipt, |buffer| {
+            Ok(Outgoing::Payload { payload: message(payload, len)?, buffer })
+        })
+    }
 }
 
 /// Protects and writes a message that has room for its header, without copying it.
@@ -171,7 +207,7 @@ pub unsafe extern "C" fn nros_safety_publisher_publish_in_place(
     receipt: *mut nros_safety_receipt,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    unsafe { send(publisher, receipt, || message_mut(message, len).map(Given::InPlace)) }
+    unsafe { publish(publisher, receipt, |_| message_mut(message, len).map(Outgoing::InPlace)) }
 }
 
 /// Closes the transport; every later message is NROS_SAFETY_CLOSED. Closing again does nothing.
@@ -184,34 +220,34 @@ pub unsafe extern "C" fn nros_safety_publisher_close(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let Stored { publisher, is_closing } =
-            put_optional(transport_error, 0).and(state::shared(publisher))?;
-        let guard = publisher.lock.lock_within(core::time::Duration::from_secs(1));
-        is_closing.store(
-            guard.as_ref().map_or(!publisher.lock.is_held_by_this_thread(), |held| held.is_some()),
-            Relaxed,
-        );
-        let outcome = guard?.as_mut().ok_or(Error::InUse)?.close();
+        let stored = put_optional(transport_error, 0).and(unowned(publisher))?;
+        if !(*stored).outlet.is_ours() {
+            (*stored).is_closing.store(true, Relaxed);
+        }
+        let (transport, patience) =
+            ((*stored).config.transport, Patience::AtMost(Duration::from_secs(1)));
+        let outcome = Turns::take(&raw const (*stored).outlet, patience, |turn| {
+            Ok(close(transport, turn.get()?.take()))
+        })?;
         outcome.or_else(|(code, error)| put_optional(transport_error, code).and(Err(error)))
     })
 }
 
-/// Hosted: ends its worker, if it has one, closes it, and leaves its storage free. Unlike the other
-/// calls it works from the worker's on_failure, and from the transport's write unless a worker made
-/// that, which gives BUSY. No other thread may be in a call on this publisher.
+fn close(
+    transport: nros_safety_transport,
+    outlet: Option<Outlet<LentSender>>,
+) -> Result<(), TransportError> {
+    // SAFETY: the header's contract.
+    zero_is_success(
+        outlet.and(transport.close).map_or(0, |close| unsafe { close(transport.context) }),
+    )
+}
+
 #[cfg(feature = "std")]
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_publisher_end(
-    publisher: *mut nros_safety_publisher,
-) -> nros_safety_result {
-    // SAFETY: the header's contract. A call that has the turn holds no reference to the publisher.
-    call(|| unsafe {
-        let worker = super::registry::REGISTRY.lock()?.worker_of(publisher);
-        worker.map_or(Ok(()), |worker| super::worker::end(worker))?;
-        require(state::shared(publisher)?.publisher.can_end(), Error::Busy)?;
-        let turns = &(*state::unseal(publisher)?).publisher;
-        turns.end();
-        let ended = (*turns.lock.as_ptr()).take();
-        ended.map_or(Ok(()), |mut publisher| publisher.close().map_err(|(_, error)| error))
-    })
+pub(super) unsafe fn end(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
+    // SAFETY: passed on to the caller. The value stays where it is when its tag has gone.
+    let (stored, outlet) = unsafe {
+        state::unseal(publisher).map(|stored| (&*stored, (*(*stored).outlet.end()).take()))
+    }?;
+    close(stored.config.transport, outlet).map_err(|(_, error)| error)
 }

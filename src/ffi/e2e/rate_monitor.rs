@@ -2,13 +2,9 @@
 //! takes each rate over the time that really passed.
 
 use super::metrics::checked_one;
-use crate::Error;
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, input};
-use crate::ffi::state::{self, state};
+use crate::ffi::prelude::*;
 use crate::supervision::{Alert, RateConfig, RateMonitor, Snapshot};
 use crate::sync::Lock;
-use core::ffi::c_void;
 
 /// Takes an alert, which lasts for the call.
 pub type nros_safety_alert_callback =

@@ -1,28 +1,31 @@
-//! The workers and monitor threads that exist, so that what they use can be found without reading
-//! storage that may be uninitialized.
+//! Which worker or monitor thread uses which publisher or subscriber. It is kept apart from the
+//! objects, whose storage may be uninitialized when the question comes up.
 
-use super::monitor_thread::nros_safety_monitor_thread;
-use super::publisher::nros_safety_publisher;
-use super::worker::nros_safety_worker;
 use crate::sync::Lock;
 use std::vec::Vec;
 
-pub(super) struct Registry {
-    pub workers: Vec<(*mut nros_safety_publisher, *mut nros_safety_worker)>,
-    pub monitors: Vec<*mut nros_safety_monitor_thread>,
-}
+pub(super) struct Uses(Vec<(*mut (), *const ())>);
 
-// SAFETY: each pointer is to an object that any thread may call, until it leaves the registry.
-unsafe impl Send for Registry {}
+// SAFETY: each pointer is to an object that any thread may call, until it leaves the list.
+unsafe impl Send for Uses {}
 
-pub(super) static REGISTRY: Lock<Registry> =
-    Lock::new(Registry { workers: Vec::new(), monitors: Vec::new() });
+pub(super) static USES: Lock<Uses> = Lock::new(Uses(Vec::new()));
 
-impl Registry {
-    pub fn worker_of(
-        &self,
-        publisher: *mut nros_safety_publisher,
-    ) -> Option<*mut nros_safety_worker> {
-        self.workers.iter().find(|entry| entry.0 == publisher).map(|entry| entry.1)
+impl Uses {
+    pub fn add<U, T>(&mut self, user: *mut U, used: *const T) {
+        self.0.push((user.cast(), used.cast()));
+    }
+
+    /// Whether it uses an object, or is used.
+    pub fn has<T>(&self, object: *mut T) -> bool {
+        self.0.iter().any(|&(user, used)| user == object.cast() || used.addr() == object.addr())
+    }
+
+    pub fn users_of<U, T>(&self, object: *const T) -> impl Iterator<Item = *mut U> {
+        self.0.iter().filter(move |entry| entry.1 == object.cast()).map(|entry| entry.0.cast())
+    }
+
+    pub fn forget<T>(&mut self, object: *mut T) {
+        self.0.retain(|&(user, used)| user != object.cast() && used.addr() != object.addr());
     }
 }

@@ -3,10 +3,8 @@
 use super::transport::nros_safety_message;
 use super::verdict;
 use crate::channel::Sample;
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{self, call, check};
-use crate::{ChannelState, Error, Message, Verdict, explain::explain};
-use core::ffi::c_char;
+use crate::ffi::prelude::*;
+use crate::{Message, explain::explain};
 
 /// It is written on every path, and its bytes last as long as the transport's: until the next read.
 #[derive(Default)]
@@ -22,36 +20,53 @@ pub struct nros_safety_sample {
     pub transport_error: i32,
     /// The channel's state after this message.
     pub state: ChannelState,
-    /// With a payload: the data before a profile's header, if there is data on both sides of it.
+    /// With a payload: the data before a profile's header, if there is data on both sides of it. Otherwise NULL.
     pub leading: *const u8,
     pub leading_len: usize,
 }
 
 impl nros_safety_sample {
-    /// The payload must be NULL so far.
+    /// Writes all but the verdict, which must be there already.
     #[inline(always)]
-    pub(crate) fn complete(&mut self, message: Message, state: ChannelState) {
-        (self.message, self.state) = (message.into(), state);
-        if let Some((leading, payload)) = Sample::release(&self.verdict, state, message.data) {
-            (self.payload, self.payload_len) = (payload.as_ptr(), payload.len());
-            (self.leading, self.leading_len) = (leading.as_ptr(), leading.len());
+    pub(crate) unsafe fn complete(this: *mut Self, message: Message, state: ChannelState) {
+        // SAFETY: the caller vouches for the pointer, and only the verdict is read.
+        unsafe {
+            ((*this).message, (*this).state, (*this).transport_error) = (message.into(), state, 0);
+            Self::withhold(this);
+            Self::release(this, state, message.data);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn withhold(this: *mut Self) {
+        // SAFETY: the caller vouches for the pointer.
+        unsafe {
+            ((*this).payload, (*this).payload_len, (*this).leading, (*this).leading_len) =
+                Default::default()
+        };
+    }
+
+    #[inline(always)]
+    unsafe fn release(this: *mut Self, state: ChannelState, data: &[u8]) {
+        // SAFETY: the caller vouches for the pointer and for the verdict.
+        unsafe {
+            if let Some((leading, payload)) = Sample::release(&(*this).verdict, state, data) {
+                ((*this).payload, (*this).payload_len) = (payload.as_ptr(), payload.len());
+                if !leading.is_empty() {
+                    ((*this).leading, (*this).leading_len) = (leading.as_ptr(), leading.len());
+                }
+            }
         }
     }
 }
 
-/// The verdict and the state of a sample that has been in C's hands.
-unsafe fn checked<'a>(
-    sample: *const nros_safety_sample,
-) -> Result<(&'a Verdict, ChannelState), Error> {
-    check(sample)?;
+/// The state of a sample that has been in C's hands.
+#[inline(always)]
+unsafe fn state_of(sample: *const nros_safety_sample) -> Result<ChannelState, Error> {
     // SAFETY: the caller vouches for the pointer, and the state is read as a byte.
-    let (verdict, state) = unsafe {
-        (
-            verdict::checked(&raw const (*sample).verdict)?,
-            (&raw const (*sample).state).cast::<u8>().read(),
-        )
-    };
-    Ok((verdict, ChannelState::from_number(state).ok_or(Error::BadArgument)?))
+    let state =
+        check(sample).map(|()| unsafe { (&raw const (*sample).state).cast::<u8>().read() })?;
+    ChannelState::from_number(state).ok_or(Error::BadArgument)
 }
 
 /// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
@@ -62,12 +77,14 @@ pub unsafe extern "C" fn nros_safety_sample_release(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        check(sample)?;
-        ((*sample).payload, (*sample).payload_len) = Default::default();
-        ((*sample).leading, (*sample).leading_len) = Default::default();
-        if let (state, Ok(message)) = (checked(sample)?.1, (*sample).message.load()?) {
-            (*sample).complete(message, state);
-        }
+        check(sample).map(|()| nros_safety_sample::withhold(sample))?;
+        let state =
+            verdict::checked(&raw const (*sample).verdict).and_then(|_| state_of(sample))?;
+        nros_safety_sample::release(
+            sample,
+            state,
+            message((*sample).message.data, (*sample).message.len)?,
+        );
         Ok(())
     })
 }
@@ -82,7 +99,14 @@ pub unsafe extern "C" fn nros_safety_sample_explain(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let (verdict, state) = checked(sample)?;
-        pointers::text(buffer, capacity, len, &|text| explain(verdict, state, text))
+        let (state, verdict) = (state_of(sample)?, verdict::checked(&raw const (*sample).verdict)?);
+        let code = (*sample).transport_error;
+        put_text(buffer, capacity, len, &|text| {
+            explain(verdict, state, text);
+            if code != 0 {
+                text.str(if code < 0 { " with -" } else { " with " })
+                    .decimal(code.unsigned_abs().into());
+            }
+        })
     })
 }

@@ -2,8 +2,8 @@
 //! has one slot built in, and an attachment receiver eight; a table that the caller lends takes
 //! their place. No message costs more in a large table than in a small one.
 
-use crate::ffi::pointers::{slice, slice_mut};
-use crate::{Error, MAX_SOURCES, Source, error::require};
+use crate::ffi::prelude::*;
+use crate::{MAX_SOURCES, Source};
 use core::mem::MaybeUninit;
 
 /// What a receiver remembers of one sender.

@@ -1,12 +1,8 @@
 //! AUTOSAR's E2E state machine, fed by the verdicts of any format: may this channel be trusted?
 
 use super::verdict;
-use crate::ffi::pointers::{call, flag, input, preset};
-use crate::ffi::state::{self, state};
-use crate::ffi::{names::name_of, nros_safety_result};
+use crate::ffi::prelude::*;
 use crate::supervision::{ChannelState, StateLimits, StateMachine, StateMachineConfig};
-use crate::{Error, Verdict};
-use core::ffi::c_char;
 
 /// In each state the channel is good while, among the newest window_size statuses, at least min_ok
 /// are OK and at most max_error are errors. If all nine limits are zero they are 5, 3, 1 for init

@@ -4,124 +4,78 @@
 
 use super::attachment::nros_safety_attachment_receiver;
 use super::autosar::nros_safety_autosar_receiver;
+use super::checker::{Stored, deliver};
 use super::frame::nros_safety_frame_receiver;
 use super::sample::nros_safety_sample;
-use super::subscriber_state::{Stored, handle, init, nros_safety_subscriber_config};
-use super::transport::{TransportError, nros_safety_message, nros_safety_transport};
-use super::turns::{Turn, Turns};
-use crate::channel::{backlog::Route, inlet::Input};
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, check, input, preset, put, put_optional};
-use crate::ffi::state::{self, state};
-use crate::runtime::subscriber::{dispatch, take};
+use super::subscriber_state::{init, nros_safety_subscriber, nros_safety_subscriber_config};
+use super::transport::nros_safety_message;
+use crate::channel::{backlog::Route, inlet::Input, probe::take};
+use crate::ffi::prelude::*;
+use crate::runtime::subscriber::dispatch;
 use crate::supervision::{Event, Snapshot};
-use crate::{Error, Health, Validate, Verdict, error::require};
-use core::ffi::c_void;
-use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use crate::sync::{Patience, Turn, Turns};
 
 /// Takes a sample, which lasts for the call.
 pub type nros_safety_sample_callback =
     Option<unsafe extern "C" fn(context: *mut c_void, sample: *const nros_safety_sample)>;
 
-/// A subscriber's state. It must stay where it was initialized.
-#[repr(C)]
-pub struct nros_safety_subscriber {
-    opaque: [u64; 176],
-}
-
-state!(nros_safety_subscriber, Subscriber, Stored, pinned);
-
-/// Takes a turn, and only then clears the sample: a callback's may be the one that is being filled.
+/// Runs a call that completes `sample`, which is cleared if it fails.
 #[inline(always)]
-unsafe fn begin<'a, T>(
+unsafe fn fill(
     subscriber: *mut nros_safety_subscriber,
-    part: fn(&Stored) -> &Turns<T>,
     sample: *mut nros_safety_sample,
-) -> Result<(*const Stored, Turn<'a, T>, &'a mut nros_safety_sample), Error> {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        let stored = state::initialized(subscriber)
-            .or_else(|error| put(sample, Default::default()).and(Err(error)))?;
-        let (Stored { reader, checker, .. }, turns) = (&*stored, part(&*stored));
-        let turn = turns.take();
-        let is_filled =
-            |output: &AtomicPtr<()>| !sample.is_null() && output.load(Relaxed) == sample.cast();
-        require(!is_filled(&reader.output) && !is_filled(&checker.output), Error::Busy)?;
-        let sample = preset(sample, Default::default())?;
-        turn.inspect(|_| turns.output.store(core::ptr::from_mut(sample).cast(), Relaxed))
-            .map(|turn| (stored.cast_const(), turn, sample))
-    }
-}
-
-#[inline(always)]
-unsafe fn received<'a>(
-    message: *const nros_safety_message,
-    route: Route,
-) -> Result<Input<'a>, Error> {
-    // SAFETY: passed on to the caller.
-    unsafe { input(message)?.load() }.map(|message| Input::Message(message, route))
-}
-
-/// Hands the checker a message, or the lack of one.
-#[inline(always)]
-unsafe fn submit(
-    subscriber: *mut nros_safety_subscriber,
-    input: Result<Input, Error>,
-    sample: *mut nros_safety_sample,
+    body: impl FnOnce(*const Stored) -> Result<(), Error>,
 ) -> nros_safety_result {
     // SAFETY: passed on to the caller.
-    call(
-        #[inline(always)]
-        || unsafe {
-            let (stored, mut turn, sample) = begin(subscriber, |stored| &stored.checker, sample)?;
-            let state = handle(stored, &mut turn, input?, &mut sample.verdict).0;
-            sample.complete(
-                if let Ok(Input::Message(Ok(message), _)) = input {
-                    message
-                } else {
-                    Default::default()
-                },
-                state,
-            );
-            Ok(())
-        },
-    )
+    call(|| unsafe {
+        check(sample)?;
+        state::initialized(subscriber)
+            .and_then(|stored| body(stored))
+            .inspect_err(|_| sample.write(Default::default()))
+    })
 }
 
-/// Reads into `sample`, and says whether there was a message. Any callback may end the subscriber.
+/// Reads into `sample`, which no callback can reach, and says whether there was a message.
 #[inline(always)]
 unsafe fn take_one(
     stored: *const Stored,
-    turn: &mut Turn<(nros_safety_transport, bool)>,
+    turn: &mut Turn<bool>,
     sample: &mut nros_safety_sample,
-) -> Result<bool, TransportError> {
-    let (transport, mut is_probe_due) = *turn.get();
-    require(transport.read.is_some(), Error::BadTransport).map_err(|error| (0, error))?;
-    let (taken, lives) = turn.call_out(|has_ended| {
-        let lives = || require(!has_ended.get(), Error::Closed).map_err(|error| (0, error));
-        take(
-            &mut (),
-            |()| lives().and_then(|()| transport.read_one()),
+) -> Result<bool, Error> {
+    let Ok(&mut mut is_probe_due) = turn.get() else { return Ok(false) };
+    let (life, error, mut no_reader) =
+        (turn.life, core::cell::Cell::from_mut(&mut sample.transport_error), ());
+    // SAFETY: the subscriber lives as long as the turn says, and `read` is as the header's contract says.
+    unsafe {
+        let transport = (*stored).hooks.transport;
+        let read = transport.read.ok_or(Error::BadTransport)?;
+        // Before the read, whose message would be lost.
+        require(!(*stored).checker.is_ours(), Error::Busy)?;
+        let taken = take(
+            &mut no_reader,
+            |()| {
+                let mut message = nros_safety_message::default();
+                match life.check().map(|()| read(transport.context, &mut message))? {
+                    1 => life.check().and_then(|()| message.load()).map(Some),
+                    code => {
+                        error.set(code);
+                        require(code == 0, Error::TransportFailed).map(|()| None)
+                    }
+                }
+            },
             &mut is_probe_due,
             &mut sample.verdict,
             |input, verdict| {
-                lives()?;
-                // SAFETY: the subscriber lives.
-                unsafe {
-                    (*stored)
-                        .checker
-                        .take()
-                        .map(|mut turn| handle(stored, &mut turn, input, verdict).0)
-                }
-                .map_err(|error| (0, error))
+                life.check()
+                    .and_then(|()| ((*stored).handle)(stored, &input, verdict))
+                    .map(|health| health.state)
             },
-        )
-        .map(|taken| taken.map(|(message, state)| sample.complete(message, state)).is_some())
-    });
-    if lives.is_ok() {
-        turn.get().1 = is_probe_due;
+        );
+        _ = turn.get().map(|is_due| *is_due = is_probe_due);
+        let Some((message, state)) = taken? else { return Ok(false) };
+        nros_safety_sample::complete(sample, message, state);
+        Ok(true)
     }
-    taken.inspect_err(|&(code, _)| sample.transport_error = code)
 }
 
 /// Makes a subscriber of frames, and starts its watchdog. It borrows the initialized `receiver`,
@@ -167,8 +121,14 @@ pub unsafe extern "C" fn nros_safety_subscriber_take_validated(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let (stored, mut turn, sample) = begin(subscriber, |stored| &stored.reader, sample)?;
-        require(take_one(stored, &mut turn, sample).map_err(|(_, error)| error)?, Error::NoMessage)
+        let mut own = check(sample).map(|()| Default::default())?;
+        let has_one = state::initialized(subscriber).and_then(|stored| {
+            Turns::take(&raw const (*stored).reader, Patience::Endless, |turn| {
+                take_one(stored, turn, &mut own)
+            })
+        });
+        sample.write(own);
+        require(has_one?, Error::NoMessage)
     })
 }
 
@@ -183,22 +143,22 @@ pub unsafe extern "C" fn nros_safety_subscriber_dispatch(
     count: *mut usize,
     transport_error: *mut i32,
 ) -> nros_safety_result {
-    let (mut taken, mut code) = (0, 0);
+    let (mut taken, mut sample) = (0, nros_safety_sample::default());
     // SAFETY: the header's contract.
     call(|| unsafe {
         put_optional(count, 0).and(put_optional(transport_error, 0))?;
         let (on_sample, stored) =
             (on_sample.ok_or(Error::NullPointer)?, state::initialized(subscriber)?);
-        let mut turn = (*stored).reader.take()?;
-        let outcome = dispatch(most, &mut taken, || {
-            let mut sample = Default::default();
-            let has_one = take_one(stored, &mut turn, &mut sample)? && !turn.has_ended;
-            Ok(has_one && turn.call_out(|_| on_sample(context, &sample)).1.is_ok())
+        let outcome = Turns::take(&raw const (*stored).reader, Patience::Endless, |turn| {
+            dispatch(most, &mut taken, || {
+                sample = Default::default();
+                let has_one = take_one(stored, turn, &mut sample)? && turn.life.check().is_ok();
+                Ok(has_one.then(|| on_sample(context, &sample)).is_some())
+            })
         });
-        let outcome = outcome
-            .inspect_err(|error: &TransportError| code = error.0)
-            .map_err(|(_, error)| error);
-        put_optional(count, taken).and(put_optional(transport_error, code)).and(outcome)
+        put_optional(count, taken)
+            .and(put_optional(transport_error, sample.transport_error))
+            .and(outcome)
     })
 }
 
@@ -209,8 +169,8 @@ pub unsafe extern "C" fn nros_safety_subscriber_deliver(
     message: *const nros_safety_message,
     sample: *mut nros_safety_sample,
 ) -> nros_safety_result {
-    // SAFETY: the header's contract. The message may be the one in `sample`, so it is read first.
-    unsafe { submit(subscriber, received(message, Route::Delivered), sample) }
+    // SAFETY: the header's contract.
+    unsafe { fill(subscriber, sample, |stored| ((*stored).deliver)(stored, message, sample)) }
 }
 
 /// The same for a message that has lain in a queue since `arrived_ns`, on the monotonic clock.
@@ -221,8 +181,12 @@ pub unsafe extern "C" fn nros_safety_subscriber_deliver_at(
     arrived_ns: i64,
     sample: *mut nros_safety_sample,
 ) -> nros_safety_result {
-    // SAFETY: as in `deliver`.
-    unsafe { submit(subscriber, received(message, Route::Arrived(arrived_ns)), sample) }
+    // SAFETY: the header's contract.
+    unsafe {
+        fill(subscriber, sample, |stored| {
+            deliver(stored, message, Route::Arrived(arrived_ns), sample, (*stored).handle)
+        })
+    }
 }
 
 /// Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
@@ -232,7 +196,13 @@ pub unsafe extern "C" fn nros_safety_subscriber_no_new_data(
     sample: *mut nros_safety_sample,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    unsafe { submit(subscriber, Ok(Input::NoNewData), sample) }
+    unsafe {
+        fill(subscriber, sample, |stored| {
+            let health = ((*stored).handle)(stored, &Input::NoNewData, &raw mut (*sample).verdict)?;
+            nros_safety_sample::complete(sample, Default::default(), health.state);
+            Ok(())
+        })
+    }
 }
 
 /// Counts and reports a transport_error for a transport that calls back and has lost a message.
@@ -241,7 +211,10 @@ pub unsafe extern "C" fn nros_safety_subscriber_note_transport_error(
     subscriber: *mut nros_safety_subscriber,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    unsafe { submit(subscriber, Ok(Input::ReadFailed), &mut Default::default()) }
+    call(|| unsafe {
+        let stored = state::initialized(subscriber)?;
+        ((*stored).handle)(stored, &Input::ReadFailed, &mut Verdict::default()).map(drop)
+    })
 }
 
 /// Looks at the watchdog, and says how the channel is doing. Call it regularly if messages come by
@@ -255,17 +228,13 @@ pub unsafe extern "C" fn nros_safety_subscriber_health(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let stored = put(health, Health::UNKNOWN).and(state::initialized(subscriber))?;
-        let checker = &(*stored).checker;
-        let mut turn = match checker.lock.try_lock() {
-            Ok(guard) => checker.with(guard),
-            #[cfg(feature = "std")]
-            Err(_) if !checker.lock.is_held_by_this_thread() => {
-                return put(health, (*stored).watch.health(&(*stored).metrics));
-            }
-            Err(error) => return Err(error),
-        };
-        handle(stored, &mut turn, Input::Look, &mut Verdict::default()).1?;
-        put(health, turn.get().inlet.channel.health())
+        let looked = ((*stored).handle)(stored, &Input::Look, &mut Verdict::default());
+        #[cfg(feature = "std")]
+        if looked == Err(Error::Busy) && !(*stored).checker.is_ours() {
+            let (seen, clock) = ((*stored).glance.take(&(*stored).metrics), (*stored).hooks.clock);
+            return put(health, seen.health(|| clock.monotonic_ns()));
+        }
+        put(health, looked?)
     })
 }
 
@@ -276,9 +245,9 @@ pub unsafe extern "C" fn nros_safety_subscriber_reset_receiver(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let mut checker = state::shared(subscriber)?.checker.lock.lock()?;
-        checker.inlet.channel.ends_mut().reset();
-        Ok(())
+        Turns::take(&state::shared(subscriber)?.checker, Patience::Endless, |turn| {
+            turn.get().map(|checker| checker.inlet.channel.ends_mut().reset())
+        })
     })
 }
 
@@ -291,8 +260,9 @@ pub unsafe extern "C" fn nros_safety_subscriber_next_event(
     // SAFETY: the header's contract.
     call(|| unsafe {
         check(event)?;
-        let mut checker = state::shared(subscriber)?.checker.lock.lock()?;
-        put(event, checker.log.as_mut().and_then(|log| log.pop()).ok_or(Error::NoEvent)?)
+        Turns::take(&state::shared(subscriber)?.checker, Patience::Endless, |turn| {
+            put(event, turn.get()?.log.as_mut().and_then(|log| log.pop()).ok_or(Error::NoEvent)?)
+        })
     })
 }
 
@@ -307,24 +277,5 @@ pub unsafe extern "C" fn nros_safety_subscriber_snapshot(
     call(|| unsafe {
         let metrics = &state::shared(subscriber)?.metrics;
         put(snapshot, (0..100).find_map(|_| metrics.try_snapshot()).ok_or(Error::Busy)?)
-    })
-}
-
-/// Hosted: takes it out of every monitor thread, and leaves its storage free. Unlike the other calls
-/// it works from the transport's read, on_event and on_sample. No other thread may be in a call on
-/// this subscriber.
-#[cfg(feature = "std")]
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_end(
-    subscriber: *mut nros_safety_subscriber,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
-        let Stored { metrics, reader, checker, .. } = state::shared(subscriber)?;
-        require(reader.can_end() && checker.can_end(), Error::Busy)?;
-        super::monitor_thread::unwatch_everywhere(metrics)?;
-        reader.end();
-        checker.end();
-        state::unseal(subscriber).map(drop)
     })
 }

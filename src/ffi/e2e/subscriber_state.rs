@@ -1,21 +1,16 @@
 //! What a subscriber is made of.
 
 use super::channel::nros_safety_supervision;
+use super::checker::{Checker, Deliver, Handle, Hooks, Stored, deliver, handle};
 use super::lent::{self, LentReceiver};
 use super::state_machine::nros_safety_state_machine_config;
-use super::subscriber::nros_safety_subscriber;
 use super::time::nros_safety_clock;
 use super::transport::nros_safety_transport;
-use super::turns::{Turn, Turns};
 use super::watchdog::nros_safety_watchdog_config;
-use crate::channel::Rules;
-use crate::channel::inlet::{Inlet, Input};
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, input, slice, slice_mut};
-use crate::ffi::state::{self, State};
-use crate::supervision::{Event, EventLog, Metrics, Report, Topic, WideWindow, Window};
-use crate::{ChannelState, Error, Validate, Verdict, error::require};
-use core::ffi::{c_char, c_void};
+use crate::channel::{Rules, backlog::Route, inlet::Inlet};
+use crate::ffi::prelude::*;
+use crate::supervision::{Event, EventLog, Metrics, Topic, WideWindow, Window};
+use crate::sync::Turns;
 use core::mem::MaybeUninit;
 
 /// Where a subscriber's messages come from, and what watches them. Everything is optional.
@@ -46,56 +41,13 @@ pub struct nros_safety_subscriber_config {
     pub state_machine: *const nros_safety_state_machine_config,
 }
 
-/// The checker borrows the metrics beside it. A read does not hold the checker up.
-pub(crate) struct Stored {
-    pub metrics: Metrics,
-    pub reader: Turns<(nros_safety_transport, bool)>,
-    pub checker: Turns<Checker>,
-    #[cfg(feature = "std")]
-    pub watch: crate::channel::glance::Glance<nros_safety_clock>,
+/// A subscriber's state. It must stay where it was initialized.
+#[repr(C)]
+pub struct nros_safety_subscriber {
+    opaque: [u64; 176],
 }
 
-pub(crate) struct Checker {
-    pub inlet: Inlet<'static, LentReceiver, nros_safety_clock>,
-    pub log: Option<EventLog<'static, 'static>>,
-    type_check: Option<unsafe extern "C" fn(*mut c_void, *const u8, usize) -> i32>,
-    on_event: Option<unsafe extern "C" fn(*mut c_void, *const Event<'static>)>,
-    context: *mut c_void,
-}
-
-/// Gives the new state, and says whether the subscriber has outlived its events.
-#[inline(always)]
-pub(crate) unsafe fn handle(
-    _stored: *const Stored,
-    turn: &mut Turn<Checker>,
-    input: Input,
-    verdict: &mut Verdict,
-) -> (ChannelState, Result<(), Error>) {
-    let (Checker { inlet, type_check, context, .. }, mut report) = (turn.get(), None);
-    let mut check = type_check.map(|check| {
-        // SAFETY: the header's contract.
-        move |bytes: &[u8]| unsafe { check(*context, bytes.as_ptr(), bytes.len()) } == 1
-    });
-    let state = inlet.handle(input, check.as_mut().map(|check| check as _), verdict, &mut report);
-    // SAFETY: passed on to the caller.
-    #[cfg(feature = "std")]
-    unsafe {
-        (*_stored).watch.update(inlet)
-    };
-    (state, report.as_ref().map_or(Ok(()), |report| tell(turn, report, verdict)))
-}
-
-#[cold]
-fn tell(turn: &mut Turn<Checker>, report: &Report, verdict: &Verdict) -> Result<(), Error> {
-    let Checker { inlet, log, on_event, context, .. } = turn.get();
-    log.iter_mut().for_each(|log| inlet.tell(report, verdict, log));
-    let (Some(on_event), context) = (*on_event, *context) else { return Ok(()) };
-    report.notices().try_for_each(|notice| {
-        let event = turn.get().inlet.event(report, notice, verdict);
-        // SAFETY: the header's contract.
-        turn.call_out(|_| unsafe { on_event(context, &event) }).1
-    })
-}
+state!(nros_safety_subscriber, Subscriber, Stored, pinned);
 
 /// Reads no further than the longest topic and its NUL.
 unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
@@ -118,22 +70,28 @@ pub(crate) unsafe fn init<S: State<Value: Validate + 'static>>(
     config: *const nros_safety_subscriber_config,
 ) -> nros_safety_result {
     // SAFETY: passed on to the caller.
-    call(|| unsafe { assemble(subscriber, input(config)?, lent::receiver(receiver, false)?) })
+    call(|| unsafe {
+        assemble(
+            subscriber,
+            input(config)?,
+            lent::receiver(receiver, false)?,
+            handle::<S>,
+            |stored, message, sample| {
+                deliver(stored, message, Route::Delivered, sample, handle::<S>)
+            },
+        )
+    })
 }
 
 unsafe fn assemble(
     storage: *mut nros_safety_subscriber,
     config: &nros_safety_subscriber_config,
     receiver: LentReceiver,
+    handle: Handle,
+    deliver: Deliver,
 ) -> Result<(), Error> {
-    let nros_safety_subscriber_config {
-        type_check,
-        on_event,
-        context,
-        watchdog,
-        state_machine,
-        ..
-    } = *config;
+    let nros_safety_subscriber_config { transport, type_check, on_event, context, .. } = *config;
+    let (watchdog, state_machine) = (config.watchdog, config.state_machine);
     let supervision = (&nros_safety_supervision { watchdog, state_machine }).supervision()?;
     supervision.check(WideWindow::LONGEST)?;
     // SAFETY: passed on to the caller.
@@ -153,17 +111,14 @@ unsafe fn assemble(
         let entries = slice_mut(config.event_log, entries.len())?;
         let log = (!entries.is_empty()).then(|| EventLog::new(entries));
         (&raw mut (*stored).metrics).write(Metrics::for_topic(topic));
-        let inlet = Inlet::new(receiver, supervision, &(*stored).metrics, clock)?;
+        let inlet = Inlet::new(receiver, supervision, &(*stored).metrics, || clock.monotonic_ns())?;
         #[cfg(feature = "std")]
-        (&raw mut (*stored).watch).write(crate::channel::glance::Glance::new(&inlet));
-        (&raw mut (*stored).reader).write(Turns::new((config.transport, false)));
-        (&raw mut (*stored).checker).write(Turns::new(Checker {
-            inlet,
-            log,
-            type_check,
-            on_event,
-            context,
-        }));
+        (&raw mut (*stored).glance).write(crate::channel::glance::Glance::new(&inlet));
+        (&raw mut (*stored).hooks).write(Hooks { transport, clock, type_check, on_event, context });
+        (&raw mut (*stored).handle).write(handle);
+        (&raw mut (*stored).deliver).write(deliver);
+        (&raw mut (*stored).reader).write(Turns::new(false));
+        (&raw mut (*stored).checker).write(Turns::new(Checker { inlet, log }));
         state::seal(storage);
     }
     Ok(())

@@ -1,12 +1,9 @@
 //! Time is a signed count of nanoseconds. Only the publisher, the subscriber and the hosted threads
 //! read a clock; everywhere else the time is an argument.
 
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, check, put};
-use crate::ffi::state::{self, state};
+use crate::ffi::prelude::*;
+use crate::sync::Life;
 use crate::time::{Clock, TickClock};
-use crate::{Error, error::require};
-use core::ffi::c_void;
 
 /// The clocks of a publisher or a subscriber. On a hosted system a NULL function is the system's
 /// clock. On firmware, set each one that is needed. Either may give NROS_SAFETY_TIME_UNKNOWN.
@@ -21,9 +18,6 @@ pub struct nros_safety_clock {
     pub monotonic_ns: Option<unsafe extern "C" fn(context: *mut c_void) -> i64>,
     pub context: *mut c_void,
 }
-
-// SAFETY: the header's contract says from which threads the functions are called.
-unsafe impl Send for nros_safety_clock {}
 
 #[cfg(feature = "std")]
 use crate::time::SystemClock as Fallback;
@@ -47,26 +41,25 @@ impl nros_safety_clock {
         self.now_ns = self.now_ns.or(self.monotonic_ns.filter(|_| !cfg!(feature = "std")));
         require(cfg!(feature = "std") || is_complete, Error::BadClock).map(|()| self)
     }
-}
 
-impl Clock for nros_safety_clock {
     #[inline(always)]
-    fn now_ns(&self) -> i64 {
+    pub(crate) fn now_ns(self) -> i64 {
         // SAFETY: the header's contract.
-        self.now_ns.map_or_else(|| Fallback.now_ns(), |read| unsafe { read(self.context) })
+        if let Some(read) = self.now_ns { unsafe { read(self.context) } } else { Fallback.now_ns() }
     }
 
     #[inline(always)]
-    fn monotonic_ns(&self) -> i64 {
+    pub(crate) fn monotonic_ns(self) -> i64 {
+        let Some(read) = self.monotonic_ns else { return Fallback.monotonic_ns() };
         // SAFETY: the header's contract.
-        self.monotonic_ns
-            .map_or_else(|| Fallback.monotonic_ns(), |read| unsafe { read(self.context) })
+        unsafe { read(self.context) }
     }
 
+    /// As [`Clock::read_both`]. The first clock may end the object that the second belongs to.
     #[inline(always)]
-    fn read_both(&self, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
+    pub(crate) fn read_both(self, life: Life, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
         match (self.now_ns, self.monotonic_ns) {
-            (_, Some(_)) => (self.now_ns(), self.monotonic_ns()),
+            (_, Some(_)) => (self.now_ns(), life.check().map_or(0, |()| self.monotonic_ns())),
             (Some(_), None) => (|| self.now_ns()).read_both(is_exact),
             (None, None) => Fallback.read_both(is_exact),
         }

@@ -1,9 +1,7 @@
 //! What a publisher writes to and a subscriber reads from.
 
-use crate::ffi::pointers::slice;
-use crate::runtime::{Writer, subscriber::Read};
-use crate::{Error, MAX_MESSAGE_LEN, Message};
-use core::ffi::c_void;
+use crate::ffi::prelude::*;
+use crate::{MAX_MESSAGE_LEN, Message, error::rarely};
 use core::ptr::null;
 
 /// A message as a transport carries it.
@@ -27,14 +25,19 @@ impl nros_safety_message {
     /// The inner `Err` is the length of a message past the limit, which never becomes a slice.
     #[inline(always)]
     pub(crate) unsafe fn load<'a>(&self) -> Result<Result<Message<'a>, usize>, Error> {
-        let longest = self.len.max(self.attachment_len);
-        if longest > MAX_MESSAGE_LEN {
-            return Ok(Err(longest));
+        if self.len > MAX_MESSAGE_LEN || self.attachment_len > MAX_MESSAGE_LEN {
+            rarely();
+            return Ok(Err(self.len.max(self.attachment_len)));
         }
         // SAFETY: passed on to the caller.
-        let (data, attachment) =
-            unsafe { (slice(self.data, self.len)?, slice(self.attachment, self.attachment_len)?) };
-        Ok(Ok(Message { data, attachment }))
+        unsafe {
+            let attachment = if self.attachment_len == 0 {
+                &[]
+            } else {
+                slice(self.attachment, self.attachment_len)?
+            };
+            Ok(Ok(Message { data: slice(self.data, self.len)?, attachment }))
+        }
     }
 }
 
@@ -69,48 +72,10 @@ pub struct nros_safety_transport {
     pub context: *mut c_void,
 }
 
-// SAFETY: the header's contract says from which threads the functions are called.
-unsafe impl Send for nros_safety_transport {}
-
 /// The transport's own code, and the result that goes with it.
 pub(crate) type TransportError = (i32, Error);
 
 #[inline(always)]
-fn zero_is_success(code: i32) -> Result<(), TransportError> {
+pub(crate) fn zero_is_success(code: i32) -> Result<(), TransportError> {
     if code == 0 { Ok(()) } else { Err((code, Error::TransportFailed)) }
-}
-
-impl Writer for nros_safety_transport {
-    type Error = TransportError;
-
-    #[inline(always)]
-    fn write(&mut self, message: Message) -> Result<(), TransportError> {
-        self.write_raw(&message.into())
-    }
-
-    fn close(&mut self) -> Result<(), TransportError> {
-        // SAFETY: the header's contract.
-        self.close.map_or(Ok(()), |close| zero_is_success(unsafe { close(self.context) }))
-    }
-}
-
-impl nros_safety_transport {
-    #[inline(always)]
-    pub(crate) fn write_raw(self, message: &nros_safety_message) -> Result<(), TransportError> {
-        let write = self.write.ok_or((0, Error::BadTransport))?;
-        // SAFETY: the header's contract.
-        zero_is_success(unsafe { write(self.context, message) })
-    }
-
-    #[inline(always)]
-    pub(crate) fn read_one<'a>(self) -> Read<'a, TransportError> {
-        let read = self.read.ok_or((0, Error::BadTransport))?;
-        let mut message = nros_safety_message::default();
-        // SAFETY: the header's contract.
-        match unsafe { read(self.context, &mut message) } {
-            // SAFETY: as above.
-            1 => unsafe { message.load() }.map(Some).map_err(|error| (0, error)),
-            code => zero_is_success(code).map(|()| None),
-        }
-    }
 }

@@ -2,14 +2,8 @@
 //! and valid if, besides, nothing was lost before it. Act on nothing that is not usable.
 
 use super::transport::nros_safety_message;
-use crate::ffi::pointers::{self, call, check};
-use crate::ffi::state::{self, State};
-use crate::ffi::{names::name_of, nros_safety_result};
-use crate::{
-    Arrival, AutosarStatus, ChannelState, CheckStatus, Error, Hint, Status, Validate, Verdict,
-    error::require, explain::explain,
-};
-use core::ffi::c_char;
+use crate::ffi::prelude::*;
+use crate::{Arrival, AutosarStatus, CheckStatus, Hint, Status, explain::explain};
 
 /// A verdict that has been in C's hands, so that its enums and bools may hold anything.
 #[inline(always)]
@@ -100,9 +94,7 @@ pub unsafe extern "C" fn nros_safety_verdict_explain(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let verdict = checked(verdict)?;
-        pointers::text(buffer, capacity, len, &|text| {
-            explain(verdict, ChannelState::Disabled, text)
-        })
+        put_text(buffer, capacity, len, &|text| explain(verdict, ChannelState::Disabled, text))
     })
 }
 

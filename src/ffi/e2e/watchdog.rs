@@ -2,13 +2,9 @@
 //! times come from one local monotonic clock.
 
 use super::verdict;
-use crate::ffi::pointers::{call, input, preset};
-use crate::ffi::state::{self, state};
-use crate::ffi::{names::name_of, nros_safety_result};
+use crate::ffi::prelude::*;
 use crate::named::named_enum;
 use crate::supervision::{Liveness, Watchdog, Watched};
-use crate::{Error, Verdict};
-use core::ffi::c_char;
 
 named_enum! {
     pub enum Watch: u8 {

@@ -2,17 +2,17 @@
 //! Every accepted message is delivered or reported, exactly once. Any thread may call a worker. In
 //! a forked child its calls give NROS_SAFETY_FORKED.
 
-use super::publisher::{CPublisher, nros_safety_publisher, nros_safety_receipt, report};
-use super::registry::REGISTRY;
+use super::publisher::{self, nros_safety_publisher, nros_safety_receipt, report};
+use super::registry::USES;
 use super::time::nros_safety_clock;
 use super::transport::TransportError;
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, input, preset, put, slice};
-use crate::ffi::state::{self, state};
+use crate::Outgoing;
+use crate::ffi::prelude::*;
 use crate::runtime::{Failure, Worker, WorkerStats};
-use crate::{Error, error::require};
-use core::ffi::c_void;
+use crate::sync::{Patience, Turns};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use core::time::Duration;
+use std::sync::Arc;
 
 /// An accepted message that was not delivered.
 #[repr(C)]
@@ -45,49 +45,30 @@ pub struct nros_safety_worker {
     opaque: [u64; 20],
 }
 
-pub(crate) struct Stored {
-    worker: Worker<CPublisher, nros_safety_clock>,
-    publisher: *mut nros_safety_publisher,
-    config: nros_safety_worker_config,
+/// It is shared, because a callback may end the worker while another thread waits for that.
+pub(crate) struct Running {
+    worker: Worker<Sent<*const publisher::Stored>, ()>,
+    /// A turn covers reading it and queueing, so that stamps are in the queue's order.
+    clock: Turns<Sent<nros_safety_clock>>,
+    config: Sent<nros_safety_worker_config>,
+    publisher: Sent<*const publisher::Stored>,
+    storage: Sent<*mut nros_safety_worker>,
+    has_left: AtomicBool,
 }
 
-state!(nros_safety_worker, Worker, Stored, pinned);
-
-/// A callback's context on its way to the thread that calls back.
-pub(crate) struct Context(*mut c_void);
-
-// SAFETY: the header's contract says on which thread the callback runs.
-unsafe impl Send for Context {}
-
-impl Context {
-    pub fn new(context: *mut c_void) -> Self {
-        Self(context)
-    }
-
-    pub fn get(&self) -> *mut c_void {
-        self.0
-    }
-}
+state!(nros_safety_worker, Worker, Arc<Running>, pinned);
 
 impl nros_safety_worker_config {
-    fn reporter(&self) -> Result<impl FnMut(Failure<TransportError>, &[u8]) + use<>, Error> {
-        let (on_failure, context) =
-            (self.on_failure.ok_or(Error::NullPointer)?, Context::new(self.context));
-        Ok(move |failure, bytes: &[u8]| {
-            let (receipt, outcome) = report(Err(match failure {
-                Failure::Publish(error) => error,
-                Failure::Panic(_) => Error::TransportFailed.into(),
-                Failure::Abandoned => Error::Abandoned.into(),
-            }));
-            let (payload, payload_len, result) = (bytes.as_ptr(), bytes.len(), call(|| outcome));
-            // SAFETY: the header's contract.
-            unsafe {
-                on_failure(
-                    context.get(),
-                    &nros_safety_failure { payload, payload_len, receipt, result },
-                )
-            };
-        })
+    fn report(self, failure: Failure<TransportError>, bytes: &[u8]) {
+        let (receipt, outcome) = report(Err(match failure {
+            Failure::Publish(error) => error,
+            Failure::Panic(_) => Error::TransportFailed.into(),
+            Failure::Abandoned => Error::Abandoned.into(),
+        }));
+        let (payload, payload_len, result) = (bytes.as_ptr(), bytes.len(), call(|| outcome));
+        let failure = nros_safety_failure { payload, payload_len, receipt, result };
+        // SAFETY: the header's contract.
+        self.on_failure.inspect(|on_failure| unsafe { on_failure(self.context, &failure) });
     }
 }
 
@@ -103,18 +84,24 @@ pub unsafe extern "C" fn nros_safety_worker_init(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        let (config, mut registry) = (*input(config)?, REGISTRY.lock()?);
-        require(registry.workers.iter().all(|known| known.1 != worker), Error::InUse)?;
-        let on_failure = config.reporter()?;
-        state::init(worker, || {
-            let mut slot = state::shared(publisher)?.publisher.lock.lock()?;
-            Ok(Stored {
-                worker: Worker::taking(&mut slot, config.depth, config.max_len, on_failure)?,
-                publisher,
-                config,
+        let (config, mut uses) = (Sent(*input(config)?), USES.lock()?);
+        require(!uses.has(worker), Error::InUse)?;
+        require(config.0.on_failure.is_some(), Error::NullPointer)?;
+        let (stored, storage) = (Sent(publisher::unowned(publisher)?), Sent(worker));
+        let publish = |stored: &mut Sent<_>, payload: &[u8], stamp_ns| {
+            publisher::send(stored.0, Some(stamp_ns), |buffer| {
+                Ok(Outgoing::Payload { payload, buffer })
             })
+        };
+        let (depth, max_len) = (config.0.depth, config.0.max_len);
+        let report = move |failure, bytes: &[u8]| config.get().report(failure, bytes);
+        state::init(worker, || {
+            let worker = Worker::spawn(stored, publish, (), depth, max_len, report)?;
+            let (clock, has_left) = (Turns::new(Sent((*stored.0).config.clock)), false.into());
+            Ok(Running { worker, clock, config, publisher: stored, storage, has_left }.into())
         })?;
-        registry.workers.push((publisher, worker));
+        (*stored.0).has_worker.store(true, Relaxed);
+        uses.add(worker, publisher);
         Ok(())
     })
 }
@@ -125,7 +112,7 @@ pub unsafe extern "C" fn nros_safety_worker_start(
     worker: *mut nros_safety_worker,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { state::shared(worker) }?.worker.try_start())
+    call(|| unsafe { find(worker) }?.worker.try_start())
 }
 
 /// Queues a copy of `payload`, whose age counts from now. NROS_SAFETY_QUEUE_FULL,
@@ -139,7 +126,13 @@ pub unsafe extern "C" fn nros_safety_worker_enqueue(
     // SAFETY: the header's contract.
     call(|| unsafe {
         slice(payload, len.min(1))?;
-        state::shared(worker)?.worker.enqueue_lent(len, || slice(payload, len).unwrap_or_default())
+        let running = Arc::as_ptr(state::shared(worker)?);
+        (*running).worker.process.check()?;
+        Turns::take(&raw const (*running).clock, Patience::Endless, |turn| {
+            let now_ns = turn.get()?.0.now_ns();
+            turn.life.check()?;
+            (*running).worker.enqueue_with(message(payload, len), || now_ns)
+        })
     })
 }
 
@@ -150,7 +143,7 @@ pub unsafe extern "C" fn nros_safety_worker_stop(
     worker: *mut nros_safety_worker,
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { state::shared(worker) }?.worker.stop())
+    call(|| unsafe { find(worker) }?.worker.stop())
 }
 
 /// Like stop, for at most `limit_ns`. `remaining` gets how many messages are left, one that is being
@@ -164,7 +157,7 @@ pub unsafe extern "C" fn nros_safety_worker_stop_within(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let remaining = preset(remaining, 0)?;
-        *remaining = state::shared(worker)?.worker.stop_within(Duration::from_nanos(limit_ns))?;
+        *remaining = find(worker)?.worker.stop_within(Duration::from_nanos(limit_ns))?;
         Ok(())
     })
 }
@@ -192,44 +185,49 @@ pub unsafe extern "C" fn nros_safety_worker_destroy(
 ) -> nros_safety_result {
     // SAFETY: the header's contract.
     call(|| unsafe {
-        state::shared(worker)?
-            .worker
-            .finish(Duration::from_secs(1))
-            .and_then(|()| give_back(worker))
+        let running = find(worker)?;
+        require(!running.clock.is_ours(), Error::Busy)?;
+        running.worker.finish(Duration::from_secs(1)).and_then(|()| running.leave())
     })
 }
 
-/// The same, but it waits for a stuck write, and also works from on_failure, which may then be called
-/// again from inside it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_worker_end(
-    worker: *mut nros_safety_worker,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { end(worker) })
+pub(super) unsafe fn find(worker: *mut nros_safety_worker) -> Result<Arc<Running>, Error> {
+    // SAFETY: passed on to the caller. The lock keeps the worker from leaving meanwhile.
+    USES.lock().and_then(|_held| unsafe { state::shared(worker) }.cloned())
 }
 
-pub(super) unsafe fn end(storage: *mut nros_safety_worker) -> Result<(), Error> {
-    // SAFETY: passed on to the caller.
-    let Stored { worker, config, .. } = unsafe { state::shared(storage) }?;
-    match worker.may_wait() {
-        Err(Error::Busy) => worker.finish_here(config.reporter()?)?,
-        _ => worker.finish(Duration::MAX)?,
+pub(super) fn end_that_of(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
+    let uses = USES.lock()?;
+    let worker = uses.users_of(publisher).next();
+    // SAFETY: a worker lives as long as it is in the list.
+    let running =
+        worker.map(|worker| unsafe { state::shared::<nros_safety_worker>(worker) }.cloned());
+    drop(uses);
+    running.map_or(Ok(()), |running| running?.end())
+}
+
+impl Running {
+    pub(super) fn end(&self) -> Result<(), Error> {
+        self.clock.end();
+        if self.worker.may_wait() == Err(Error::Busy) {
+            self.worker.abandon(|failure, bytes| self.config.0.report(failure, bytes))?;
+        } else {
+            self.worker.finish(Duration::MAX)?;
+        }
+        self.leave()
     }
-    // SAFETY: as above.
-    unsafe { give_back(storage) }
-}
 
-unsafe fn give_back(storage: *mut nros_safety_worker) -> Result<(), Error> {
-    REGISTRY.lock()?.workers.retain(|known| known.1 != storage);
-    // SAFETY: the callbacks, which may use the worker, have ended, and without its tag the value is
-    // never read again.
-    let (Stored { worker, .. }, slot) = unsafe {
-        let stored = state::unseal(storage)?.read();
-        let slot = state::shared(stored.publisher);
-        (stored, slot?)
-    };
-    worker
-        .take_publisher()
-        .and_then(|publisher| slot.publisher.lock.lock().map(|mut slot| *slot = Some(publisher)))
+    /// Frees the storage and the publisher, unless a callback has done so.
+    fn leave(&self) -> Result<(), Error> {
+        let mut uses = USES.lock()?;
+        if !self.has_left.swap(true, Relaxed) {
+            uses.forget(self.storage.0);
+            // SAFETY: both live until now, and without its tag the value is never read again.
+            unsafe {
+                (*self.publisher.0).has_worker.store(false, Relaxed);
+                state::unseal(self.storage.0)?.drop_in_place();
+            }
+        }
+        Ok(())
+    }
 }

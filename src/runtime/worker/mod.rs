@@ -2,32 +2,21 @@
 
 mod shared;
 
-use super::{PublishError, Publisher, Writer};
+use super::{PublishError, Publisher, Receipt, Writer};
 use crate::error::require;
 use crate::queue::{self, StatsHandle};
-use crate::sync::{Lock, Process};
+use crate::sync::Process;
 use crate::time::{Clock, TIME_UNKNOWN};
 use crate::{Error, MAX_MESSAGE_LEN, Protect, copy_prefix};
-use core::any::Any;
 use core::sync::atomic::Ordering::{Acquire, Release};
 use core::time::Duration;
-use shared::{Mode, Shared};
+pub use shared::Failure;
+use shared::Shared;
 use std::thread::{self, JoinHandle};
-use std::{boxed::Box, sync::Arc, vec::Vec};
+use std::{sync::Arc, vec::Vec};
 
 /// In the queue, the time of the enqueue comes before each payload.
 const STAMP_LEN: usize = 8;
-
-/// Why an accepted message was not delivered.
-#[derive(Debug)]
-pub enum Failure<E> {
-    /// The publisher refused it, or the write failed.
-    Publish(PublishError<E>),
-    /// The transport panicked, with this value.
-    Panic(Box<dyn Any + Send>),
-    /// A stop ran out of time, and the worker was dropped before it ran again.
-    Abandoned,
-}
 
 /// A worker's counts. Every accepted message is delivered, failed or still pending.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,11 +42,11 @@ pub struct WorkerStats {
 /// earlier stamps. It accepts messages from its creation, and writes them once it is started.
 /// Dropping it delivers what is queued, unless the last stop ran out of time.
 pub struct Worker<P, C> {
-    shared: Arc<Shared<P>>,
+    shared: Arc<Shared>,
     queue: StatsHandle,
     clock: C,
     pub(crate) process: Process,
-    thread: Option<JoinHandle<Result<(), Error>>>,
+    thread: Option<JoinHandle<Result<P, Error>>>,
 }
 
 impl<S, W, B, C> Worker<Publisher<S, W, B, C>, C>
@@ -75,93 +64,67 @@ where
         max_len: usize,
         on_failure: impl FnMut(Failure<W::Error>, &[u8]) + Send + 'static,
     ) -> Result<Self, Error> {
-        Self::taking(&mut Some(publisher), depth, max_len, on_failure)
-    }
-
-    /// Like `new`, but leaves the publisher where it is on an error.
-    pub(crate) fn taking(
-        publisher: &mut Option<Publisher<S, W, B, C>>,
-        depth: usize,
-        max_len: usize,
-        on_failure: impl FnMut(Failure<W::Error>, &[u8]) + Send + 'static,
-    ) -> Result<Self, Error> {
-        let clock = publisher.as_ref().ok_or(Error::InUse)?.clock().clone();
-        require(max_len <= MAX_MESSAGE_LEN - STAMP_LEN, Error::BadQueueMaxLen)?;
-        let (producer, consumer) = queue::owned(depth, STAMP_LEN + max_len)?;
-        let mut copy = Vec::new();
-        copy.try_reserve_exact(max_len).map_err(|_| Error::OutOfResources)?;
-        let queue = producer.stats_handle();
-        let shared = Arc::new(Shared {
-            intake: Lock::new((Mode::default(), producer)),
-            desk: Lock::new((publisher.take(), consumer)),
-            counts: Default::default(),
-            wake_worker: Default::default(),
-            wake_stoppers: Default::default(),
-            look_again: false.into(),
-        });
-        let theirs = shared.clone();
-        let run = move || theirs.run(Self::publish, copy, on_failure);
-        let Ok(thread) = thread::Builder::new().name("nros-worker".into()).spawn(run) else {
-            *publisher = shared.desk.lock()?.0.take();
-            return Err(Error::OutOfResources);
-        };
-        Ok(Self { shared, queue, clock, process: Process::current(), thread: Some(thread) })
-    }
-
-    fn publish(
-        to: &mut Publisher<S, W, B, C>,
-        payload: &[u8],
-        stamp_ns: i64,
-    ) -> Result<(), PublishError<W::Error>> {
-        to.publish_at(payload, stamp_ns).map(drop)
-    }
-
-    /// Does inside the failure callback what the thread would do after it.
-    #[cfg(feature = "ffi")]
-    pub(crate) fn finish_here(
-        &self,
-        mut on_failure: impl FnMut(Failure<W::Error>, &[u8]),
-    ) -> Result<(), Error> {
-        drop(self.shared.desk.lock()?);
-        let (was_exiting, gave_up) = self
-            .shared
-            .change(|mode| (core::mem::replace(&mut mode.exiting, true), mode.gave_up))?;
-        require(!was_exiting, Error::Busy)?;
-        while self.shared.step(
-            (!gave_up).then_some(Self::publish),
-            &mut Vec::new(),
-            &mut on_failure,
-        )? {}
-        Ok(())
+        let clock = publisher.clock().clone();
+        let publish = Publisher::publish_at;
+        Self::spawn(publisher, publish, clock, depth, max_len, on_failure)
     }
 }
 
 impl<P, C: Clock> Worker<P, C> {
     /// Queues a copy of `payload`, whose age counts from now. A refused payload uses no counter.
     pub fn enqueue(&self, payload: &[u8]) -> Result<(), Error> {
-        self.enqueue_lent(payload.len(), || payload)
+        self.enqueue_with(Ok(payload), || self.clock.now_ns())
+    }
+}
+
+impl<P, C> Worker<P, C> {
+    /// A worker that hands each payload and its stamp to `publish`.
+    pub(crate) fn spawn<E>(
+        mut publisher: P,
+        publish: impl Fn(&mut P, &[u8], i64) -> Result<Receipt, PublishError<E>> + Send + 'static,
+        clock: C,
+        depth: usize,
+        max_len: usize,
+        on_failure: impl FnMut(Failure<E>, &[u8]) + Send + 'static,
+    ) -> Result<Self, Error>
+    where
+        P: Send + 'static,
+    {
+        require(max_len <= MAX_MESSAGE_LEN - STAMP_LEN, Error::BadQueueMaxLen)?;
+        let (producer, consumer) = queue::owned(depth, STAMP_LEN + max_len)?;
+        let (queue, mut hand) = (producer.stats_handle(), Vec::new());
+        hand.try_reserve_exact(STAMP_LEN + max_len).map_err(|_| Error::OutOfResources)?;
+        let shared = Arc::new(Shared::new(producer, consumer));
+        let theirs = shared.clone();
+        let run = move || {
+            theirs.run(hand, |payload, ns| publish(&mut publisher, payload, ns), on_failure)?;
+            Ok(publisher)
+        };
+        let thread = thread::Builder::new().name("nros-worker".into()).spawn(run);
+        let thread = Some(thread.map_err(|_| Error::OutOfResources)?);
+        Ok(Self { shared, queue, clock, process: Process::current(), thread })
     }
 
-    /// Asks for the payload only once its length has been accepted.
-    pub(crate) fn enqueue_lent<'a>(
+    /// A payload that is an error is counted as refused.
+    pub(crate) fn enqueue_with(
         &self,
-        len: usize,
-        payload: impl FnOnce() -> &'a [u8],
+        payload: Result<&[u8], Error>,
+        now_ns: impl FnOnce() -> i64,
     ) -> Result<(), Error> {
         self.process.check()?;
         let (mut intake, counts) = (self.shared.intake.lock()?, &self.shared.counts);
         let (mode, producer) = &mut *intake;
         let outcome = require(!mode.stopped && !mode.exiting, Error::Stopped).and_then(|()| {
-            let (mut producer, len) = (producer.get(), STAMP_LEN.saturating_add(len));
-            let mut room = producer.reserve(len)?;
+            let (mut producer, payload) = (producer.get(), payload?);
+            let mut room = producer.reserve(STAMP_LEN + payload.len())?;
             // The clock is read under the lock, so that stamps are in the queue's order.
-            let now_ns = self.clock.now_ns();
+            let now_ns = now_ns();
             require(now_ns != TIME_UNKNOWN, Error::ClockFailed)?;
             copy_prefix(&mut room, &now_ns.to_ne_bytes());
-            copy_prefix(&mut room[STAMP_LEN..], payload());
+            copy_prefix(&mut room[STAMP_LEN..], payload);
             // Before the thread can see it, so that no more are ever finished than accepted.
             counts.accepted.fetch_add(1, Release);
-            room.commit(len)
+            room.commit(STAMP_LEN + payload.len())
         });
         counts.refused.fetch_add(outcome.is_err().into(), Release);
         if mode.started && core::mem::take(&mut mode.asleep) {
@@ -170,9 +133,7 @@ impl<P, C: Clock> Worker<P, C> {
         }
         outcome
     }
-}
 
-impl<P, C> Worker<P, C> {
     /// Starts writing, and accepts messages again after a stop. Starting again does nothing.
     pub fn start(&self) {
         // It fails only in a forked child or in the clock, where every enqueue says so too.
@@ -216,12 +177,21 @@ impl<P, C> Worker<P, C> {
     }
 
     /// Ends the worker as dropping it would, and gives the publisher back.
-    pub fn into_publisher(self) -> Result<P, Error> {
-        self.finish(Duration::MAX).and_then(|()| self.take_publisher())
+    pub fn into_publisher(mut self) -> Result<P, Error> {
+        self.finish(Duration::MAX)?;
+        self.thread.take().and_then(|thread| thread.join().ok()).ok_or(Error::Stopped)?
     }
 
-    pub(crate) fn take_publisher(&self) -> Result<P, Error> {
-        self.shared.desk.lock()?.0.take().ok_or(Error::Stopped)
+    /// Ends the worker from inside one of its thread's callbacks, after which the thread makes no other.
+    #[cfg(feature = "ffi")]
+    pub(crate) fn abandon<E>(
+        &self,
+        mut on_failure: impl FnMut(Failure<E>, &[u8]),
+    ) -> Result<(), Error> {
+        self.shared.change(|mode| mode.exiting = true)?;
+        while self.shared.step(&mut Vec::new(), |_, _| Err(Failure::Abandoned), &mut on_failure)? {}
+        self.shared.is_mute.store(true, Release);
+        Ok(())
     }
 
     /// Tells the thread to end, and waits until it has made its last callback. If the last stop ran

@@ -1,15 +1,27 @@
 //! What a worker's thread and its callers share, and the thread's loop.
 
-use super::Failure;
 use crate::Error;
 use crate::queue::{OwnedConsumer, OwnedProducer};
-use crate::runtime::PublishError;
-use crate::sync::{Guard, Lock, Signal};
+use crate::runtime::{PublishError, Receipt};
+use crate::sync::{Lock, Signal};
+use core::any::Any;
+use core::ops::ControlFlow;
 use core::panic::AssertUnwindSafe;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU64};
 use core::time::Duration;
-use std::{panic::catch_unwind, time::Instant, vec::Vec};
+use std::{boxed::Box, panic::catch_unwind, time::Instant, vec::Vec};
+
+/// Why an accepted message was not delivered.
+#[derive(Debug)]
+pub enum Failure<E> {
+    /// The publisher refused it, or the write failed.
+    Publish(PublishError<E>),
+    /// The transport panicked, with this value.
+    Panic(Box<dyn Any + Send>),
+    /// A stop ran out of time, and the worker was dropped before it ran again.
+    Abandoned,
+}
 
 #[derive(Default)]
 pub(super) struct Mode {
@@ -30,20 +42,32 @@ pub(super) struct Counts {
     pub failed: AtomicU64,
 }
 
-pub(super) struct Shared<P> {
+pub(super) struct Shared {
     pub intake: Lock<(Mode, OwnedProducer)>,
-    /// Held while a message is written, and not while its failure is reported.
-    pub desk: Lock<(Option<P>, OwnedConsumer)>,
+    /// Not held during a callback, which may empty the queue.
+    consumer: Lock<OwnedConsumer>,
     pub counts: Counts,
     pub wake_worker: Signal,
-    pub wake_stoppers: Signal,
+    wake_stoppers: Signal,
     /// Tells the thread to look at the mode again before its next message.
-    pub look_again: AtomicBool,
+    look_again: AtomicBool,
+    /// Whether a callback has ended the worker, so that nobody is left to report to.
+    pub is_mute: AtomicBool,
 }
 
-pub(super) type Publish<P, E> = fn(&mut P, &[u8], i64) -> Result<(), PublishError<E>>;
+impl Shared {
+    pub fn new(producer: OwnedProducer, consumer: OwnedConsumer) -> Self {
+        Self {
+            intake: Lock::new((Mode::default(), producer)),
+            consumer: Lock::new(consumer),
+            counts: Counts::default(),
+            wake_worker: Signal::default(),
+            wake_stoppers: Signal::default(),
+            look_again: false.into(),
+            is_mute: false.into(),
+        }
+    }
 
-impl<P> Shared<P> {
     pub fn finished(&self) -> u64 {
         // Who sees a count sees what the callbacks did.
         self.counts.delivered.load(Acquire) + self.counts.failed.load(Acquire)
@@ -63,7 +87,7 @@ impl<P> Shared<P> {
     pub fn wait_for(&self, accepted: u64, limit: Duration) -> Result<u64, Error> {
         let start = Instant::now();
         loop {
-            let intake: Guard<_> = self.intake.lock()?;
+            let intake = self.intake.lock()?;
             let remaining = accepted.saturating_sub(self.finished());
             match limit.checked_sub(start.elapsed()) {
                 Some(limit) if remaining > 0 => self.wake_stoppers.wait(intake, Some(limit)),
@@ -74,8 +98,8 @@ impl<P> Shared<P> {
 
     pub fn run<E>(
         &self,
-        publish: Publish<P, E>,
-        mut copy: Vec<u8>,
+        mut hand: Vec<u8>,
+        mut publish: impl FnMut(&[u8], i64) -> Result<Receipt, PublishError<E>>,
         mut on_failure: impl FnMut(Failure<E>, &[u8]),
     ) -> Result<(), Error> {
         loop {
@@ -92,11 +116,15 @@ impl<P> Shared<P> {
                 self.wake_worker.wait(intake, None);
                 continue;
             }
-            let publish = Some(publish).filter(|_| !(mode.exiting && mode.gave_up));
+            let abandons = mode.exiting && mode.gave_up;
             // While a stop waits, it hears of every message: a start may keep the queue from emptying.
             self.look_again.store(mode.stopping > 0, Relaxed);
             drop(intake);
-            while self.step(publish, &mut copy, &mut on_failure)? {
+            let mut send = |payload: &[u8], stamp_ns| match abandons {
+                true => Err(Failure::Abandoned),
+                false => publish(payload, stamp_ns).map_err(Failure::Publish),
+            };
+            while self.step(&mut hand, &mut send, &mut on_failure)? {
                 if self.look_again.load(Relaxed) {
                     break;
                 }
@@ -104,32 +132,25 @@ impl<P> Shared<P> {
         }
     }
 
-    /// Publishes the oldest message, or abandons it, and says whether there was one.
+    /// Takes the oldest message in `hand` and sends it, and says whether there was one.
     pub fn step<E>(
         &self,
-        publish: Option<Publish<P, E>>,
-        copy: &mut Vec<u8>,
+        hand: &mut Vec<u8>,
+        send: impl FnOnce(&[u8], i64) -> Result<Receipt, Failure<E>>,
         on_failure: &mut impl FnMut(Failure<E>, &[u8]),
     ) -> Result<bool, Error> {
-        let mut desk = self.desk.lock()?;
-        let (publisher, consumer) = &mut *desk;
-        let mut consumer = consumer.get();
-        let Ok(entry) = consumer.peek() else { return Ok(false) };
-        let (stamp, payload) = entry.split_first_chunk().expect("every entry starts with a stamp");
-        let outcome =
-            publish.zip(publisher.as_mut()).map_or(Err(Failure::Abandoned), |(publish, to)| {
-                catch_unwind(AssertUnwindSafe(|| publish(to, payload, i64::from_ne_bytes(*stamp))))
-                    .map_err(Failure::Panic)
-                    .and_then(|outcome| outcome.map_err(Failure::Publish))
-            });
+        hand.clear();
+        self.consumer.lock()?.get().pop_batch(1, |entry| {
+            hand.extend(entry);
+            ControlFlow::Continue(())
+        });
+        let Some((stamp, payload)) = hand.split_first_chunk() else { return Ok(false) };
+        let outcome = catch_unwind(AssertUnwindSafe(|| send(payload, i64::from_ne_bytes(*stamp))));
+        let outcome = outcome.unwrap_or_else(|panic| Err(Failure::Panic(panic)));
         let count = if outcome.is_ok() { &self.counts.delivered } else { &self.counts.failed };
-        copy.clear();
-        copy.extend_from_slice(if outcome.is_ok() { &[] } else { payload });
-        entry.release();
-        drop(desk);
-        if let Err(failure) = outcome {
+        if let (Err(failure), false) = (outcome, self.is_mute.load(Relaxed)) {
             // The panic hook has reported a panic in the callback, and the count still shows.
-            drop(catch_unwind(AssertUnwindSafe(|| on_failure(failure, copy))));
+            drop(catch_unwind(AssertUnwindSafe(|| on_failure(failure, payload))));
         }
         count.fetch_add(1, Release);
         Ok(true)

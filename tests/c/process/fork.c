@@ -22,7 +22,7 @@ static bool worker_says_forked(outbox *out) {
            nros_safety_worker_stop(&out->worker) == NROS_SAFETY_FORKED &&
            nros_safety_worker_stop_within(&out->worker, 1, &remaining) == NROS_SAFETY_FORKED &&
            nros_safety_worker_destroy(&out->worker) == NROS_SAFETY_FORKED &&
-           nros_safety_worker_end(&out->worker) == NROS_SAFETY_FORKED;
+           nros_safety_end(&out->worker) == NROS_SAFETY_FORKED;
 }
 
 static bool a_new_worker_delivers(outbox *out) {

@@ -1,8 +1,8 @@
 //! A thread that runs rate monitors.
 
+use super::{Alert, Metrics, RateConfig, RateMonitor};
 use crate::Error;
 use crate::error::require;
-use crate::supervision::{Alert, Metrics, RateConfig, RateMonitor};
 use crate::sync::{Lock, Process, Signal};
 use crate::time::{Clock, SystemClock};
 use core::borrow::Borrow;

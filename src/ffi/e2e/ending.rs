@@ -1,0 +1,30 @@
+//! For objects that end in any order, or from their own callbacks, as C++'s do.
+
+use super::{monitor_thread, publisher, subscriber_state::nros_safety_subscriber, worker};
+use crate::ffi::prelude::*;
+
+/// Ends a publisher, a subscriber, a worker or a monitor thread, also from any of its callbacks.
+/// Afterwards its storage may be freed: no callback starts, and a call that was interrupted before it
+/// had a result gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
+///
+/// A publisher ends its worker and is closed. A subscriber leaves its monitor threads. A worker ends
+/// as in destroy, but waits for a stuck write; on its own thread it reports what is queued as
+/// NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nros_safety_end(object: *mut c_void) -> nros_safety_result {
+    // SAFETY: the header's contract. Each `end` checks the tag before it does anything else.
+    call(|| unsafe {
+        if let Ok(stored) = state::shared(object.cast::<nros_safety_subscriber>()) {
+            stored.reader.end();
+            stored.checker.end();
+            monitor_thread::unwatch_everywhere(object.cast())?;
+            state::unseal(object.cast::<nros_safety_subscriber>()).map(drop)
+        } else if state::initialized(object.cast::<publisher::nros_safety_publisher>()).is_ok() {
+            worker::end_that_of(object.cast()).and_then(|()| publisher::end(object.cast()))
+        } else if let Ok(running) = worker::find(object.cast()) {
+            running.end()
+        } else {
+            monitor_thread::end(object.cast())
+        }
+    })
+}
