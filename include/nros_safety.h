@@ -1706,8 +1706,8 @@ nros_safety_result nros_safety_worker_get_stats(const nros_safety_worker *worker
 
 // Delivers what is queued, frees the worker and gives the publisher back. If the last stop ran out
 // of time, what is queued is reported as NROS_SAFETY_ABANDONED instead, and a write that is still
-// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread may be in a
-// call on this worker.
+// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread
+// may be in a call on this worker.
 nros_safety_result nros_safety_worker_destroy(nros_safety_worker *worker);
 
 /* Hosted: monitor thread ==========================================================================
@@ -1743,8 +1743,8 @@ nros_safety_result nros_safety_monitor_thread_stop(nros_safety_monitor_thread *m
  */
 
 // Ends a publisher, a subscriber, a worker or a monitor thread, also from any of its callbacks.
-// Afterwards its storage may be freed: no callback starts, and a call that was interrupted before it
-// had a result gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
+// Afterwards its storage may be freed: no callback starts, and the call that made the callback, if it
+// had no result yet, gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
 //
 // A publisher ends its worker and is closed. A subscriber leaves its monitor threads. A worker ends
 // as in destroy, but waits for a stuck write; on its own thread it reports what is queued as

@@ -91,23 +91,21 @@ unsafe fn step<S: State<Value: Validate>>(
     verdict: *mut Verdict,
 ) -> Result<Health, Error> {
     let life = turn.life;
-    // SAFETY: the subscriber lives as long as the turn says, and the callbacks are as the header's contract says.
+    // SAFETY: the subscriber lives as long as the turn says, and the callbacks are as the header's
+    // contract says.
     unsafe {
         let (clocks, clock) = (turn.get()?.inlet.clocks(input), (*stored).hooks.clock);
         let is_exact = || turn.get().is_ok_and(|it| it.inlet.channel.ends().checks_age());
         let times = clocks.read(|| clock.read_both(life, is_exact), || clock.monotonic_ns());
 
         let Hooks { type_check, context, .. } = life.check().map(|()| (*stored).hooks)?;
-        let (mut ask, mut refuse) = (
-            |bytes: &[u8]| {
-                type_check.is_none_or(|check| check(context, bytes.as_ptr(), bytes.len()) == 1)
-            },
-            |_: &[u8]| false,
-        );
-        let type_check: TypeCheck = match (type_check, input) {
+        let mut ask = type_check
+            .map(|check| move |bytes: &[u8]| check(context, bytes.as_ptr(), bytes.len()) == 1);
+        let mut refuse = |_: &[u8]| false;
+        let type_check: TypeCheck = match (&mut ask, input) {
             // Firmware, where nothing ends, spares itself the second CRC of a rehearsal.
-            (Some(_), _) if !cfg!(feature = "std") => Some(&mut ask),
-            (Some(_), Input::Message(Ok(message), _)) => {
+            (Some(ask), _) if !cfg!(feature = "std") => Some(ask),
+            (Some(ask), Input::Message(Ok(message), _)) => {
                 let receiver = turn.get()?.inlet.channel.ends_mut().format::<S>();
                 let payload = receiver.and_then(|receiver| rehearse(receiver, *message));
                 payload.is_some_and(|payload| !ask(payload)).then_some(&mut refuse)
@@ -117,14 +115,8 @@ unsafe fn step<S: State<Value: Validate>>(
 
         let (inlet, mut report) = (&mut turn.get()?.inlet, None);
         if type_check.is_none() {
-            inlet.handle(
-                input,
-                times,
-                None,
-                verdict::cleared(verdict)?,
-                &mut report,
-                LentReceiver::validate_as::<S>,
-            );
+            let verdict = verdict::cleared(verdict)?;
+            inlet.handle(input, times, None, verdict, &mut report, LentReceiver::validate_as::<S>);
         } else {
             *verdict = Verdict::from_check(|own| {
                 _ = inlet.handle_fully(input, times, type_check, own, &mut report)

@@ -4,8 +4,8 @@ use super::{monitor_thread, publisher, subscriber_state::nros_safety_subscriber,
 use crate::ffi::prelude::*;
 
 /// Ends a publisher, a subscriber, a worker or a monitor thread, also from any of its callbacks.
-/// Afterwards its storage may be freed: no callback starts, and a call that was interrupted before it
-/// had a result gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
+/// Afterwards its storage may be freed: no callback starts, and the call that made the callback, if it
+/// had no result yet, gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
 ///
 /// A publisher ends its worker and is closed. A subscriber leaves its monitor threads. A worker ends
 /// as in destroy, but waits for a stuck write; on its own thread it reports what is queued as

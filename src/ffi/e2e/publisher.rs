@@ -246,8 +246,9 @@ fn close(
 #[cfg(feature = "std")]
 pub(super) unsafe fn end(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
     // SAFETY: passed on to the caller. The value stays where it is when its tag has gone.
-    let (stored, outlet) = unsafe {
-        state::unseal(publisher).map(|stored| (&*stored, (*(*stored).outlet.end()).take()))
-    }?;
-    close(stored.config.transport, outlet).map_err(|(_, error)| error)
+    unsafe {
+        let stored = state::unseal(publisher)?;
+        let outlet = (*(*stored).outlet.end()).take();
+        close((*stored).config.transport, outlet).map_err(|(_, error)| error)
+    }
 }

@@ -45,7 +45,8 @@ unsafe fn take_one(
     let Ok(&mut mut is_probe_due) = turn.get() else { return Ok(false) };
     let (life, error, mut no_reader) =
         (turn.life, core::cell::Cell::from_mut(&mut sample.transport_error), ());
-    // SAFETY: the subscriber lives as long as the turn says, and `read` is as the header's contract says.
+    // SAFETY: the subscriber lives as long as the turn says, and `read` is as the header's contract
+    // says.
     unsafe {
         let transport = (*stored).hooks.transport;
         let read = transport.read.ok_or(Error::BadTransport)?;

@@ -177,8 +177,8 @@ pub unsafe extern "C" fn nros_safety_worker_get_stats(
 
 /// Delivers what is queued, frees the worker and gives the publisher back. If the last stop ran out
 /// of time, what is queued is reported as NROS_SAFETY_ABANDONED instead, and a write that is still
-/// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread may be in a
-/// call on this worker.
+/// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread
+/// may be in a call on this worker.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_worker_destroy(
     worker: *mut nros_safety_worker,
