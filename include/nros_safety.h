@@ -1746,9 +1746,10 @@ nros_safety_result nros_safety_monitor_thread_stop(nros_safety_monitor_thread *m
 // Afterwards its storage may be freed: no callback starts, and the call that made the callback, if it
 // had no result yet, gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
 //
-// A publisher ends its worker and is closed. A subscriber leaves its monitor threads. A worker ends
-// as in destroy, but waits for a stuck write; on its own thread it reports what is queued as
-// NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being written.
+// A worker ends as in destroy, but waits for a stuck write. On its own thread it reports what is
+// queued as NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being
+// written. A publisher is closed, once its worker has finished in the same way; that worker accepts
+// nothing more, and must still be ended. A subscriber leaves its monitor threads.
 nros_safety_result nros_safety_end(void *object);
 
 #endif /* NROS_SAFETY_HOSTED */

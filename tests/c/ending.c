@@ -95,6 +95,7 @@ static int32_t count_close(void *context) {
 
 static void end_publisher(outbox *out) {
     seen.result = nros_safety_end(&out->publisher);
+    nros_safety_end(&out->worker);
     spoil_and_free(out, sizeof *out);
 }
 

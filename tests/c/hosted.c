@@ -40,6 +40,7 @@ inbox *new_inbox(nros_safety_subscriber_config config) {
 
 outbox *new_outbox(nros_safety_publisher_config config) {
     outbox *out = allocate(sizeof *out);
+    memset(&out->worker, 0, sizeof out->worker);
     config.buffer = out->buffer;
     config.buffer_len = sizeof out->buffer;
     config.transport.context = out;
@@ -61,6 +62,7 @@ void end_inbox(inbox *in) {
 
 void end_outbox(outbox *out) {
     OK(nros_safety_end(&out->publisher));
+    nros_safety_end(&out->worker);
     free(out);
 }
 

@@ -119,7 +119,7 @@ void AFailureEnds(bool the_publisher, bool throws) {
     ender.Wait();
     CHECK(failures == 2);
     if (the_publisher) {
-        FAILS(worker->Enqueue({}), kNotInitialized);
+        FAILS(worker->Enqueue({}), kStopped);
     } else {
         FAILS(publisher->Publish({}), kTransportFailed);
     }
@@ -161,7 +161,8 @@ void APublisherEndsBeforeItsWorker() {
     WORKS(worker.Enqueue({}));
     publisher.reset();
     CHECK(wire.size() == kFrameHeaderLen);
-    FAILS(worker.Start(), kNotInitialized);
+    WORKS(worker.Start());
+    FAILS(worker.Enqueue({}), kStopped);
 }
 
 void DestroyDoesNotWaitForAStuckWrite() {
@@ -271,7 +272,8 @@ void APublisherEndsFromItsClose(bool throws) {
         return 0;
     };
     publisher = std::make_unique<Publisher<32>>(Frames(), transport);
-    CHECK(publisher->Close().HasValue() != throws && ender.HasEnded() && closes == 1);
+    static_cast<void>(publisher->Close());
+    CHECK(ender.HasEnded() && closes == 1);
 }
 
 // A publisher and its worker, with three messages queued.

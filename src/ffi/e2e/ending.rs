@@ -7,9 +7,10 @@ use crate::ffi::prelude::*;
 /// Afterwards its storage may be freed: no callback starts, and the call that made the callback, if it
 /// had no result yet, gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
 ///
-/// A publisher ends its worker and is closed. A subscriber leaves its monitor threads. A worker ends
-/// as in destroy, but waits for a stuck write; on its own thread it reports what is queued as
-/// NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being written.
+/// A worker ends as in destroy, but waits for a stuck write. On its own thread it reports what is
+/// queued as NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being
+/// written. A publisher is closed, once its worker has finished in the same way; that worker accepts
+/// nothing more, and must still be ended. A subscriber leaves its monitor threads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_end(object: *mut c_void) -> nros_safety_result {
     // SAFETY: the header's contract. Each `end` checks the tag before it does anything else.
@@ -20,9 +21,9 @@ pub unsafe extern "C" fn nros_safety_end(object: *mut c_void) -> nros_safety_res
             monitor_thread::unwatch_everywhere(object.cast())?;
             state::unseal(object.cast::<nros_safety_subscriber>()).map(drop)
         } else if state::initialized(object.cast::<publisher::nros_safety_publisher>()).is_ok() {
-            worker::end_that_of(object.cast()).and_then(|()| publisher::end(object.cast()))
-        } else if let Ok(running) = worker::find(object.cast()) {
-            running.end()
+            worker::halt_user_of(object.cast()).and_then(|()| publisher::end(object.cast()))
+        } else if state::initialized(object.cast::<worker::nros_safety_worker>()).is_ok() {
+            worker::end(object.cast())
         } else {
             monitor_thread::end(object.cast())
         }

@@ -40,8 +40,6 @@ pub unsafe extern "C" fn nros_safety_monitor_thread_init(
             MonitorThread::start(metrics, config, alert).map(Some)
         })?;
         uses.add(monitor, subscriber);
-        // It is still running when that subscriber has ended.
-        uses.add(monitor, monitor);
         Ok(())
     })
 }

@@ -13,7 +13,8 @@ pub(super) static USES: Lock<Uses> = Lock::new(Uses(Vec::new()));
 
 impl Uses {
     pub fn add<U, T>(&mut self, user: *mut U, used: *const T) {
-        self.0.push((user.cast(), used.cast()));
+        // The second entry keeps the user listed once what it used has ended.
+        self.0.extend([(user.cast(), used.cast()), (user.cast(), core::ptr::null())]);
     }
 
     /// Whether it uses an object, or is used.

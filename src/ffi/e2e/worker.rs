@@ -10,7 +10,7 @@ use crate::Outgoing;
 use crate::ffi::prelude::*;
 use crate::runtime::{Failure, Worker, WorkerStats};
 use crate::sync::{Patience, Turns};
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 use std::sync::Arc;
 
@@ -45,15 +45,13 @@ pub struct nros_safety_worker {
     opaque: [u64; 20],
 }
 
-/// It is shared, because a callback may end the worker while another thread waits for that.
+/// It is shared, because a callback may end the worker while another thread waits for it.
 pub(crate) struct Running {
     worker: Worker<Sent<*const publisher::Stored>, ()>,
     /// A turn covers reading it and queueing, so that stamps are in the queue's order.
     clock: Turns<Sent<nros_safety_clock>>,
     config: Sent<nros_safety_worker_config>,
-    publisher: Sent<*const publisher::Stored>,
-    storage: Sent<*mut nros_safety_worker>,
-    has_left: AtomicBool,
+    publisher: Sent<*mut nros_safety_publisher>,
 }
 
 state!(nros_safety_worker, Worker, Arc<Running>, pinned);
@@ -87,7 +85,7 @@ pub unsafe extern "C" fn nros_safety_worker_init(
         let (config, mut uses) = (Sent(*input(config)?), USES.lock()?);
         require(!uses.has(worker), Error::InUse)?;
         require(config.0.on_failure.is_some(), Error::NullPointer)?;
-        let (stored, storage) = (Sent(publisher::unowned(publisher)?), Sent(worker));
+        let stored = Sent(publisher::unowned(publisher)?);
         let publish = |stored: &mut Sent<_>, payload: &[u8], stamp_ns| {
             publisher::send(stored.0, Some(stamp_ns), |buffer| {
                 Ok(Outgoing::Payload { payload, buffer })
@@ -97,8 +95,8 @@ pub unsafe extern "C" fn nros_safety_worker_init(
         let report = move |failure, bytes: &[u8]| config.get().report(failure, bytes);
         state::init(worker, || {
             let worker = Worker::spawn(stored, publish, (), depth, max_len, report)?;
-            let (clock, has_left) = (Turns::new(Sent((*stored.0).config.clock)), false.into());
-            Ok(Running { worker, clock, config, publisher: stored, storage, has_left }.into())
+            let clock = Turns::new(Sent((*stored.0).config.clock));
+            Ok(Running { worker, clock, config, publisher: Sent(publisher) }.into())
         })?;
         (*stored.0).has_worker.store(true, Relaxed);
         uses.add(worker, publisher);
@@ -187,47 +185,53 @@ pub unsafe extern "C" fn nros_safety_worker_destroy(
     call(|| unsafe {
         let running = find(worker)?;
         require(!running.clock.is_ours(), Error::Busy)?;
-        running.worker.finish(Duration::from_secs(1)).and_then(|()| running.leave())
+        running.worker.finish(Duration::from_secs(1)).and_then(|()| free(worker))
     })
 }
 
-pub(super) unsafe fn find(worker: *mut nros_safety_worker) -> Result<Arc<Running>, Error> {
+unsafe fn find(worker: *mut nros_safety_worker) -> Result<Arc<Running>, Error> {
     // SAFETY: passed on to the caller. The lock keeps the worker from leaving meanwhile.
     USES.lock().and_then(|_held| unsafe { state::shared(worker) }.cloned())
 }
 
-pub(super) fn end_that_of(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
+pub(super) unsafe fn end(worker: *mut nros_safety_worker) -> Result<(), Error> {
+    // SAFETY: passed on to the caller.
+    unsafe { find(worker)?.halt().and_then(|()| free(worker)) }
+}
+
+/// Makes the worker that has this publisher, if there is one, let go of it for good.
+pub(super) fn halt_user_of(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
     let uses = USES.lock()?;
-    let worker = uses.users_of(publisher).next();
+    let worker = uses.users_of::<nros_safety_worker, _>(publisher).next();
     // SAFETY: a worker lives as long as it is in the list.
-    let running =
-        worker.map(|worker| unsafe { state::shared::<nros_safety_worker>(worker) }.cloned());
+    let running = worker.map(|worker| unsafe { state::shared(worker) }.cloned());
     drop(uses);
-    running.map_or(Ok(()), |running| running?.end())
+    running.map_or(Ok(()), |running| running?.halt())?;
+    USES.lock().map(|mut uses| uses.forget(publisher))
 }
 
 impl Running {
-    pub(super) fn end(&self) -> Result<(), Error> {
+    fn halt(&self) -> Result<(), Error> {
         self.clock.end();
         if self.worker.may_wait() == Err(Error::Busy) {
-            self.worker.abandon(|failure, bytes| self.config.0.report(failure, bytes))?;
-        } else {
-            self.worker.finish(Duration::MAX)?;
+            return self.worker.abandon(|failure, bytes| self.config.0.report(failure, bytes));
         }
-        self.leave()
+        self.worker.finish(Duration::MAX)
     }
+}
 
-    /// Frees the storage and the publisher, unless a callback has done so.
-    fn leave(&self) -> Result<(), Error> {
-        let mut uses = USES.lock()?;
-        if !self.has_left.swap(true, Relaxed) {
-            uses.forget(self.storage.0);
-            // SAFETY: both live until now, and without its tag the value is never read again.
-            unsafe {
-                (*self.publisher.0).has_worker.store(false, Relaxed);
-                state::unseal(self.storage.0)?.drop_in_place();
-            }
+/// Frees a worker that has finished, and gives back its publisher, unless that has ended.
+unsafe fn free(worker: *mut nros_safety_worker) -> Result<(), Error> {
+    let mut uses = USES.lock()?;
+    // SAFETY: without its tag the value is never read again, and a listed publisher lives.
+    unsafe {
+        let running = state::unseal(worker)?.read();
+        if uses.users_of(running.publisher.0).any(|user| user == worker) {
+            state::shared(running.publisher.0)?.has_worker.store(false, Relaxed);
         }
-        Ok(())
+        uses.forget(worker);
+        // The thread is joined next, which must not hold up the list.
+        drop(uses);
     }
+    Ok(())
 }
