@@ -40,10 +40,11 @@ impl<'a> Sample<'a> {
             rarely();
             verdict.is_usable().then_some(())?;
         }
-        let Some(payload) = data.get(verdict.payload_range()).filter(|_| state.allows_use()) else {
+        if !state.allows_use() {
             rarely();
             return None;
-        };
+        }
+        let payload = data.get(verdict.payload_range())?;
         if verdict.leading_len == 0 {
             return Some((&[], payload));
         }
