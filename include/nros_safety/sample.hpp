@@ -120,6 +120,12 @@ class NROS_SAFETY_NODISCARD Sample {
 
   private:
     friend detail::SampleAccess;
+    struct Unwritten {};
+
+    // `call` writes the whole sample on every path, so clearing it first would only cost time.
+    template <typename Call> Sample(Unwritten /*tag*/, Call &call) noexcept {
+        error_ = static_cast<Errc>(call(&raw_));
+    }
 
     // `validate` writes the verdict on every path.
     template <typename Validate> Sample(const Message &message, Validate &&validate) noexcept {
@@ -167,9 +173,7 @@ struct SampleAccess {
     }
 
     template <typename Call> static Sample Filled(Call &&call) noexcept {
-        Sample sample;
-        Fill(sample, call);
-        return sample;
+        return {Sample::Unwritten{}, call};
     }
 
     static nros_safety_sample &Raw(Sample &sample) noexcept { return sample.raw_; }
