@@ -2,7 +2,7 @@
 //!
 //! The CRC covers the payload alone, so any value can turn up in sequence, timestamp and GID.
 
-use super::{Outgoing, Protect, Protected, Validate};
+use super::{Outgoing, Protect, Protected, Recheck, Validate};
 use crate::error::require;
 use crate::sequence::stamped::{self, Intact, Numbering};
 use crate::wire::attachment::{Header, Malformed, checksum};
@@ -177,6 +177,24 @@ impl Validate for Receiver<'_> {
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
+        self.recheck(message, false, arrival, type_check, verdict);
+    }
+
+    fn reset(&mut self) {
+        self.senders.reset();
+    }
+}
+
+impl Recheck for Receiver<'_> {
+    #[inline(always)]
+    fn recheck(
+        &mut self,
+        message: Message,
+        is_intact: bool,
+        arrival: &Arrival,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
         let Message { data: payload, attachment } = message;
         if payload.len() > MAX_MESSAGE_LEN {
             return verdict.refuse_unread(Status::TooLarge, MAX_MESSAGE_LEN, payload.len());
@@ -198,7 +216,8 @@ impl Validate for Receiver<'_> {
         (verdict.counter, verdict.timestamp_ns, verdict.gid) = (sequence as u64, timestamp_ns, gid);
 
         if let Some(carried) = crc {
-            if !verdict.crc_matches(checksum(payload).into(), carried.into()) {
+            let computed = if is_intact { carried } else { checksum(payload) };
+            if !verdict.crc_matches(computed.into(), carried.into()) {
                 return;
             }
         } else if self.accept_unprotected {
@@ -208,9 +227,5 @@ impl Validate for Receiver<'_> {
         }
         let message = Intact { sender: gid.into(), payload, crc: crc.unwrap_or(0) };
         self.senders.judge(&NUMBERING, message, arrival, type_check, verdict);
-    }
-
-    fn reset(&mut self) {
-        self.senders.reset();
     }
 }

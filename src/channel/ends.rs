@@ -110,6 +110,21 @@ pub trait Validate {
     fn reset(&mut self);
 }
 
+/// A receiver that can be spared the CRC of a message that it has just found intact.
+pub(crate) trait Recheck: Validate {
+    #[inline(always)]
+    fn recheck(
+        &mut self,
+        message: Message,
+        _is_intact: bool,
+        arrival: &Arrival,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        self.validate_arrival(message, arrival, type_check, verdict);
+    }
+}
+
 /// A sender and a receiver, as the two ends of one channel.
 impl<S: Protect, V> Protect for (S, V) {
     fn uses_time(&self) -> bool {

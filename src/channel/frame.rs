@@ -2,7 +2,7 @@
 //!
 //! The header has no length field, so a transport that pads the frame breaks its CRC.
 
-use super::{Outgoing, Protect, Protected, Validate};
+use super::{Outgoing, Protect, Protected, Recheck, Validate};
 use crate::error::require;
 use crate::sequence::stamped::{self, Intact, Numbering};
 use crate::wire::frame::{Header, checksum, diagnose};
@@ -177,7 +177,7 @@ impl<'a> Receiver<'a> {
         now_ns: i64,
     ) -> Verdict {
         Verdict::from_check(|verdict| {
-            self.check(header, payload, &Arrival::at(now_ns), None, verdict)
+            self.check(header, payload, false, &Arrival::at(now_ns), None, verdict)
         })
     }
 
@@ -186,6 +186,7 @@ impl<'a> Receiver<'a> {
         &mut self,
         header: &[u8; HEADER_LEN],
         payload: &[u8],
+        is_intact: bool,
         arrival: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
@@ -197,7 +198,7 @@ impl<'a> Receiver<'a> {
                 HEADER_LEN + payload.len(),
             );
         }
-        let computed = checksum(header, payload);
+        let computed = if is_intact { Header::read(header).1 } else { checksum(header, payload) };
         let (Header { data_id, source_id, counter, timestamp_ns }, carried) = Header::read(header);
         (verdict.data_id, verdict.source_id) = (data_id.into(), source_id.into());
         (verdict.counter, verdict.timestamp_ns) = (counter.into(), timestamp_ns);
@@ -235,14 +236,28 @@ impl Validate for Receiver<'_> {
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
-        let Some((header, payload)) = message.data.split_first_chunk() else {
-            return verdict.refuse_unread(Status::HeaderTooShort, HEADER_LEN, message.data.len());
-        };
-        verdict.payload_offset = HEADER_LEN as u32;
-        self.check(header, payload, arrival, type_check, verdict);
+        self.recheck(message, false, arrival, type_check, verdict);
     }
 
     fn reset(&mut self) {
         self.senders.reset();
+    }
+}
+
+impl Recheck for Receiver<'_> {
+    #[inline(always)]
+    fn recheck(
+        &mut self,
+        message: Message,
+        is_intact: bool,
+        arrival: &Arrival,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        let Some((header, payload)) = message.data.split_first_chunk() else {
+            return verdict.refuse_unread(Status::HeaderTooShort, HEADER_LEN, message.data.len());
+        };
+        verdict.payload_offset = HEADER_LEN as u32;
+        self.check(header, payload, is_intact, arrival, type_check, verdict);
     }
 }

@@ -37,6 +37,7 @@ pub(crate) mod probe;
 mod rules;
 mod sample;
 
+pub(crate) use ends::Recheck;
 pub use ends::{Outgoing, Protect, Protected, Validate};
 pub use rules::{Rules, Supervision};
 pub use sample::Sample;

@@ -146,6 +146,25 @@ template <typename Small, typename Format> void RoomForOneFormatIsEnough(const F
     WORKS(publisher.Publish(1));
 }
 
+template <typename Sending, typename Receiving>
+void ATypeCheckSeesOnlyWhatIsIntact(const Sending &sending, const Receiving &receiving) {
+    int checks = 0;
+    SubscriberConfig config;
+    config.type_check = [&](Bytes) { return ++checks > 0; };
+    Subscriber subscriber(receiving, config);
+    Publisher<32> publisher(sending, [&](const Message &message) {
+        Buffer damaged(message.data.begin(), message.data.end());
+        damaged.back() ^= 1U;
+        CHECK(subscriber.Deliver({damaged, message.attachment}).GetStatus() == Status::kCrcFailure);
+        return subscriber.Deliver(message).IsValid() ? 0 : 1;
+    });
+    // Enough for the channel to become calm, after which it takes a shorter path.
+    for (int sent = 1; sent <= 40; ++sent) {
+        WORKS(publisher.Publish(sent));
+        CHECK(checks == sent);
+    }
+}
+
 // In profile 1 each cycle without a good frame allows a larger jump, so a check must count once.
 void ATypeCheckLeavesTheAllowedJumpAlone() {
     AutosarConfig format(kProfile01, 1);
@@ -169,6 +188,8 @@ void ATypeCheckLeavesTheAllowedJumpAlone() {
 void TestOwnership() {
     RoomForOneFormatIsEnough<FrameSubscriber>(FrameConfig(1, 2));
     RoomForOneFormatIsEnough<AutosarSubscriber>(Profile4(1));
+    ATypeCheckSeesOnlyWhatIsIntact(FrameConfig(1, 2), FrameConfig(1, 2));
+    ATypeCheckSeesOnlyWhatIsIntact(Gid{{1}}, AttachmentConfig());
     ATypeCheckLeavesTheAllowedJumpAlone();
     ReceiversGrowAndShiftInAVector();
     SendersShiftInAVector();

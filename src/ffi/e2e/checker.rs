@@ -6,8 +6,8 @@ use super::sample::nros_safety_sample;
 use super::time::nros_safety_clock;
 use super::transport::{nros_safety_message, nros_safety_transport};
 use super::verdict;
-use crate::channel::backlog::Route;
 use crate::channel::inlet::{Inlet, Input};
+use crate::channel::{Recheck, backlog::Route};
 use crate::ffi::prelude::*;
 use crate::supervision::{Event, EventLog, Metrics, Report};
 use crate::sync::{Patience, Turn, Turns};
@@ -69,7 +69,7 @@ pub(crate) unsafe fn deliver(
 
 /// Hands the inlet an input in a turn of its own, writes the verdict, and gives the new health.
 #[cfg_attr(feature = "std", inline(always))]
-pub(crate) unsafe fn handle<S: State<Value: Validate>>(
+pub(crate) unsafe fn handle<S: State<Value: Recheck>>(
     stored: *const Stored,
     input: &Input,
     verdict: *mut Verdict,
@@ -84,7 +84,7 @@ pub(crate) unsafe fn handle<S: State<Value: Validate>>(
 }
 
 #[inline(always)]
-unsafe fn step<S: State<Value: Validate>>(
+unsafe fn step<S: State<Value: Recheck>>(
     stored: *const Stored,
     turn: &mut Turn<Checker>,
     input: &Input,
@@ -101,13 +101,14 @@ unsafe fn step<S: State<Value: Validate>>(
         let Hooks { type_check, context, .. } = life.check().map(|()| (*stored).hooks)?;
         let mut ask = type_check
             .map(|check| move |bytes: &[u8]| check(context, bytes.as_ptr(), bytes.len()) == 1);
-        let mut refuse = |_: &[u8]| false;
+        let (mut refuse, mut is_intact) = (|_: &[u8]| false, false);
         let type_check: TypeCheck = match (&mut ask, input) {
-            // Firmware, where nothing ends, spares itself the second CRC of a rehearsal.
+            // Firmware, where nothing ends, needs no rehearsal.
             (Some(ask), _) if !cfg!(feature = "std") => Some(ask),
             (Some(ask), Input::Message(Ok(message), _)) => {
                 let receiver = turn.get()?.inlet.channel.ends_mut().format::<S>();
                 let payload = receiver.and_then(|receiver| rehearse(receiver, *message));
+                is_intact = payload.is_some();
                 payload.is_some_and(|payload| !ask(payload)).then_some(&mut refuse)
             }
             _ => None,
@@ -116,7 +117,17 @@ unsafe fn step<S: State<Value: Validate>>(
         let (inlet, mut report) = (&mut turn.get()?.inlet, None);
         if type_check.is_none() {
             let verdict = verdict::cleared(verdict)?;
-            inlet.handle(input, times, None, verdict, &mut report, LentReceiver::validate_as::<S>);
+            inlet.handle(
+                input,
+                times,
+                None,
+                verdict,
+                &mut report,
+                #[inline(always)]
+                |lent, message, arrival, check, verdict| {
+                    lent.validate_as::<S>(message, is_intact, arrival, check, verdict)
+                },
+            );
         } else {
             *verdict = Verdict::from_check(|own| {
                 _ = inlet.handle_fully(input, times, type_check, own, &mut report)
@@ -133,6 +144,8 @@ unsafe fn step<S: State<Value: Validate>>(
         Ok(health)
     }
 }
+
+impl Recheck for crate::autosar::Receiver {}
 
 /// What a type check would be shown of this message. It lets the check run outside the receiver,
 /// which it may free.

@@ -178,7 +178,7 @@ pub unsafe extern "C" fn nros_safety_frame_validate_parts(
         let header = input(header.cast::<[u8; HEADER_LEN]>())?;
         match nros_safety_message::of(payload, payload_len).load()? {
             Ok(payload) => {
-                receiver.check(header, payload.data, &Arrival::at(now_ns), None, verdict)
+                receiver.check(header, payload.data, false, &Arrival::at(now_ns), None, verdict)
             }
             Err(len) => receiver.note_too_large(len, verdict),
         }

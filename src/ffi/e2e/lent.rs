@@ -1,5 +1,6 @@
 //! Senders and receivers of any format in the caller's storage. Their tags are checked at every use.
 
+use crate::channel::Recheck;
 use crate::ffi::prelude::*;
 use crate::{Arrival, Message, Outgoing, Protected, TypeCheck, attachment};
 use core::ptr::NonNull;
@@ -55,9 +56,10 @@ impl LentReceiver {
 
     /// Validates with this format's code inlined, except on firmware, where one copy must do.
     #[inline(always)]
-    pub fn validate_as<S: State<Value: Validate>>(
+    pub fn validate_as<S: State<Value: Recheck>>(
         &mut self,
         message: Message,
+        is_intact: bool,
         arrival: &Arrival,
         check: TypeCheck,
         verdict: &mut Verdict,
@@ -65,7 +67,7 @@ impl LentReceiver {
         if !cfg!(feature = "std") {
             self.validate_arrival(message, arrival, check, verdict);
         } else if let Some(receiver) = self.format::<S>() {
-            receiver.validate_arrival(message, arrival, check, verdict);
+            receiver.recheck(message, is_intact, arrival, check, verdict);
         }
     }
 }

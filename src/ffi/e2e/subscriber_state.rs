@@ -7,7 +7,7 @@ use super::state_machine::nros_safety_state_machine_config;
 use super::time::nros_safety_clock;
 use super::transport::nros_safety_transport;
 use super::watchdog::nros_safety_watchdog_config;
-use crate::channel::{Rules, backlog::Route, inlet::Inlet};
+use crate::channel::{Recheck, Rules, backlog::Route, inlet::Inlet};
 use crate::ffi::prelude::*;
 use crate::supervision::{Event, EventLog, Metrics, Topic, WideWindow, Window};
 use crate::sync::Turns;
@@ -64,7 +64,7 @@ unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
     Topic::new(core::str::from_utf8(bytes).map_err(|_| Error::BadTopic)?)
 }
 
-pub(crate) unsafe fn init<S: State<Value: Validate + 'static>>(
+pub(crate) unsafe fn init<S: State<Value: Recheck + 'static>>(
     subscriber: *mut nros_safety_subscriber,
     receiver: *mut S,
     config: *const nros_safety_subscriber_config,
