@@ -51,7 +51,7 @@ static void a_subscriber_ends_in_its_callbacks(void) {
     const nros_safety_subscriber_config in_event = {.transport.read = read_junk,
                                                     .on_event = end_from_event};
     nros_safety_sample sample;
-    nros_safety_health health;
+    nros_safety_health health = {0, 0};
     size_t count = 0;
 
     in = new_inbox(in_read);
