@@ -8,7 +8,7 @@ use nros_safety::ffi::{
     attachment::*, autosar::*, frame::*, queue::*, state_machine::*, watchdog::*,
 };
 use nros_safety::ffi::{
-    sample::*, source::nros_safety_source, subscriber::*, subscriber_state::*, transport::*,
+    source::nros_safety_source, subscriber::*, subscriber_state::*, transport::*,
 };
 use nros_safety::supervision::{ChannelState, Liveness};
 use std::ptr::null_mut;
