@@ -131,13 +131,16 @@ named_enum! {
 /// `Ok` if `condition` holds.
 #[inline(always)]
 pub(crate) fn require(condition: bool, otherwise: Error) -> Result<(), Error> {
-    if condition { Ok(()) } else { Err(otherwise) }
+    if condition {
+        return Ok(());
+    }
+    rarely();
+    Err(otherwise)
 }
 
-/// Marks a path that healthy messages do not take.
-#[cfg(feature = "safety-e2e")]
+/// Marks a path as rare, so that the compiler lays the others out in a straight line.
 #[cold]
-#[inline]
+#[inline(always)]
 pub(crate) fn rarely() {}
 
 /// `require` and `?` for a `const fn`.

@@ -32,9 +32,12 @@ pub mod frame;
 #[cfg(all(feature = "std", feature = "ffi"))]
 pub(crate) mod glance;
 pub(crate) mod inlet;
+pub(crate) mod outlet;
+pub(crate) mod probe;
 mod rules;
 mod sample;
 
+pub(crate) use ends::Recheck;
 pub use ends::{Outgoing, Protect, Protected, Validate};
 pub use rules::{Rules, Supervision};
 pub use sample::Sample;

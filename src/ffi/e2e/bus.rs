@@ -182,7 +182,7 @@ pub unsafe extern "C" fn nros_safety_bus_sample(
             && AutosarStatus::from_number(standard).is_some();
         require(is_defined, Error::BadArgument)?;
         sample.verdict = open(bus)?.verdict(&*outcome, frame)?;
-        sample.complete(frame.into(), (*outcome).state);
+        nros_safety_sample::complete(sample, frame.into(), (*outcome).state);
         Ok(())
     })
 }
