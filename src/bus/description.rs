@@ -3,6 +3,7 @@
 use super::engine::{self, Engine};
 use super::table::{Format, RECEIVES, Row, SENDS};
 use crate::Error;
+use crate::crc::CRC8_INVERTING_LEAD;
 use crate::error::{attempt, ensure};
 use crate::sequence::{counter::CounterRule, ring::Ring};
 use crate::supervision::{StateMachineConfig, StateRule, Window};
@@ -142,11 +143,13 @@ impl<'a> Description<'a> {
             (true, false) => engine::CLASSIC,
             (true, true) => engine::NIBBLE,
         };
+        let lead = if is_classic && config.invert_crc { CRC8_INVERTING_LEAD } else { 0 };
+        let key = config.key() ^ u32::from_le_bytes([0, 0, lead, lead]);
         let engine = engine::of_profile(config.profile, form);
         let mut format = attempt!(format(CounterRule::of(config), lens, options));
         (format.placement, format.first_byte) = (placement, first as u16);
         format.first_counter = config.profile.first_counter() as u8;
-        Self::new(engine, format, Detail::DataIdList(config.data_id_list), config.key(), options)
+        Self::new(engine, format, Detail::DataIdList(config.data_id_list), key, options)
     }
 
     /// A channel with a custom layout. The error names the field that cannot work.

@@ -211,10 +211,11 @@ unsafe fn part<S: Spec, const FORM: u8>(
 }
 
 /// The placement of a classic frame, with what the form says of the data ID mode as a constant.
+/// An inversion of the CRC is part of the key.
 #[inline(always)]
 fn classic_placement<const FORM: u8>(row: &Row) -> Placement {
     let mode = if FORM == NIBBLE { DataIdMode::Nibble } else { DataIdMode::Both };
-    Placement { data_id_mode: mode as u8, ..row.format.placement }
+    Placement { data_id_mode: mode as u8, crc_inversion: 0, ..row.format.placement }
 }
 
 /// Gives the next counter.

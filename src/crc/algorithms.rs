@@ -7,10 +7,21 @@ use super::{Algorithm, Distances, Parameters};
 const CRC_8_PROFILE_1: crc::Algorithm<u8> =
     crc::Algorithm { init: 0, xorout: 0, check: 0x37, residue: 0, ..crc::CRC_8_SAE_J1850 };
 
+const CRC_8: crc::Crc<u8, crc::NoTable> = crc::Crc::<u8, crc::NoTable>::new(&CRC_8_PROFILE_1);
+
 /// One byte that does to the CRC of profiles 1 and 11 what these two do at its start.
 pub(crate) const fn crc8_lead(first: u8, second: u8) -> u8 {
-    crc::Crc::<u8, crc::NoTable>::new(&CRC_8_PROFILE_1).checksum(&[first]) ^ second
+    CRC_8.checksum(&[first]) ^ second
 }
+
+/// What a first byte is XORed with to invert that CRC, where seven more bytes follow it.
+pub(crate) const CRC8_INVERTING_LEAD: u8 = {
+    let mut lead = 0;
+    while CRC_8.checksum(&[lead, 0, 0, 0, 0, 0, 0, 0]) != 0xff {
+        lead += 1;
+    }
+    lead
+};
 
 macro_rules! algorithm {
     ($name:ident, $register:ty, $catalogue:expr, $distances:expr) => {
