@@ -39,6 +39,8 @@ pub struct Engine {
     pub(super) restart: Option<unsafe fn(*const Slot, bool)>,
     number: u8,
     has_list: bool,
+    /// Where in the header the length field ends.
+    pub(super) length_end: u8,
 }
 
 impl Engine {
@@ -72,6 +74,7 @@ impl Engine {
             restart: if is_wide { Some(WideCounters::restart) } else { None },
             number: number as u8,
             has_list: matches!(S::LAYOUT.data_id, DataId::Listed),
+            length_end: S::LAYOUT.length_end() as u8,
         }
     }
 }
@@ -151,6 +154,7 @@ pub(crate) const CUSTOM: Engine = Engine {
     restart: None,
     number: Number::CUSTOM as u8,
     has_list: false,
+    length_end: 0,
 };
 
 impl DataIds for &Row<'_> {
@@ -352,7 +356,8 @@ unsafe fn check_narrow<const SYNCHRONIZES: bool>(
             *cycles = (*cycles).min(MOST_MISSED) + 1;
             let due_ms = period_ms * u32::from(*cycles) + period_ms / 2;
             let is_missed = (period_ms != 0) & (*cycles <= MOST_MISSED) & (due_ms < elapsed_ms);
-            counter.note_cycle(&row.format.counter, !is_missed);
+            // The wait for a sender's first frame is no break in its sequence.
+            counter.note_cycle(&row.format.counter, !is_missed | counter.awaits_first());
             if !is_missed {
                 break;
             }

@@ -36,9 +36,21 @@ impl RawBus<'_> {
             let [first, .., end] = layout.places().covered.map(u32::from);
             (first, end.saturating_sub(first))
         } else {
-            (row.format.first_byte.into(), row.format.placement.max_len.min(frame.len() as u32))
+            (row.format.first_byte.into(), protected_len(row, frame))
         };
         Ok(verdict)
+    }
+}
+
+/// The length of a profile's part of an intact frame, without padding.
+fn protected_len(row: &Row, frame: &[u8]) -> u32 {
+    let placement = &row.format.placement;
+    // Only short frames are padded, so the length field's last byte holds all of it.
+    let field = (placement.offset as usize + usize::from(row.engine.length_end)).wrapping_sub(1);
+    match frame.get(field) {
+        _ if row.format.frame_len != 0 => placement.max_len,
+        Some(&len) if frame.len() <= 64 => len.into(),
+        _ => frame.len() as u32,
     }
 }
 

@@ -186,6 +186,11 @@ impl<W: Word> Counter<W> {
         }
     }
 
+    #[inline(always)]
+    pub fn awaits_first(&self) -> bool {
+        self.phase == Phase::NoData
+    }
+
     /// Notes a call of the check of profiles 1 and 2.
     #[inline(always)]
     pub fn note_cycle(&mut self, rule: &CounterRule, has_data: bool) {
@@ -207,7 +212,7 @@ impl<W: Word> Counter<W> {
     /// The standard's stored counter.
     #[inline(always)]
     fn stored(&self, rule: &CounterRule) -> u32 {
-        if self.phase == Phase::NoData { rule.ring.before_zero() } else { self.last.into() }
+        if self.awaits_first() { rule.ring.before_zero() } else { self.last.into() }
     }
 
     /// The counter that the next frame should carry.
@@ -271,7 +276,7 @@ impl<W: Word> Counter<W> {
     #[inline(always)]
     fn synchronize(&mut self, rule: &CounterRule, received: u32, delta: u32) -> AutosarStatus {
         let mut status = if delta == 1 { AutosarStatus::Ok } else { AutosarStatus::OkSomeLost };
-        if self.phase == Phase::NoData {
+        if self.awaits_first() {
             // Cycles without new data before the first frame count at the second.
             status = AutosarStatus::Initial;
         } else if delta == 0 {

@@ -37,6 +37,11 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// Where the length field ends in the header.
+    pub const fn length_end(&self) -> usize {
+        self.length_len + if self.crc_at == 0 { self.crc_len } else { 0 }
+    }
+
     #[inline(always)]
     pub const fn data_id_at(&self) -> usize {
         self.length_len + self.counter_len
