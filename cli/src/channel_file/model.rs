@@ -1,0 +1,151 @@
+//! What a channel file says, with its defaults filled in.
+
+use crate::words::excerpt;
+use nros_safety::Error;
+use nros_safety::bus::{Description, Options, Table, tables::Format};
+use nros_safety::wire::{autosar, custom};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// The bit that sets an extended ID apart from the standard ID of the same number.
+pub const EXTENDED: u32 = 0x8000_0000;
+
+pub struct ChannelFile {
+    /// Whether the bus counts what becomes of each channel's frames.
+    pub counts: bool,
+    /// In the bus's order: the file's, with the groups of a frame next to each other.
+    pub channels: Vec<Channel>,
+}
+
+impl ChannelFile {
+    pub fn descriptions(&self) -> Vec<Description<'_>> {
+        self.channels.iter().map(Channel::description).collect()
+    }
+}
+
+pub struct Channel {
+    pub name: String,
+    pub options: Options,
+    pub protection: Protection,
+    /// What `infer` could not settle.
+    pub unconfirmed: Option<String>,
+    pub lines: Lines,
+}
+
+/// Where a table and its keys stand in the file.
+#[derive(Default)]
+pub struct Lines {
+    pub table: usize,
+    pub keys: BTreeMap<&'static str, usize>,
+}
+
+impl Lines {
+    pub fn of(&self, key: &str) -> usize {
+        *self.keys.get(key).unwrap_or(&self.table)
+    }
+}
+
+pub enum Protection {
+    Profile(autosar::Config),
+    Custom(Custom),
+}
+
+/// A `custom::Config` with the tables and lists that it borrows.
+pub struct Custom {
+    pub checksum: Checksum,
+    pub prepended: Vec<u8>,
+    pub appended: Vec<u8>,
+    pub constants: Vec<u16>,
+    /// All other fields.
+    pub numbers: custom::Config<'static>,
+}
+
+pub enum Checksum {
+    Crc8(Crc<u8>),
+    Crc16(Crc<u16>),
+    /// One that needs no table.
+    Plain(custom::Checksum<'static>),
+}
+
+pub struct Crc<R> {
+    pub polynomial: R,
+    pub is_reflected: bool,
+    pub table: Box<custom::CrcTable<R>>,
+}
+
+impl Custom {
+    pub fn config(&self) -> custom::Config<'_> {
+        custom::Config {
+            checksum: match &self.checksum {
+                Checksum::Crc8(crc) => custom::Checksum::Crc8(&crc.table),
+                Checksum::Crc16(crc) => custom::Checksum::Crc16(&crc.table),
+                Checksum::Plain(checksum) => *checksum,
+            },
+            prepended: &self.prepended,
+            appended: &self.appended,
+            constants: &self.constants,
+            ..self.numbers
+        }
+    }
+
+    pub fn layout(&self) -> custom::Layout<'_> {
+        custom::Layout::new(&self.config()).expect("the channel has been checked")
+    }
+}
+
+impl Channel {
+    /// Every other method asks that this has succeeded, as it has in a file that was read.
+    pub fn check(&self) -> Result<Description<'_>, Error> {
+        match &self.protection {
+            Protection::Profile(config) => Description::profile(config, &self.options),
+            Protection::Custom(custom) => Description::custom(&custom.config(), &self.options),
+        }
+    }
+
+    pub fn description(&self) -> Description<'_> {
+        self.check().expect("the channel has been checked")
+    }
+
+    /// Its lengths and places, as the library works them out.
+    pub fn format(&self) -> Format {
+        let description = self.description();
+        *Table::new([&description]).expect("one channel is a bus").get().rows()[0].format
+    }
+
+    /// The frame's length, or the longest if it varies.
+    pub fn len(&self) -> usize {
+        match &self.protection {
+            Protection::Profile(config) => {
+                self.options.frame_len.max(config.min_len).max(config.max_len)
+            }
+            Protection::Custom(custom) => custom.numbers.len,
+        }
+    }
+
+    /// What the key `bytes` says.
+    pub fn bytes(&self) -> Range<usize> {
+        match &self.protection {
+            Protection::Profile(config) => {
+                self.options.first_byte
+                    ..self.options.first_byte + config.min_len.max(config.max_len)
+            }
+            Protection::Custom(custom) => custom.numbers.bytes.0..custom.numbers.bytes.1 + 1,
+        }
+    }
+
+    /// Whether a checksum would show damage to this byte.
+    pub fn protects(&self, byte: usize) -> bool {
+        match &self.protection {
+            Protection::Profile(_) => self.bytes().contains(&byte),
+            Protection::Custom(custom) => {
+                let checksum = custom.layout().places().checksum;
+                checksum.mask != 0 && self.bytes().contains(&byte) || checksum.bits_in(byte) != 0
+            }
+        }
+    }
+
+    /// Its name in a message.
+    pub fn quoted(&self) -> String {
+        format!("{:?}", excerpt(&self.name))
+    }
+}

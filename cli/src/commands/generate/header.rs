@@ -1,0 +1,79 @@
+//! NAME.h: the bus, and each channel's constants.
+
+use super::Bus;
+use super::names::{in_comment, literal};
+
+pub fn text(bus: &Bus) -> String {
+    let (first_line, name, upper) = (bus.first_line(), bus.name, bus.name.to_ascii_uppercase());
+    let count = bus.channels.len();
+    let channels: String = (0..count).map(|place| channel(bus, place)).collect();
+    let names: String = bus
+        .channels
+        .iter()
+        .map(|channel| format!("    {}, \\\n", literal(&channel.name)))
+        .collect();
+    format!(
+        r#"{first_line}
+#ifndef NROS_SAFETY_GENERATED_{name}_H
+#define NROS_SAFETY_GENERATED_{name}_H
+
+#ifndef NROS_SAFETY_E2E
+#error "{name}.h needs NROS_SAFETY_E2E to be defined, and a library that was built with it"
+#endif
+
+#include <nros_safety.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+// Give its address to nros_safety_bus_start, and then to the other nros_safety_bus_ calls.
+extern const nros_safety_bus {name};
+
+#ifdef __cplusplus
+}}
+#endif
+
+// For each channel: the ID that the calls take, the frame's length in bytes, and the place that
+// `outcome.channel` gives. The Hamming distance is the fewest flipped bits that can go unnoticed
+// in the bytes that the channel protects.
+{channels}
+#define {upper}_CHANNEL_COUNT {count}u
+
+// The names by place. They take no flash until a program says
+//     static const char *const names[] = {upper}_CHANNEL_NAMES;
+#define {upper}_CHANNEL_NAMES {{ \
+{names}}}
+
+#endif
+"#
+    )
+}
+
+fn channel(bus: &Bus, place: usize) -> String {
+    let (channel, facts, prefix) = (&bus.channels[place], &bus.facts[place], &bus.prefixes[place]);
+    let doubt = channel
+        .unconfirmed
+        .as_ref()
+        .map(|doubt| format!("//   unconfirmed: {}\n", in_comment(doubt)));
+    format!(
+        "
+// {name}: {frame}
+//   {protection}
+//   {timeout}
+//   {strength}
+{doubt}\
+#define {prefix}_ID 0x{id:03X}u
+#define {prefix}_LEN {len}u
+#define {prefix}_CHANNEL {place}u
+",
+        name = in_comment(&channel.name),
+        frame = facts.frame,
+        protection = facts.protection,
+        timeout = facts.timeout,
+        strength = facts.strength,
+        doubt = doubt.unwrap_or_default(),
+        id = channel.options.id,
+        len = channel.len(),
+    )
+}

@@ -1,0 +1,36 @@
+//! The `nros-safety` command.
+
+mod channel_file;
+mod commands;
+mod remark;
+mod words;
+
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+
+/// End-to-end protection for the messages of a CAN bus
+#[derive(Parser)]
+#[command(name = "nros-safety", version, propagate_version = true)]
+#[command(after_help = "The exit status is 0 when the job is done, and 2 when it cannot be done.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Generate(commands::generate::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Generate(arguments) => commands::generate::run(&arguments),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.print();
+            ExitCode::from(2)
+        }
+    }
+}
