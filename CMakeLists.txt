@@ -20,6 +20,7 @@ set(NROS_SAFETY_RUST_TARGET "" CACHE STRING "The Rust target, if not the one tha
 include(GNUInstallDirs)
 include(cmake/rust_target.cmake)
 include(cmake/libraries.cmake)
+include(cmake/generate.cmake)
 if(NROS_SAFETY_ADAPTERS AND NROS_SAFETY_E2E AND hosted)
   include(cmake/adapters.cmake)
 endif()

@@ -2,6 +2,7 @@
 # An adapter is there if it was built and its middleware is found.
 
 include("${CMAKE_CURRENT_LIST_DIR}/core.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/generate.cmake")
 
 macro(nros_safety_find_adapter adapter middleware)
   if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/${adapter}.cmake")

@@ -19,6 +19,28 @@ write_basic_package_version_file(nros_safetyConfigVersion.cmake COMPATIBILITY Sa
 install(FILES cmake/nros_safetyConfig.cmake "${PROJECT_BINARY_DIR}/nros_safetyConfigVersion.cmake"
         DESTINATION ${config_dir})
 
+file(RELATIVE_PATH bindir "${CMAKE_INSTALL_FULL_LIBDIR}/cmake/nros_safety" "${CMAKE_INSTALL_FULL_BINDIR}")
+file(CONFIGURE OUTPUT command_folder.cmake @ONLY
+     CONTENT [[set(command_folder "${CMAKE_CURRENT_LIST_DIR}/@bindir@")]])
+install(FILES cmake/generate.cmake cli/src/commands/generate/reserved_names.txt
+              "${PROJECT_BINARY_DIR}/command_folder.cmake"
+        DESTINATION ${config_dir})
+
+# The command is built for this machine, so it belongs only in a package for this machine.
+set(is_for_this_machine OFF)
+if(PROJECT_IS_TOP_LEVEL AND NROS_SAFETY_E2E AND hosted AND NOT CMAKE_CROSSCOMPILING)
+  set(is_for_this_machine ON)
+endif()
+option(NROS_SAFETY_INSTALL_COMMAND "Build and install the nros-safety command" ${is_for_this_machine})
+if(NROS_SAFETY_INSTALL_COMMAND)
+  nros_safety_find_command(command)
+  if(TARGET nros_safety_command)
+    set_target_properties(nros_safety_command PROPERTIES EXCLUDE_FROM_ALL OFF)
+  endif()
+  file(REAL_PATH "${command}" command)
+  install(PROGRAMS "${command}" TYPE BIN RENAME nros-safety)
+endif()
+
 file(RELATIVE_PATH pc_includedir "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 list(TRANSFORM definitions PREPEND -D OUTPUT_VARIABLE pc_definitions)
 list(JOIN pc_definitions " " pc_definitions)
