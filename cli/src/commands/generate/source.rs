@@ -37,7 +37,7 @@ static const struct nros_safety_bus_row {name}_rows[] = {{
     // {columns}
 {rows}}};
 
-// For each hash of an ID, 0 or a row counted from 1.
+// For each hash of an ID, the row to try first.
 static const uint16_t {name}_index[] = {index};
 
 static nros_safety_bus_slot {name}_slots[{slot_count}];
