@@ -45,6 +45,7 @@ fn syntax_error(reader: &Reader, text: &str, error: &toml::de::Error) -> Remark 
     let line = reader.line(error.span().unwrap_or_default());
     let written = text.lines().nth(line - 1).unwrap_or_default().trim();
     let hint = match written.chars().next() {
+        _ if written.contains(['\u{a0}', '“', '”']) => "; use plain spaces and straight quotes",
         Some('[') if error.message().contains("duplicate") => {
             "; each channel starts with [[channel]]"
         }

@@ -111,7 +111,7 @@ fn of_custom(custom: &Custom) -> String {
         Checksum::Plain(_) => "no checksum".into(),
     };
     match custom.numbers.counter_bits {
-        0 => format!("{checksum} and no counter, so repeats and losses go unnoticed"),
+        0 => format!("{checksum} and no counter (repeats and losses go unnoticed)"),
         bits => format!("{checksum} and a counter of {bits} bits"),
     }
 }

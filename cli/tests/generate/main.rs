@@ -1,0 +1,11 @@
+//! `nros-safety generate`, through the binary and the C that it writes.
+
+mod captures;
+mod equivalence;
+mod mistakes;
+mod names;
+mod output;
+mod random;
+mod reading;
+mod support;
+mod warnings;
