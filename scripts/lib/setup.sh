@@ -29,9 +29,22 @@ need_rust() {
     host=$(rustc --print host-tuple)
 }
 
-need_cmake() {
+# With the abort of the dev profile, Cargo would compile every crate again for the tests.
+test_command() {
+    cargo test --quiet --locked --package nros-safety-cli --target-dir "$root/target" \
+        --config 'profile.dev.panic="unwind"' "$@"
+}
+
+# All suites use the command that its own tests run, so that it is compiled once.
+need_command() {
     need_rust
+    quietly test_command --no-run
+    export NROS_SAFETY_COMMAND=$root/target/debug/nros-safety
+}
+
+need_cmake() {
     need_packages gcc g++ binutils cmake ninja-build
+    need_command
 }
 
 need_cargo_tool() {

@@ -2,8 +2,9 @@
 # Plain `cargo test`, with the quick evidence and the C tests, then what needs another build.
 
 need_rust
-need_packages gcc g++
+need_packages gcc g++ clang cmake gcc-arm-none-eabi
 cargo test --quiet --locked
+test_command
 
 for features in std,crc-no-table std,crc-fast-tables; do
     cargo test --quiet --locked --package nros-safety --lib --no-default-features --features $features

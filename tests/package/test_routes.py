@@ -11,7 +11,24 @@ import pytest
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 FIRST_C, FIRST_CPP = ROOT / "c_examples/first.c", ROOT / "cpp_examples/first.cpp"
-WITHOUT_RUST = {"PATH": "/usr/bin:/bin", "HOME": "/nonexistent"}
+WITHOUT_RUST = {"PATH": "/usr/bin:/bin", "HOME": "/nonexistent", "NROS_SAFETY_COMMAND": ""}
+CHANNELS = """version = 1
+[[channel]]
+name = "Brake"
+can_id = 0x123
+length = 8
+profile = "5"
+period_ms = 10
+"""
+BUS_PROGRAM = """#include "cars.h"
+#include <stdio.h>
+int main(void) {
+    uint8_t frame[CARS_BRAKE_LEN] = {0};
+    printf("%x", CARS_BRAKE_ID);
+    return nros_safety_bus_start(&cars, 0) != NROS_SAFETY_OK ||
+           nros_safety_bus_protect(&cars, CARS_BRAKE_ID, frame, sizeof frame) != NROS_SAFETY_OK;
+}
+"""
 
 
 def attempt(*command, cwd=None, **environment):
@@ -104,7 +121,8 @@ def test_the_readme_in_a_c_project_without_a_cpp_compiler(repository, tmp_path):
     (tmp_path / "nros-safety").symlink_to(repository)
     (tmp_path / "main.c").write_text(readme_block("c"))
     body = "add_executable(app main.c)\n" + readme_block("cmake") + with_both_libraries(FIRST_C)
-    build = build_project(tmp_path, "C", body, CXX="/bin/false")
+    build = build_project(tmp_path, "C", body, CXX="/bin/false", NROS_SAFETY_COMMAND="")
+    assert not list(build.rglob("*clap*")), "the library alone has built the command's crates"
     assert run(build / "app") == readme_block("text")
     check_both_libraries(build, "c")
     assert run("git", "status", "--porcelain", "--ignored", cwd=repository) == ""
@@ -142,6 +160,92 @@ def test_the_installed_adapters(prefix, tmp_path):
         body += f"target_link_libraries({name} PRIVATE nros_safety::{name})\n"
     build = build_project(tmp_path, "C CXX", body, f"-DCMAKE_PREFIX_PATH={prefix}", **WITHOUT_RUST)
     assert all(run(build / name).endswith(" 0 did not\n") for name in ("zenoh", "cyclonedds"))
+
+
+def bus_project(folder, source="main.c"):
+    (folder / "cars.toml").write_text(CHANNELS)
+    (folder / source).write_text(BUS_PROGRAM)
+    return f"""add_executable(app {source})
+        target_link_libraries(app PRIVATE nros_safety::static)
+        nros_safety_generate(app cars.toml)
+        """
+
+
+@pytest.mark.parametrize(("language", "source"), [("C", "main.c"), ("CXX", "main.cpp")])
+def test_a_bus_is_generated_again_when_its_file_or_the_command_changes(
+    prefix, tmp_path, language, source
+):
+    body = "find_package(nros_safety REQUIRED)\n" + bus_project(tmp_path, source)
+    build = build_project(tmp_path, language, body, f"-DCMAKE_PREFIX_PATH={prefix}", **WITHOUT_RUST)
+    assert run(build / "app") == "123"
+    assert "Generating" not in run("cmake", "--build", build)
+
+    (tmp_path / "cars.toml").write_text(CHANNELS.replace("length", "lenght"))
+    assert "cars.toml:5: error" in attempt("cmake", "--build", build).stdout
+    (tmp_path / "cars.toml").write_text(CHANNELS.replace("0x123", "0x124"))
+    run("cmake", "--build", build)
+    assert run(build / "app") == "124"
+    (prefix / "bin/nros-safety").touch()
+    assert "Generating cars.c" in run("cmake", "--build", build)
+
+
+def test_a_package_without_the_command(prefix, tmp_path):
+    bare = shutil.copytree(prefix, tmp_path / "bare", ignore=shutil.ignore_patterns("bin"))
+    option = f"-DCMAKE_PREFIX_PATH={bare}"
+    body = "find_package(nros_safety REQUIRED)\n" + bus_project(tmp_path)
+    with pytest.raises(AssertionError, match="needs the command nros-safety"):
+        build_project(tmp_path, "C", body, option, **WITHOUT_RUST)
+
+    on_path = WITHOUT_RUST | {"PATH": f"{WITHOUT_RUST['PATH']}:{prefix}/bin"}
+    build = build_project(tmp_path, "C", body, option, **on_path)
+    assert run(build / "app") == "123"
+
+    # The generated files are all that another team needs.
+    shutil.copytree(build / "nros_safety_generated/app", tmp_path, dirs_exist_ok=True)
+    shutil.rmtree(build)
+    (tmp_path / "cars.toml").unlink()
+    body = body.replace("nros_safety_generate(app cars.toml)", "target_sources(app PRIVATE cars.c)")
+    assert run(build_project(tmp_path, "C", body, option, **WITHOUT_RUST) / "app") == "123"
+
+
+def cargo_with_a_log(folder):
+    """Where the suite has a ready command, that stands in for compiling it once more."""
+    cargo = folder / "cargo"
+    cargo.write_text(f"""#!/bin/sh
+        echo "$*" >>"{folder}/cargo.log"
+        ready="{os.environ.get("NROS_SAFETY_COMMAND", "")}"
+        if [ "$1" != build ] || [ -z "$ready" ]; then exec "{shutil.which("cargo")}" "$@"; fi
+        for word; do
+            case $option in --profile) profile=$word ;; --target) target=$word ;; esac
+            case $option in --target-dir) folder=$word ;; esac
+            option=$word
+        done
+        install -D "$ready" "$folder/$target/$profile/nros-safety"
+    """)
+    cargo.chmod(0o755)
+    return cargo
+
+
+def test_a_cross_build_from_a_checkout_builds_the_command_once_for_the_host(repository, tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/CMakeLists.txt").write_text(
+        "nros_safety_generate(app ../cars.toml NAME body)"
+    )
+    body = f'add_subdirectory("{repository}" library)\n{bus_project(tmp_path)}'
+    build = build_project(
+        tmp_path,
+        "C",
+        body + "add_subdirectory(other)",
+        "-DCMAKE_SYSTEM_NAME=Linux",
+        "-DNROS_SAFETY_ADAPTERS=OFF",
+        f"-DNROS_SAFETY_CARGO={cargo_with_a_log(tmp_path)}",
+        NROS_SAFETY_COMMAND="",
+        CARGO_BUILD_TARGET="thumbv6m-none-eabi",
+    )
+    assert run(build / "app") == "123"
+    assert " body\n" in run("nm", build / "app")
+    (call,) = re.findall(r".*nros-safety-cli.*", (tmp_path / "cargo.log").read_text())
+    assert f"--target {run('rustc', '--print', 'host-tuple').strip()} " in call
 
 
 def pkg_config(prefix, *options):
@@ -236,6 +340,7 @@ def test_one_profile_links_one_crc_table(prefix, tmp_path):
 
 def test_without_e2e_protect_and_validate_do_not_compile(repository, tmp_path):
     prefix = unpacked_package(repository, tmp_path, "-DNROS_SAFETY_E2E=OFF")
+    assert not (prefix / "bin").exists()
     flags = pkg_config(prefix, "--cflags")
     assert "protect" not in run(
         "readelf", "-W", "--dyn-syms", prefix / "lib/libnros_safety.so"
