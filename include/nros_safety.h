@@ -164,8 +164,6 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_UNKNOWN_ID 41
 // The bus keeps no counts.
 #define NROS_SAFETY_NO_COUNTS 42
-// The frame is not the one that gave this outcome.
-#define NROS_SAFETY_OTHER_FRAME 43
 // max_age_ns is 2^63 or more, as a negative number would be.
 #define NROS_SAFETY_BAD_MAX_AGE_NS 100
 // max_skew_ns is 2^63 or more, or is set without max_age_ns.
@@ -291,7 +289,7 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_TIMEOUT_MS 194
 // first_timeout_ms is below the timeout or above 65535, or there is no timeout.
 #define NROS_SAFETY_BAD_FIRST_TIMEOUT_MS 195
-// A bus has no channel, or more than 8192.
+// A bus has no channel, or more than 4096.
 #define NROS_SAFETY_BAD_CHANNEL_COUNT 196
 // Two channels have one ID, but differ in length or direction, or the later writes into the
 // earlier's bytes.
@@ -557,8 +555,7 @@ typedef uint8_t nros_safety_status;
 #define NROS_SAFETY_STATUS_NO_NEW_DATA 22
 // The watchdog tripped. A subscriber counts and reports this; no verdict carries it.
 #define NROS_SAFETY_STATUS_TIMEOUT 23
-// Reading from the transport failed. A subscriber counts and reports this; no verdict carries
-// it.
+// Reading from the transport failed. A subscriber counts and reports this.
 #define NROS_SAFETY_STATUS_TRANSPORT_ERROR 24
 // The sender has rebooted or a clock has stepped, or else this is a replay. The run is refused
 // until it has kept pace for five messages. Expected and received are counters.
@@ -1418,7 +1415,7 @@ typedef struct {
     int32_t transport_error;
     // The channel's state after this message.
     nros_safety_channel_state state;
-    // With a payload: the data before a profile's header, if there is data on both sides of it.
+    // With a payload: the data before a profile's header, if there is data on both sides of it. Otherwise NULL.
     const uint8_t *leading;
     size_t leading_len;
 } nros_safety_sample;
@@ -1524,9 +1521,12 @@ typedef struct {
     uint16_t channel;
     // How many frames are missing just before this one, up to 255.
     uint8_t lost;
-    // What the full verdict is made from, with the next.
-    uint8_t detail;
-    uint32_t due;
+    // What the profile's own counter check says, if it came to that.
+    nros_safety_autosar_status autosar_status;
+    // What a failed check wanted, as in a verdict: a CRC, a length or a counter, for example.
+    uint32_t expected;
+    // What it got. For every intact frame this is its counter.
+    uint32_t received;
 } nros_safety_bus_outcome;
 
 // A change of a channel's state or liveness.
@@ -1680,13 +1680,6 @@ nros_safety_result nros_safety_publisher_publish_in_place(nros_safety_publisher 
 nros_safety_result nros_safety_publisher_close(nros_safety_publisher *publisher,
                                                int32_t *transport_error);
 
-#if defined(NROS_SAFETY_HOSTED)
-// Hosted: ends its worker, if it has one, closes it, and leaves its storage free. Unlike the other
-// calls it works from the worker's on_failure, and from the transport's write unless a worker made
-// that, which gives BUSY. No other thread may be in a call on this publisher.
-nros_safety_result nros_safety_publisher_end(nros_safety_publisher *publisher);
-#endif
-
 /* Subscriber ======================================================================================
  * Reads, validates, counts and reports, in any format. Every message comes with its verdict,
  * good or bad. On a hosted system any thread may call a subscriber, and calls take turns. Only
@@ -1794,13 +1787,6 @@ nros_safety_result nros_safety_subscriber_next_event(nros_safety_subscriber *sub
 nros_safety_result nros_safety_subscriber_snapshot(const nros_safety_subscriber *subscriber,
                                                    nros_safety_snapshot *snapshot);
 
-#if defined(NROS_SAFETY_HOSTED)
-// Hosted: takes it out of every monitor thread, and leaves its storage free. Unlike the other calls
-// it works from the transport's read, on_event and on_sample. No other thread may be in a call on
-// this subscriber.
-nros_safety_result nros_safety_subscriber_end(nros_safety_subscriber *subscriber);
-#endif
-
 #ifdef NROS_SAFETY_HOSTED
 
 /* Hosted: system clocks ===========================================================================
@@ -1895,13 +1881,9 @@ nros_safety_result nros_safety_worker_get_stats(const nros_safety_worker *worker
 
 // Delivers what is queued, frees the worker and gives the publisher back. If the last stop ran out
 // of time, what is queued is reported as NROS_SAFETY_ABANDONED instead, and a write that is still
-// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread may be in a
-// call on this worker.
+// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread
+// may be in a call on this worker.
 nros_safety_result nros_safety_worker_destroy(nros_safety_worker *worker);
-
-// The same, but it waits for a stuck write, and also works from on_failure, which may then be called
-// again from inside it.
-nros_safety_result nros_safety_worker_end(nros_safety_worker *worker);
 
 /* Hosted: monitor thread ==========================================================================
  * A thread that runs a rate monitor on the counts of each of any number of subscribers.
@@ -1931,8 +1913,19 @@ nros_safety_result nros_safety_monitor_thread_watch(nros_safety_monitor_thread *
 // from two threads at once. The callback itself gets NROS_SAFETY_BUSY.
 nros_safety_result nros_safety_monitor_thread_stop(nros_safety_monitor_thread *monitor);
 
-// The same, and also from the callback, after which the storage is not touched again.
-nros_safety_result nros_safety_monitor_thread_end(nros_safety_monitor_thread *monitor);
+/* Hosted: ending ==================================================================================
+ * For objects that end in any order, or from their own callbacks, as C++'s do.
+ */
+
+// Ends a publisher, a subscriber, a worker or a monitor thread, also from any of its callbacks.
+// Afterwards its storage may be freed: no callback starts, and the call that made the callback, if it
+// had no result yet, gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
+//
+// A worker ends as in destroy, but waits for a stuck write. On its own thread it reports what is
+// queued as NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being
+// written. A publisher is closed, once its worker has finished in the same way; that worker accepts
+// nothing more, and must still be ended. A subscriber leaves its monitor threads.
+nros_safety_result nros_safety_end(void *object);
 
 #endif /* NROS_SAFETY_HOSTED */
 #endif /* NROS_SAFETY_E2E */

@@ -4,11 +4,9 @@
 use super::source::{self, limits, nros_safety_source};
 use super::transport::nros_safety_message;
 use super::verdict;
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{array_mut, call, flag, input, message, message_mut};
-use crate::ffi::state::{self, state};
+use crate::Arrival;
+use crate::ffi::prelude::*;
 use crate::frame::{self, Config, HEADER_LEN, Receiver, Sender, Senders};
-use crate::{Arrival, Error, Validate, Verdict};
 
 /// One channel. A sender reads only the two IDs.
 #[repr(C)]
@@ -180,7 +178,7 @@ pub unsafe extern "C" fn nros_safety_frame_validate_parts(
         let header = input(header.cast::<[u8; HEADER_LEN]>())?;
         match nros_safety_message::of(payload, payload_len).load()? {
             Ok(payload) => {
-                receiver.check(header, payload.data, &Arrival::at(now_ns), None, verdict)
+                receiver.check(header, payload.data, false, &Arrival::at(now_ns), None, verdict)
             }
             Err(len) => receiver.note_too_large(len, verdict),
         }

@@ -2,14 +2,8 @@
 //! and valid if, besides, nothing was lost before it. Act on nothing that is not usable.
 
 use super::transport::nros_safety_message;
-use crate::ffi::pointers::{self, call, check};
-use crate::ffi::state::{self, State};
-use crate::ffi::{names::name_of, nros_safety_result};
-use crate::{
-    Arrival, AutosarStatus, ChannelState, CheckStatus, Error, Hint, Status, Validate, Verdict,
-    error::require, explain::explain,
-};
-use core::ffi::c_char;
+use crate::ffi::prelude::*;
+use crate::{Arrival, AutosarStatus, CheckStatus, Hint, Status, explain::explain};
 
 /// A verdict that has been in C's hands, so that its enums and bools may hold anything.
 #[inline(always)]
@@ -42,9 +36,12 @@ pub(crate) unsafe fn cleared<'a>(verdict: *mut Verdict) -> Result<&'a mut Verdic
         if cfg!(feature = "std") {
             verdict.write(Verdict::default());
         } else {
-            // Plain stores become a call to memset, which small C libraries do byte by byte.
-            (0..size_of::<Verdict>() / 8)
-                .for_each(|word| verdict.cast::<u64>().add(word).write_volatile(0));
+            // Plain stores become a call to memset, and a build for size unrolls no loop.
+            const { assert!(size_of::<Verdict>() == 11 * 8) };
+            macro_rules! clear {
+                ($($word:literal)*) => {$(verdict.cast::<u64>().add($word).write_volatile(0);)*};
+            }
+            clear!(0 1 2 3 4 5 6 7 8 9 10);
         }
         Ok(&mut *verdict)
     }
@@ -100,9 +97,7 @@ pub unsafe extern "C" fn nros_safety_verdict_explain(
     // SAFETY: the header's contract.
     call(|| unsafe {
         let verdict = checked(verdict)?;
-        pointers::text(buffer, capacity, len, &|text| {
-            explain(verdict, ChannelState::Disabled, text)
-        })
+        put_text(buffer, capacity, len, &|text| explain(verdict, ChannelState::Disabled, text))
     })
 }
 
