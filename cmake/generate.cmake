@@ -1,4 +1,4 @@
-# nros_safety_generate(<target> <channel file> [NAME <name>])
+# nros_safety_generate(<target> <channel file> [NAME <name>] [MIRROR])
 #
 # Adds the file's bus to the target: NAME.c as a source, and the folder of NAME.h. Both are made
 # again when the file or the command changes. This file is installed with the package.
@@ -80,9 +80,9 @@ function(nros_safety_bus_name out file)
 endfunction()
 
 function(nros_safety_generate target file)
-  cmake_parse_arguments(PARSE_ARGV 2 given "" NAME "")
+  cmake_parse_arguments(PARSE_ARGV 2 given MIRROR NAME "")
   if(DEFINED given_UNPARSED_ARGUMENTS OR given_KEYWORDS_MISSING_VALUES OR NOT TARGET "${target}")
-    message(FATAL_ERROR "Call nros_safety_generate(<target> <channel file> [NAME <name>]) "
+    message(FATAL_ERROR "Call nros_safety_generate(<target> <channel file> [NAME <name>] [MIRROR]) "
                         "after the target has been added.")
   endif()
   cmake_path(ABSOLUTE_PATH file NORMALIZE)
@@ -90,6 +90,10 @@ function(nros_safety_generate target file)
     set(name "${given_NAME}")
   else()
     nros_safety_bus_name(name "${file}")
+  endif()
+  set(flags --quiet)
+  if(given_MIRROR)
+    list(APPEND flags --mirror)
   endif()
   nros_safety_find_command(command)
 
@@ -101,7 +105,7 @@ function(nros_safety_generate target file)
   endif()
   add_custom_command(
     OUTPUT ${outputs}
-    COMMAND "${command}" generate "${file}" --out "${folder}" --name "${name}" --quiet
+    COMMAND "${command}" generate "${file}" --out "${folder}" --name "${name}" ${flags}
     DEPENDS "${file}" "${command}"
     COMMENT "Generating ${name}.c and ${name}.h"
     VERBATIM)

@@ -22,6 +22,7 @@
 #ifdef NROS_SAFETY_E2E
 #include <nros_safety/attachment.hpp>
 #include <nros_safety/autosar.hpp>
+#include <nros_safety/bus.hpp>
 #include <nros_safety/channel.hpp>
 #include <nros_safety/frame.hpp>
 #include <nros_safety/publisher.hpp>

@@ -12,6 +12,9 @@ if(NOT NROS_SAFETY_E2E)
   return()
 endif()
 
+nros_safety_checked_program(c_bus_tests c/check.c c/bus.c)
+nros_safety_generate(c_bus_tests c/car.toml)
+
 if(hosted AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
   nros_safety_checked_program(c_process_tests
     c/check.c c/hosted.c c/process/main.c c/process/process.c c/process/fork.c c/process/signals.c
@@ -19,7 +22,11 @@ if(hosted AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
 endif()
 
 if(rust_target STREQUAL "thumbv7em-none-eabihf")
-  nros_safety_program(measure firmware/measure.c)
+  nros_safety_program(measure firmware/measure.c firmware/meter.c)
+  nros_safety_program(measure_bus firmware/measure_bus.c firmware/meter.c)
+  nros_safety_generate(measure_bus firmware/measured.toml)
+  nros_safety_checked_program(preempted_poll c/check.c firmware/preempted_poll.c)
+  nros_safety_generate(preempted_poll c/car.toml)
 endif()
 
 if(CMAKE_CXX_COMPILER_LOADED AND hosted)
@@ -33,6 +40,9 @@ if(CMAKE_CXX_COMPILER_LOADED AND hosted)
       target_compile_options(cpp${variant}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti>)
     endif()
   endforeach()
+
+  nros_safety_checked_program(cpp_bus_tests c/check.c cpp/bus.cpp)
+  nros_safety_generate(cpp_bus_tests c/car.toml)
 
   foreach(standard 14 17 20)
     set(compile ${CMAKE_CXX_COMPILER} -std=c++${standard} -fsyntax-only ${NROS_SAFETY_WARNINGS} -DNROS_SAFETY_E2E

@@ -219,7 +219,9 @@ impl Slot {
     /// Looks at the timeout, and reports the worst change since the last poll and then the last.
     #[inline(always)]
     pub(super) fn poll(&self, row: &Row, now_ms: u32, mut report: impl FnMut(Health)) {
-        self.look(row, now_ms, true);
+        if now_ms.wrapping_sub(self.fed_ms.load(Relaxed)) > row.timeout_ms.into() {
+            self.look(row, now_ms, true);
+        }
         while let news @ 1.. = self.news.load(Relaxed) {
             self.news.store(0, Relaxed);
             compiler_fence(SeqCst);

@@ -2,7 +2,7 @@
 
 use crate::words::excerpt;
 use nros_safety::Error;
-use nros_safety::bus::{Description, Options, Table, tables::Format};
+use nros_safety::bus::{Description, Direction, Options, Table, tables::Format};
 use nros_safety::wire::{autosar, custom};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,6 +18,17 @@ pub struct ChannelFile {
 }
 
 impl ChannelFile {
+    /// Makes it the file of the other side.
+    pub fn mirror(&mut self) {
+        for Channel { options, .. } in &mut self.channels {
+            options.direction = match options.direction {
+                Direction::Send => Direction::Receive,
+                Direction::Receive => Direction::Send,
+                Direction::Both => Direction::Both,
+            };
+        }
+    }
+
     pub fn descriptions(&self) -> Vec<Description<'_>> {
         self.channels.iter().map(Channel::description).collect()
     }

@@ -2,16 +2,18 @@
 
 use super::Bus;
 use super::names::{in_comment, literal};
+use crate::channel_file::Channel;
 
 pub fn text(bus: &Bus) -> String {
     let (first_line, name, upper) = (bus.first_line(), bus.name, bus.name.to_ascii_uppercase());
     let count = bus.channels.len();
     let channels: String = (0..count).map(|place| channel(bus, place)).collect();
-    let names: String = bus
-        .channels
-        .iter()
-        .map(|channel| format!("    {}, \\\n", literal(&channel.name)))
-        .collect();
+    let list = |entry: fn(&Channel) -> String| -> String {
+        bus.channels.iter().map(|channel| format!("    {}, \\\n", entry(channel))).collect()
+    };
+    let names = list(|channel| literal(&channel.name));
+    let ids = list(|channel| format!("0x{:03X}u", channel.options.id));
+    let lens = list(|channel| format!("{}u", channel.len()));
     format!(
         r#"{first_line}
 #ifndef NROS_SAFETY_GENERATED_{name}_H
@@ -40,10 +42,14 @@ extern const nros_safety_bus {name};
 {channels}
 #define {upper}_CHANNEL_COUNT {count}u
 
-// The names by place. They take no flash until a program says
+// The names, IDs and lengths by place. They take no flash until a program says
 //     static const char *const names[] = {upper}_CHANNEL_NAMES;
 #define {upper}_CHANNEL_NAMES {{ \
 {names}}}
+#define {upper}_CHANNEL_IDS {{ \
+{ids}}}
+#define {upper}_CHANNEL_LENS {{ \
+{lens}}}
 
 #endif
 "#

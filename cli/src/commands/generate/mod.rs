@@ -47,6 +47,9 @@ pub struct Arguments {
     /// The bus's name in C [default: from the channel file's name]
     #[arg(short, long, value_parser = names::checked_bus_name)]
     name: Option<String>,
+    /// Swap "send" and "receive", for a test bench that stands in for the rest of the bus
+    #[arg(long)]
+    mirror: bool,
     /// Print no summary
     #[arg(short, long)]
     quiet: bool,
@@ -72,7 +75,10 @@ impl Bus<'_> {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let path = &arguments.channels;
-    let file = ChannelFile::read(path)?;
+    let mut file = ChannelFile::read(path)?;
+    if arguments.mirror {
+        file.mirror();
+    }
     let descriptions = file.descriptions();
     let table =
         OwnedTable::new(&descriptions).map_err(|(_, error)| Failure::new(path, error.meaning()))?;
