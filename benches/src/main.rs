@@ -1,5 +1,6 @@
 //! Times the library and its peers in one run, and prints the ratios. `scripts/bench` runs it.
 
+mod bus;
 mod calls;
 mod features;
 mod messages;
@@ -16,9 +17,10 @@ fn main() {
     let native = Native::load(&arguments.next().expect("the folder with the native modules"));
     let wanted: Vec<_> = arguments.collect();
     type Part = fn(&mut Stopwatch, &Native);
-    let parts: [(&str, Part); 8] = [
+    let parts: [(&str, Part); 9] = [
         ("calls", calls::against_bare_crcs),
         ("can", calls::can_frames),
+        ("bus", bus::interfaces),
         ("inputs", calls::awkward_inputs),
         ("interfaces", features::interfaces),
         ("senders", features::senders),

@@ -1,33 +1,18 @@
 """What the firmware library needs, how large it is, and how many instructions it takes."""
 
 import functools
-import json
 import os
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
+from images import BUILDS, DEFAULT, FAST, NO_TABLE, ROOT, linked_sections, measurements, output, run
 
-ROOT = Path(__file__).parents[2]
-BUILDS = Path(os.environ["NROS_SAFETY_BUILD"])
-DEFAULT, NO_TABLE, FAST = "cortex-m4-hard-float", "cortex-m4-no-table", "cortex-m4-fast-tables"
 TOOLCHAIN = ROOT / "c_examples/firmware/toolchains/cortex_m4f.cmake"
 
 # Block moves, and the 64-bit multiplies, shifts and bit counts that the smallest cores lack.
 ALLOWED = re.compile(
     r"mem(cpy|move|set|cmp)|__aeabi_(mem(cpy|move|set|clr)[48]?|lmul|llsl|llsr)|__(clz|ctz)[sd]i2"
 )
-
-
-def run(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
-
-
-def output(*command):
-    result = run(*command)
-    assert result.returncode == 0, result.stderr
-    return result.stdout + result.stderr
 
 
 @pytest.mark.parametrize("build", sorted(path.name for path in BUILDS.iterdir()))
@@ -90,11 +75,7 @@ def test_the_flags_pick_the_target(tmp_path, flags, target):
 
 @functools.cache
 def counts(build):
-    qemu = ["qemu-system-arm", "-M", "mps2-an386", "-nographic", "-semihosting"]
-    lines = output(
-        *qemu, "-icount", "shift=10,sleep=off", "-kernel", BUILDS / build / "tests/measure"
-    )
-    rows = [json.loads(line) for line in lines.splitlines() if line.startswith("{")]
+    rows = measurements(build, "measure")
     assert len(rows) == 16
     return {row["format"]: row for row in rows}
 
@@ -104,22 +85,9 @@ def footprint(build, name, scratch, calls=("protect", "validate")):
     family = name if name in ("frame", "attachment") else "autosar"
     roots = [f"{family}_{call}" for call in calls]
     roots += [f"profile_{name.lower()}"] if family == "autosar" else []
-    kept = scratch / "kept.o"
-    library = BUILDS / build / "libnros_safety.a"
-    output(
-        "arm-none-eabi-ld",
-        "-r",
-        "--gc-sections",
-        *(f"-unros_safety_{root}" for root in roots),
-        library,
-        "-o",
-        kept,
-    )
-    sections = re.findall(
-        r"^(\.(?:text|rodata|data|bss)\S*) +(\d+)", output("arm-none-eabi-size", "-A", kept), re.M
-    )
-    tables = [int(size) for section, size in sections if "TABLES" in section]
-    return sum(int(size) for _, size in sections) - sum(tables), tables
+    sections = linked_sections(build, roots, scratch)
+    tables = [size for section, size in sections if "TABLES" in section]
+    return sum(size for _, size in sections) - sum(tables), tables
 
 
 @pytest.mark.parametrize("build", [DEFAULT, NO_TABLE, FAST])
@@ -157,6 +125,24 @@ def test_the_figures_on_cortex_m4(tmp_path):
             assert counts(FAST)[name]["validate_1024"] < min(
                 row["validate_1024"], 0.7 * row["plain_1024"]
             )
+
+
+# Protect and check in openAUTOSAR's C library with table CRCs, counted in the same way.
+PEER = {
+    ("01", 8): (196, 239),
+    ("02", 8): (116, 155),
+    ("05", 8): (164, 190),
+    ("05", 64): (612, 638),
+    ("04", 1024): (7244, 7297),
+}
+
+
+def test_the_bare_calls_take_no_more_instructions_than_the_peers():
+    print("\n| Profile, bytes | Protect | Peer | Validate | Peer |\n" + "|---" * 5 + "|")
+    for (name, length), peer in PEER.items():
+        ours = [counts(DEFAULT)[name][f"{call}_{length}"] for call in ("protect", "validate")]
+        print(f"| {int(name)}, {length} | {ours[0]} | {peer[0]} | {ours[1]} | {peer[1]} |")
+        assert ours[0] <= peer[0] and ours[1] <= peer[1]
 
 
 def test_the_manuals_commands_for_a_makefile(tmp_path):
