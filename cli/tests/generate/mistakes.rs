@@ -228,7 +228,7 @@ fn all_mistakes_are_reported_at_once_in_the_order_of_their_lines() {
 #[test]
 fn files_that_are_too_large_or_no_text() {
     assert!(errors(format!("{BRAKE}#{}", " ".repeat(4 << 20))).contains("at most 4 MiB"));
-    assert!(errors(file_of(vec!["profile = 5"; 8193])).contains("at most 8192"));
+    assert!(errors(file_of(vec!["profile = 5"; 4097])).contains("at most 4096"));
     assert!(
         errors([BRAKE.as_bytes(), b"# Z\xfcndung"].concat())
             .contains(":9: error: this is not UTF-8")

@@ -59,9 +59,9 @@ fn many_channels_with_one_layout_give_one_warning() {
 #[test]
 fn one_pair_is_found_in_the_largest_bus() {
     let list = |n: u32| LIST.replace("15, 16", &format!("{}, {}", n / 256, n % 256));
-    let warnings = warnings((0..8192).map(|n| format!("profile = 22; {}", list(n.min(8190)))));
+    let warnings = warnings((0..4096).map(|n| format!("profile = 22; {}", list(n.min(4094)))));
     assert_eq!(warnings.len(), 1);
-    assert!(warnings[0].contains("\"C8190\" and \"C8191\""));
+    assert!(warnings[0].contains("\"C4094\" and \"C4095\""));
 }
 
 #[test]

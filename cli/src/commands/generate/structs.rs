@@ -1,7 +1,7 @@
 //! An initializer for each struct of nros_safety/bus_tables.h, with its fields in that header's order.
 //!
 //! C++14 has no designated initializers, so comments name the fields. The patterns leave out no
-//! field, so that one which the library adds stops the compiler here.
+//! field, so that one which the library adds stops the compiler here. Only a row has private ones.
 
 use super::Bus;
 use nros_safety::autosar::Placement;
@@ -37,9 +37,9 @@ fn hex(number: impl Into<u32>) -> String {
 }
 
 pub fn bus(bus: &Bus) -> String {
-    let Hash { multiplier, shift } = bus.table.index().1;
+    let Hash { multiplier, shift, longest_detour } = bus.table.index().1;
     let multiplier = hex(multiplier);
-    let hash = line(fields![multiplier, shift]);
+    let hash = line(fields![multiplier, shift, longest_detour]);
     let [index, rows, slots, counts] =
         ["index", "rows", "slots", "counts"].map(|part| format!("{}_{part}", bus.name));
     let has_groups = bus.table.rows().iter().any(|row| row.later_groups > 0);
@@ -50,7 +50,7 @@ pub fn bus(bus: &Bus) -> String {
     block(fields![hash, index, rows, slots, extras, counts, row_count])
 }
 
-pub const ROW_COLUMNS: &str = "id, format, data_id, detail, period_ms, timeout_ms, first_timeout_ms, \
+pub const ROW_COLUMNS: &str = "id, engine, format, key, detail, period_ms, timeout_ms, first_timeout_ms, \
                                prompt_ms, slot, direction, later_groups";
 
 pub fn row(row: &Row, format: &str, detail: &str) -> String {
@@ -61,8 +61,9 @@ pub fn row(row: &Row, format: &str, detail: &str) -> String {
     };
     braced([
         format!("0x{:03X}u", row.id),
+        format!("&{}", row.engine.name()),
         format.into(),
-        hex(row.data_id),
+        hex(row.key),
         detail.into(),
         row.period_ms.to_string(),
         row.timeout_ms.to_string(),
@@ -76,7 +77,6 @@ pub fn row(row: &Row, format: &str, detail: &str) -> String {
 
 pub fn format(format: &Format) -> String {
     let Format {
-        engine,
         frame_len,
         padded_len,
         first_byte,
@@ -85,11 +85,9 @@ pub fn format(format: &Format) -> String {
         state_machine,
         placement,
     } = *format;
-    let engine = format!("&{}", engine.name());
     let (counter, state_machine) = (counter_rule(counter), state_rule(state_machine));
     let placement = self::placement(placement);
     block(fields![
-        engine,
         frame_len,
         padded_len,
         first_byte,
