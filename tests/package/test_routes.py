@@ -293,7 +293,9 @@ def test_the_libraries_define_what_the_header_declares_and_nothing_else(prefix, 
         if len(row) >= 8 and row[4] in ("GLOBAL", "WEAK", "UNIQUE") and row[6] != "UND"
     }
     header = re.sub(r"//.*", "", (prefix / "include/nros_safety.h").read_text())
-    assert defined == set(re.findall(r"\b(nros_safety_\w+(?=\()|nros_safety_profile_\w+)", header))
+    declared = re.findall(r"\b(nros_safety_\w+(?=\()|nros_safety_profile_\w+)", header)
+    tables = (prefix / "include/nros_safety/bus_tables.h").read_text()
+    assert defined == set(declared + re.findall(r"extern const \w+ (\w+);", tables))
 
 
 def test_cpp_wraps_all_of_the_c_api():
