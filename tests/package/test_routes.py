@@ -244,7 +244,7 @@ def test_a_cross_build_from_a_checkout_builds_the_command_once_for_the_host(repo
     )
     assert run(build / "app") == "123"
     assert " body\n" in run("nm", build / "app")
-    (call,) = re.findall(r".*nros-safety-cli.*", (tmp_path / "cargo.log").read_text())
+    (call,) = re.findall(r".*nros-safety-cli .*", (tmp_path / "cargo.log").read_text())
     assert f"--target {run('rustc', '--print', 'host-tuple').strip()} " in call
 
 
