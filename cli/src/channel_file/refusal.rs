@@ -280,7 +280,9 @@ fn of_custom(error: Error, config: &custom::Config) -> Explained {
         ),
         Error::BadMaxDeltaCounter => {
             let step = config.counter_step.max(1);
-            let values = (1..modulus).find(|steps| steps * step % modulus == 0).unwrap_or(modulus);
+            let values = (1..modulus)
+                .find(|steps| (steps * step).is_multiple_of(modulus))
+                .unwrap_or(modulus);
             (
                 "max_delta_counter",
                 format!(

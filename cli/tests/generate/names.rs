@@ -118,5 +118,5 @@ fn a_given_name_is_taken_as_it_is_or_refused() {
         assert!(run.code == Some(2) && run.stderr.contains(suggestion), "{run:?}");
     }
     named("body").succeeded();
-    assert!(folder.read("out/body.h").contains("#define BODY_BRAKE_ID 0x123u"));
+    assert!(folder.read("out/body.h").contains("#define BODY_BRAKE_ID 0x123U"));
 }

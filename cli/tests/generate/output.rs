@@ -94,7 +94,7 @@ fn a_failure_leaves_the_old_files() {
 
     fs::remove_dir(folder.path("out/cars.c")).unwrap();
     folder.generate(changed).succeeded();
-    assert!(folder.read("out/cars.h").contains("0x124u") && files_in_out(&folder) == 2);
+    assert!(folder.read("out/cars.h").contains("0x124U") && files_in_out(&folder) == 2);
 }
 
 #[test]

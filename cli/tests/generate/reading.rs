@@ -52,7 +52,7 @@ fn defaults_go_to_the_channels_that_can_have_them() {
 #[test]
 fn groups_are_joined_and_an_inner_one_is_protected_first() {
     let code = code(VERSION_1);
-    assert!(code.contains("CARS_INNER_CHANNEL 3u") && code.contains("CARS_OUTER_CHANNEL 4u"));
+    assert!(code.contains("CARS_INNER_CHANNEL 3U") && code.contains("CARS_OUTER_CHANNEL 4U"));
 }
 
 #[test]

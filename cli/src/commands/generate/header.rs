@@ -38,7 +38,7 @@ extern const nros_safety_bus {name};
 // `outcome.channel` gives. The Hamming distance is the fewest flipped bits that can go unnoticed
 // in the bytes that the channel protects.
 {channels}
-#define {upper}_CHANNEL_COUNT {count}u
+#define {upper}_CHANNEL_COUNT {count}U
 
 // The names by place. They take no flash until a program says
 //     static const char *const names[] = {upper}_CHANNEL_NAMES;
@@ -63,9 +63,9 @@ fn channel(bus: &Bus, place: usize) -> String {
 //   {timeout}
 //   {strength}
 {doubt}\
-#define {prefix}_ID 0x{id:03X}u
-#define {prefix}_LEN {len}u
-#define {prefix}_CHANNEL {place}u
+#define {prefix}_ID 0x{id:03X}U
+#define {prefix}_LEN {len}U
+#define {prefix}_CHANNEL {place}U
 ",
         name = in_comment(&channel.name),
         frame = facts.frame,

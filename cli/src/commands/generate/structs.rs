@@ -33,7 +33,7 @@ fn braced(items: impl IntoIterator<Item = impl ToString>) -> String {
 }
 
 fn hex(number: impl Into<u32>) -> String {
-    format!("0x{:02X}u", number.into())
+    format!("0x{:02X}U", number.into())
 }
 
 pub fn bus(bus: &Bus) -> String {
@@ -60,7 +60,7 @@ pub fn row(row: &Row, format: &str, detail: &str) -> String {
         _ => "NROS_SAFETY_BUS_SENDS | NROS_SAFETY_BUS_RECEIVES",
     };
     braced([
-        format!("0x{:03X}u", row.id),
+        format!("0x{:03X}U", row.id),
         format!("&{}", row.engine.name()),
         format.into(),
         hex(row.key),
@@ -108,7 +108,7 @@ fn counter_rule(rule: CounterRule) -> String {
         before_release_4_2,
         is_standard,
     } = rule;
-    let (ring, max_delta) = (self::ring(ring), format!("{max_delta}u"));
+    let (ring, max_delta) = (self::ring(ring), format!("{max_delta}U"));
     block(fields![
         ring,
         max_delta,
@@ -121,7 +121,7 @@ fn counter_rule(rule: CounterRule) -> String {
 }
 
 fn ring(Ring { top, step }: Ring) -> String {
-    let top = format!("{top}u");
+    let top = format!("{top}U");
     line(fields![top, step])
 }
 
