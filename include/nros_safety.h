@@ -546,7 +546,8 @@ typedef uint8_t nros_safety_status;
 #define NROS_SAFETY_STATUS_WRONG_METHOD 18
 // AUTOSAR: the counter jumped further than allowed. Expected and received are counters.
 #define NROS_SAFETY_STATUS_WRONG_SEQUENCE 19
-// Profiles 1 and 2: the first intact frame. Usable only with before_release_4_2.
+// Profiles 1 and 2, and custom layouts: the first intact frame. Usable only with
+// before_release_4_2.
 #define NROS_SAFETY_STATUS_INITIAL 20
 // Profiles 1 and 2: the counter is on probation after a break. Usable unless
 // before_release_4_2.

@@ -28,7 +28,7 @@ named_enum! {
         WrongLengthField = 17, "wrong_length_field", "AUTOSAR: the length field, received, is not the message's length, expected.";
         WrongMethod = 18, "wrong_method", "AUTOSAR: the method word's type, result or source ID differs. Expected and received are whole words.";
         WrongSequence = 19, "wrong_sequence", "AUTOSAR: the counter jumped further than allowed. Expected and received are counters.";
-        Initial = 20, "initial", "Profiles 1 and 2: the first intact frame. Usable only with before_release_4_2.";
+        Initial = 20, "initial", "Profiles 1 and 2, and custom layouts: the first intact frame. Usable only with before_release_4_2.";
         Synchronizing = 21, "synchronizing", "Profiles 1 and 2: the counter is on probation after a break. Usable unless before_release_4_2.";
         NoNewData = 22, "no_new_data", "A cycle passed without a message.";
         Timeout = 23, "timeout", "The watchdog tripped. A subscriber counts and reports this; no verdict carries it.";

@@ -9,17 +9,19 @@ namespace {
 constexpr std::uint32_t kIds[] = TIMED_CHANNEL_IDS;
 
 // Goes round `count` channels, from the place `first` on.
-template <typename Pass> bool Add(const char *name, std::size_t first, std::size_t count, Pass pass) {
+template <typename Pass>
+bool Add(const char *name, std::size_t first, std::size_t count, Pass pass) {
     return Register(name, [=](Messages messages) {
         Require(nros_safety_bus_start(&timed, 0) == NROS_SAFETY_OK);
-        return Cycle(messages, [=, place = std::size_t{0}, now_ms = 0U](MutableBytes frame) mutable {
-            const Status status = pass(kIds[first + place], frame, now_ms);
-            Require(status == Status::kOk || now_ms == 0);
-            if (++place == count) {
-                place = 0;
-                now_ms += 10;
-            }
-        });
+        return Cycle(messages,
+                     [=, place = std::size_t{0}, now_ms = 0U](MutableBytes frame) mutable {
+                         const Status status = pass(kIds[first + place], frame, now_ms);
+                         Require(status == Status::kOk || now_ms == 0);
+                         if (++place == count) {
+                             place = 0;
+                             now_ms += 10;
+                         }
+                     });
     });
 }
 
@@ -36,7 +38,8 @@ const auto in_cpp = [](std::uint32_t id, MutableBytes frame, std::uint32_t now_m
     return bus.Receive(id, frame, now_ms).GetStatus();
 };
 
-const bool registered = Add("c bus classic", 0, 40, in_c) && Add("c++ bus classic", 0, 40, in_cpp) &&
+const bool registered = Add("c bus classic", 0, 40, in_c) &&
+                        Add("c++ bus classic", 0, 40, in_cpp) &&
                         Add("c bus long", TIMED_LONG_CHANNEL, 1, in_c) &&
                         Add("c++ bus long", TIMED_LONG_CHANNEL, 1, in_cpp) &&
                         Add("c bus custom", TIMED_CUSTOM_CHANNEL, 1, in_c) &&

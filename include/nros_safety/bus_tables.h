@@ -150,12 +150,12 @@ struct nros_safety_bus_format {
 struct nros_safety_bus_row {
     // The frame's ID.
     uint32_t id;
+    // A profile's data ID. In profiles 1 and 11 its upper half is what that adds to the CRC.
+    uint32_t key;
     // The code for its profile, or for custom layouts.
     const nros_safety_bus_engine *engine;
     // Its format.
     const struct nros_safety_bus_format *format;
-    // A profile's data ID. In profiles 1 and 11 its upper half is what that adds to the CRC.
-    uint32_t key;
     // The data ID list in profiles 2 and 22, or a custom layout.
     const void *detail;
     // The time between frames, or 0.

@@ -30,11 +30,14 @@ mkdir -p $generated
 flags=(-DNROS_SAFETY_E2E -D_POSIX_C_SOURCE=200809L -Iinclude -Iinclude/nros_safety/standalone -Ic_examples/{firmware,middleware})
 flags+=(-isystem "$CMAKE_PREFIX_PATH/include" -isystem "$generated")
 tidy() { xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" "$@" 2> >(grep -v 'warnings\? generated' >&2); }
+buses=target/lint/buses
+generate() { quietly "$NROS_SAFETY_COMMAND" generate --out $buses "$@"; }
+generate cli/tests/files/version_1.toml --name cars
+generate c_examples/firmware/gateway.toml --name rest_of_car --mirror
+for file in c_examples/firmware/gateway.toml tests/c/car.toml benches/native/timed.toml; do generate $file; done
+flags+=("-I$buses")
 sources '*.c' :!c_examples/firmware :!tests/firmware :!cli | tidy -std=c11
-"$NROS_SAFETY_COMMAND" generate cli/tests/files/version_1.toml --out target/lint/bus --name cars &>/dev/null
-sources 'cli/*.c' | tidy -std=c99 -Itarget/lint/bus
-# The rows are laid out for 32-bit firmware, and have padding on this machine.
-quietly clang-tidy --checks=-clang-analyzer-optin.performance.Padding target/lint/bus/cars.c -- "${flags[@]}" -std=c99
+{ sources 'cli/*.c' && echo $buses/cars.c; } | tidy -std=c99
 sources 'c_examples/firmware/*.c' 'tests/firmware/*.c' ':!*rv32*' | tidy -std=c99 -ffreestanding --target=thumbv7em-none-eabihf
 sources '*rv32.c' | tidy -std=c99 -ffreestanding --target=riscv32
 sources '*.cpp' :!benches | tidy -std=c++14

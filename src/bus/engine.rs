@@ -24,14 +24,15 @@ pub(super) const CLASSIC: u8 = 1;
 pub(super) const NIBBLE: u8 = 2;
 
 /// Checks a frame, and fills in an outcome that holds only its channel so far.
-pub(super) type Receive =
-    unsafe fn(&Row, *const Slot, NonNull<[u8]>, u32, &mut Outcome) -> Result<(), Error>;
+type Receive = unsafe fn(&Row, *const Slot, NonNull<[u8]>, u32, &mut Outcome) -> Result<(), Error>;
+
+type Protect = unsafe fn(&Row, *const Slot, NonNull<[u8]>) -> Result<(), Error>;
 
 /// The code for one kind of channel. Its functions ask that `slot` is the row's, and that no
 /// other call of their kind is running. They touch a frame only if its length is allowed.
 #[derive(Clone, Copy)]
 pub struct Engine {
-    pub(super) protect: unsafe fn(&Row, *const Slot, NonNull<[u8]>) -> Result<(), Error>,
+    pub(super) protect: Protect,
     pub(super) receive: Receive,
     /// Checks the counter in an outcome, this many milliseconds after the last usable frame.
     pub(super) check: unsafe fn(&Row, *const Slot, &mut Outcome, u32),
@@ -150,7 +151,7 @@ with_engines!(engines);
 pub(crate) const CUSTOM: Engine = Engine {
     protect: protect_custom,
     receive: receive_custom,
-    check: check_narrow::<false>,
+    check: check_custom,
     restart: None,
     number: Number::CUSTOM as u8,
     has_list: false,
@@ -341,6 +342,7 @@ unsafe fn receive_custom(
     }
 }
 
+#[inline(never)]
 unsafe fn check_narrow<const SYNCHRONIZES: bool>(
     row: &Row,
     slot: *const Slot,
@@ -364,6 +366,18 @@ unsafe fn check_narrow<const SYNCHRONIZES: bool>(
         }
     }
     check(counter, &row.format.counter, SYNCHRONIZES, outcome)
+}
+
+/// No standard says where a custom counter starts, so a first one that is not 0 is no fault.
+unsafe fn check_custom(row: &Row, slot: *const Slot, outcome: &mut Outcome, elapsed_ms: u32) {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let is_first = outcome.status == Status::Ok && (*(*slot).counter.get()).awaits_first();
+        check_narrow::<false>(row, slot, outcome, elapsed_ms);
+        if is_first && outcome.status != Status::Ok {
+            outcome.status = Status::Initial;
+        }
+    }
 }
 
 unsafe fn check_wide(row: &Row, slot: *const Slot, outcome: &mut Outcome, _: u32) {

@@ -24,12 +24,13 @@ pub struct RawBus<'a> {
     pub(super) row_count: u32,
 }
 
+type Protect = unsafe fn(&RawBus, &Row, NonNull<[u8]>) -> Result<(), Error>;
 type Receive = unsafe fn(&RawBus, usize, NonNull<[u8]>, u32, &mut Outcome) -> Result<(), Error>;
 
 /// The code for groups and counts, which a bus without them does not link.
 #[derive(Clone, Copy, Debug)]
 pub struct Extras {
-    protect: unsafe fn(&RawBus, &Row, NonNull<[u8]>) -> Result<(), Error>,
+    protect: Protect,
     receive: Receive,
     clear: unsafe fn(&RawBus),
 }

@@ -49,12 +49,12 @@ pub struct Format {
 pub struct Row<'a> {
     /// The frame's ID.
     pub id: u32,
+    /// A profile's data ID. In profiles 1 and 11 its upper half is what that adds to the CRC.
+    pub key: u32,
     /// The code for its profile, or for custom layouts.
     pub engine: &'static Engine,
     /// Its format.
     pub format: &'a Format,
-    /// A profile's data ID. In profiles 1 and 11 its upper half is what that adds to the CRC.
-    pub key: u32,
     /// The data ID list in profiles 2 and 22, or a custom layout.
     pub(super) detail: *const c_void,
     /// The time between frames, or 0.

@@ -205,12 +205,12 @@ fn a_counter_runs_in_its_steps_and_a_loop_of_it_is_seen() {
 fn a_counter_off_its_steps_is_refused_and_then_followed() {
     let config = Config { counter_step: 2, max_delta_counter: 3, ..COUNTED };
     let mut rig = Rig::of(vec![Description::custom(&config, &PERIODIC).unwrap()], 4);
-    let statuses = [0, 2, 5, 7].map(|counter| {
+    let statuses = [6, 8, 11, 13].map(|counter| {
         let mut frame = [0; 4];
         Layout::new(&config).unwrap().write(&mut frame, counter).unwrap();
         rig.take(&frame, 10).status
     });
-    assert_eq!(statuses, [Status::Ok, Status::Ok, Status::WrongSequence, Status::Ok]);
+    assert_eq!(statuses, [Status::Initial, Status::Ok, Status::WrongSequence, Status::Ok]);
 }
 
 #[test]

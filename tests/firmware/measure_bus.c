@@ -1,4 +1,5 @@
-/* Counts the instructions of each channel of a generated bus, and prints a line of JSON for each. */
+/* Counts the instructions of each channel of a generated bus, and prints a line of JSON for each.
+ */
 #include "board.h"
 #include "meter.h"
 #include <nros_safety/bus_tables.h>

@@ -40,7 +40,8 @@ fn assert_passes(file: &str, log: &str, channel_count: usize) {
     println!("{log}: {totals:?}");
     assert_eq!(statuses.keys().filter(|(_, status)| status == "ok").count(), channel_count);
     // A receiver joins in mid-stream, and a real sender pauses or repeats itself now and then.
-    let is_intact = |status: &&str| ["ok", "wrong_sequence", "duplicate"].contains(status);
+    let is_intact =
+        |status: &&str| ["ok", "initial", "wrong_sequence", "duplicate"].contains(status);
     assert!(totals.keys().all(is_intact), "{statuses:?}");
     assert!(totals["ok"] * 100 > totals.values().sum::<usize>() * 99, "{statuses:?}");
 }

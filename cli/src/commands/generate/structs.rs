@@ -50,7 +50,7 @@ pub fn bus(bus: &Bus) -> String {
     block(fields![hash, index, rows, slots, extras, counts, row_count])
 }
 
-pub const ROW_COLUMNS: &str = "id, engine, format, key, detail, period_ms, timeout_ms, first_timeout_ms, \
+pub const ROW_COLUMNS: &str = "id, key, engine, format, detail, period_ms, timeout_ms, first_timeout_ms, \
                                prompt_ms, slot, direction, later_groups";
 
 pub fn row(row: &Row, format: &str, detail: &str) -> String {
@@ -61,9 +61,9 @@ pub fn row(row: &Row, format: &str, detail: &str) -> String {
     };
     braced([
         format!("0x{:03X}U", row.id),
+        hex(row.key),
         format!("&{}", row.engine.name()),
         format.into(),
-        hex(row.key),
         detail.into(),
         row.period_ms.to_string(),
         row.timeout_ms.to_string(),
