@@ -14,7 +14,7 @@ target_link_options(board PUBLIC
 if(NROS_SAFETY_E2E)
   nros_safety_checked_program(firmware_example main.c)
 
-  nros_safety_checked_program(gateway gateway.c vehicle.c)
-  nros_safety_generate(gateway gateway.toml)
-  nros_safety_generate(gateway gateway.toml NAME rest_of_car MIRROR)
+  nros_safety_checked_program(gateway gateway/main.c gateway/vehicle.c)
+  nros_safety_generate(gateway gateway/gateway.toml)
+  nros_safety_generate(gateway gateway/gateway.toml NAME rest_of_car MIRROR)
 endif()

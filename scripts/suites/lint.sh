@@ -33,8 +33,8 @@ tidy() { xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" "$@" 2>
 buses=target/lint/buses
 generate() { quietly "$NROS_SAFETY_COMMAND" generate --out $buses "$@"; }
 generate cli/tests/files/version_1.toml --name cars
-generate c_examples/firmware/gateway.toml --name rest_of_car --mirror
-for file in c_examples/firmware/gateway.toml tests/c/car.toml benches/native/timed.toml; do generate $file; done
+generate c_examples/firmware/gateway/gateway.toml --name rest_of_car --mirror
+for file in c_examples/firmware/gateway/gateway.toml tests/c/car.toml benches/native/timed.toml; do generate $file; done
 flags+=("-I$buses")
 sources '*.c' :!c_examples/firmware :!tests/firmware :!cli | tidy -std=c11
 { sources 'cli/*.c' && echo $buses/cars.c; } | tidy -std=c99

@@ -69,7 +69,7 @@ fn absorb<A: Algorithm>(mut register: A::Register, bytes: &[u8]) -> A::Register 
     // Several tables each get a register, or every look-up would add its table's offset. A
     // 64-bit CRC has no registers to spare.
     let mut tables = A::tables().each_ref();
-    if COUNT > 1 && A::PARAMETERS.width < 64 {
+    if COUNT == 4 && A::PARAMETERS.width < 64 {
         tables = core::hint::black_box(tables);
     }
     // Not a closure, which a build for size would not inline.
@@ -77,15 +77,15 @@ fn absorb<A: Algorithm>(mut register: A::Register, bytes: &[u8]) -> A::Register 
         ($($word:expr),*) => {$(
             let x = register.into() ^ u64::from(u32::from_le_bytes($word));
             register = A::narrow(if let [a, b, c, d] = tables[..] {
-                let [first, second, third, fourth, ..] = x.to_le_bytes().map(usize::from);
-                d[first].into() ^ c[second].into() ^ b[third].into() ^ a[fourth].into() ^ x >> 32
+                let byte = |place: u32| (x >> (8 * place)) as usize & 0xff;
+                d[byte(0)].into() ^ c[byte(1)].into() ^ b[byte(2)].into() ^ a[byte(3)].into() ^ x >> 32
             } else {
                 step::<A>(step::<A>(step::<A>(step::<A>(x))))
             });
         )*};
     }
     let (mut words, rest) = if COUNT == 0 { (&[][..], bytes) } else { bytes.as_chunks::<4>() };
-    while COUNT > 1
+    while COUNT == 4
         && let Some((&[a, b, c, d], later)) = words.split_first_chunk()
     {
         words!(a, b, c, d);
@@ -167,11 +167,11 @@ pub(super) fn short_checksum<C: Coverage>(covered: &Covered) -> u64 {
     }
     finish::<C::Crc>(match *covered.payload {
         // An 8-bit register gains nothing from words.
-        [a, b, c, d, e, f, g] if COUNT > 0 => {
+        [a, b, c, d, e, f, g] if COUNT != 0 => {
             bytes!(a b c d e f g);
             absorb_few::<C::Crc>(register, trailer, C::TRAILER_LEN)
         }
-        [_, _, _, _, last] if COUNT > 0 => {
+        [_, _, _, _, last] if COUNT != 0 => {
             let word = u32::from_le_bytes(covered.payload.as_chunks().0[0]);
             register = absorb_few::<C::Crc>(register, word, 4);
             absorb_few::<C::Crc>(register, u32::from(last) | trailer << 8, 1 + C::TRAILER_LEN)
