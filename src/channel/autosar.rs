@@ -46,9 +46,9 @@ impl Resolved {
         Self { framing: Framing::of_checked(config), rule: CounterRule::of(config) }
     }
 
-    #[inline]
+    #[inline(never)]
     fn new(config: &Config) -> Result<Self, Error> {
-        Framing::new(config).map(|_| Self::of_checked(config))
+        Framing::new(config).map(|framing| Self { framing, rule: CounterRule::of(config) })
     }
 
     fn within_someip(&self, coverage: SomeipCoverage) -> Result<Self, Error> {

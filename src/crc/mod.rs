@@ -50,7 +50,7 @@ pub(crate) trait Algorithm: 'static {
     type Register: Copy + Into<u64> + 'static;
     fn narrow(wide: u64) -> Self::Register;
     fn tables() -> &'static [[Self::Register; 256]; portable::COUNT];
-    fn entry_bit_by_bit(index: u8) -> Self::Register;
+    fn bit_by_bit(register: Self::Register, bytes: &[u8]) -> Self::Register;
 }
 
 pub(crate) type Distances = &'static [(u32, u64)];

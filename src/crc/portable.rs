@@ -1,7 +1,7 @@
 //! CRCs without vector instructions, in the table setting that the build chose.
 //!
-//! The `crc` crate computes the tables, or each entry where there are none. Its own table loops
-//! load single bytes, which on a 32-bit core takes more instructions than words do. In either bit
+//! The `crc` crate computes the tables, and is the whole algorithm where there are none. Its table
+//! loops load single bytes, which on a 32-bit core takes more instructions than words do. In either bit
 //! order, register and tables hold lowest the byte that leaves next.
 
 use super::{Algorithm, Coverage, Covered};
@@ -40,32 +40,33 @@ macro_rules! register_and_tables {
         }
 
         #[inline(always)]
-        fn entry_bit_by_bit(index: u8) -> $register {
-            const BARE: crc::Algorithm<$register> =
-                crc::Algorithm { init: 0, xorout: 0, ..$catalogue };
-            let entry =
-                const { crc::Crc::<$register, crc::NoTable>::new(&BARE) }.checksum(&[index]);
-            if $catalogue.refin { entry } else { entry.swap_bytes() }
+        fn bit_by_bit(register: $register, bytes: &[u8]) -> $register {
+            const BARE: crc::Algorithm<$register> = crc::Algorithm { xorout: 0, ..$catalogue };
+            let crc = const { &crc::Crc::<$register, crc::NoTable>::new(&BARE) };
+            let start = if BARE.refin { register.reverse_bits() } else { register.swap_bytes() };
+            let mut digest = crc.digest_with_initial(start);
+            digest.update(bytes);
+            if BARE.refin { digest.finalize() } else { digest.finalize().swap_bytes() }
         }
     };
 }
 
 pub(super) use register_and_tables;
 
-/// Shifts the lowest byte out.
+/// Shifts the lowest byte out. It needs a table.
 #[inline(always)]
 fn step<A: Algorithm>(register: u64) -> u64 {
-    let entry = match A::tables().first() {
-        Some(table) => table[register as usize & 0xff],
-        None => A::entry_bit_by_bit(register as u8),
-    };
-    entry.into() ^ register >> 8
+    let entry = A::tables().first().map_or(0, |table| table[register as usize & 0xff].into());
+    entry ^ register >> 8
 }
 
 /// Takes four bytes at a time: through one table in turn, or through four at once. One copy serves
 /// every format that shares an algorithm.
 #[inline(never)]
 fn absorb<A: Algorithm>(mut register: A::Register, bytes: &[u8]) -> A::Register {
+    if COUNT == 0 {
+        return A::bit_by_bit(register, bytes);
+    }
     // Several tables each get a register, or every look-up would add its table's offset. A
     // 64-bit CRC has no registers to spare.
     let mut tables = A::tables().each_ref();
@@ -84,7 +85,7 @@ fn absorb<A: Algorithm>(mut register: A::Register, bytes: &[u8]) -> A::Register 
             });
         )*};
     }
-    let (mut words, rest) = if COUNT == 0 { (&[][..], bytes) } else { bytes.as_chunks::<4>() };
+    let (mut words, rest) = bytes.as_chunks::<4>();
     while COUNT == 4
         && let Some((&[a, b, c, d], later)) = words.split_first_chunk()
     {

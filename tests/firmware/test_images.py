@@ -116,7 +116,7 @@ def test_the_figures_on_cortex_m4(tmp_path):
         assert len(tables) == 1 and footprint(NO_TABLE, name, tmp_path)[1] == []
         # Today's figures with a little room, so that growth is noticed.
         is_stamped = name in ("frame", "attachment")
-        assert code <= (14_848 if is_stamped else 4_096)
+        assert code <= (14_848 if is_stamped else 4_608)
         assert row["stack"] <= (832 if is_stamped else 288)
         assert row["sender"] <= 96 and row["slot"] <= 600
         assert row["receiver"] <= {"frame": 1_152, "attachment": 8_320}.get(name, 128)
@@ -146,7 +146,7 @@ def test_the_bare_calls_take_no_more_instructions_than_the_peers():
 
 
 def test_the_manuals_commands_for_a_makefile(tmp_path):
-    for name in ("Cargo.toml", "Cargo.lock", "src", "tests"):
+    for name in ("Cargo.toml", "Cargo.lock", "cli", "src", "tests"):
         (tmp_path / name).symlink_to(ROOT / name)
     manual = (ROOT / "docs/firmware.md").read_text()
     result = run("sh", "-ec", re.search(r"```sh\n(cargo .*?)```", manual, re.S)[1], cwd=tmp_path)

@@ -125,3 +125,15 @@ fn help_and_version() {
     let example = &help[help.find("version = 1").unwrap()..help.find("docs/").unwrap()];
     assert_eq!(folder.generate(example).succeeded().stderr, "");
 }
+
+#[test]
+fn a_mirror_swaps_sending_and_receiving() {
+    let folder = Folder::new();
+    let channel = |direction| format!("profile = 5; direction = '{direction}'");
+    folder.generate(file_of(["receive", "send", "both"].map(channel))).succeeded();
+    let swapped = folder.read("out/cars.c");
+    folder.generate(file_of(["send", "receive", "both"].map(channel))).succeeded();
+    assert_ne!(folder.read("out/cars.c"), swapped);
+    folder.nros_safety(&["generate", "cars.toml", "--out", "out", "--mirror"]).succeeded();
+    assert_eq!(folder.read("out/cars.c"), swapped);
+}
