@@ -13,13 +13,15 @@ pub(crate) struct Pace {
     arrived_ns: i64,
     /// Messages since the first.
     count: u32,
-    /// The count at which the window began.
-    start: u32,
+    /// Those of them in the present window.
+    len: u8,
+    /// What the last window showed, which holds until the next is long enough.
+    agreed: bool,
 }
 
 impl Pace {
     pub const fn new(stamp_ns: i64, arrived_ns: i64) -> Self {
-        Self { stamp_ns, arrived_ns, count: 0, start: 0 }
+        Self { stamp_ns, arrived_ns, count: 0, len: 0, agreed: false }
     }
 
     /// Whether the window so far is at least `span_ns` long by the stamps.
@@ -29,13 +31,15 @@ impl Pace {
 
     /// Takes the next message. Says whether the two clocks agree within one part in `2^tolerance`.
     pub fn keeps_up(&mut self, stamp_ns: i64, arrived_ns: i64, tolerance: u8) -> bool {
-        self.count = self.count.saturating_add(1);
+        (self.count, self.len) = (self.count.saturating_add(1), self.len.saturating_add(1));
         let sent_ns = elapsed_ns(self.stamp_ns, stamp_ns);
         let error_ns = sent_ns.abs_diff(elapsed_ns(self.arrived_ns, arrived_ns));
+        let is_long = u32::from(self.len) >= INTERVALS;
         let agrees =
-            self.count - self.start >= INTERVALS && sent_ns > 0 && error_ns <= sent_ns >> tolerance;
+            sent_ns > 0 && if is_long { error_ns <= sent_ns >> tolerance } else { self.agreed };
         if self.count >= 2 * INTERVALS && self.count & (self.count - 1) == 0 {
-            (self.stamp_ns, self.arrived_ns, self.start) = (stamp_ns, arrived_ns, self.count);
+            (self.stamp_ns, self.arrived_ns, self.len, self.agreed) =
+                (stamp_ns, arrived_ns, 0, agrees);
         }
         agrees
     }
