@@ -363,3 +363,60 @@ fn a_reboot_behind_a_long_watchdog_leaves_no_delay_that_locks_the_sender_out() {
     }
     assert_eq!(refused, [1, 2, 3, 4, 50]);
 }
+
+/// Delivers frames as (counter, stamp, time) under a watchdog, and says which were released. With
+/// `arrives_as_stamped`, each is said to have arrived at its stamp, and otherwise at its time.
+fn released(history: &[(u64, i64, i64)], arrives_as_stamped: Option<bool>) -> Vec<bool> {
+    let (now_ns, metrics) = (Cell::new(T0), Metrics::new("").unwrap());
+    let mut subscriber = Subscriber::with_clock(receiver(), (), &metrics, || now_ns.get())
+        .and_then(|subscriber| subscriber.with_watchdog(TIMEOUT as u64, Watched::AnySender))
+        .unwrap();
+    let deliver = |&(counter, stamp_ns, time_ns): &(u64, i64, i64)| {
+        let bytes = frame(counter, stamp_ns);
+        now_ns.set(T0 + time_ns);
+        let sample = match arrives_as_stamped {
+            None => subscriber.deliver(bytes[..].into()),
+            Some(true) => subscriber.deliver_at(bytes[..].into(), T0 + stamp_ns),
+            Some(false) => subscriber.deliver_at(bytes[..].into(), T0 + time_ns),
+        };
+        sample.payload().is_some()
+    };
+    history.iter().map(deliver).collect()
+}
+
+#[test]
+fn only_an_arrival_time_tells_a_slow_oscillator_from_a_reader_that_falls_behind() {
+    // Either the sender's clock is 2% slow, or it is true and the reader takes 2% too long.
+    let history: Vec<_> =
+        (1..=5_000).map(|n| (n as u64, n * PERIOD, n * (PERIOD + PERIOD / 50))).collect();
+    let (slow_clock, slow_reader) = (Some(false), Some(true));
+    assert!(released(&history, slow_clock).iter().all(|&is_released| is_released));
+    for arrival in [slow_reader, None] {
+        for (is_released, (_, stamp_ns, time_ns)) in
+            released(&history, arrival).iter().zip(&history)
+        {
+            let waited_ns = time_ns - stamp_ns;
+            assert!(if *is_released { waited_ns <= TIMEOUT } else { waited_ns > TIMEOUT / 2 });
+        }
+    }
+}
+
+#[test]
+fn a_slow_path_that_has_kept_pace_is_released_from_its_first_new_message() {
+    for lag in [11, 16, 17, 18, 19, 20, 33, 400] {
+        let at = |counter: i64, time: i64| (counter as u64, counter * PERIOD, time * PERIOD);
+        let both = (1..=500).flat_map(|n| [at(n, n), at((n - lag).max(1), n)]);
+        let history: Vec<_> = both.chain((501..=600 + lag).map(|n| at(n - lag, n))).collect();
+        for arrival in [None, Some(false)] {
+            let released = released(&history, arrival);
+            let (copies, new) = released[1_000..].split_at(lag as usize);
+            assert!(!copies.contains(&true) && !new.contains(&false), "{lag} behind");
+        }
+        // A pause at that moment is no part of the path.
+        let pause = |&(counter, stamp_ns, time_ns): &(u64, i64, i64)| {
+            (counter, stamp_ns, time_ns + if counter > 500 { 2 * TIMEOUT } else { 0 })
+        };
+        let paused: Vec<_> = history.iter().map(pause).collect();
+        assert!(!released(&paused, None)[1_000 + lag as usize]);
+    }
+}

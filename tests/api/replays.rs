@@ -56,8 +56,108 @@ fn a_copy_with_a_calendar_stamp_is_refused_even_as_the_next_counter() {
     let mut link = Link::new();
     let later_ns = T0 + SECOND / 2;
     link.now_ns = later_ns;
-    assert_eq!(link.usable(5..=7, later_ns, PERIOD), 3);
+    assert_eq!(link.usable(15..=17, later_ns, PERIOD), 3);
     // Delayed messages of two runs that the receiver has not seen.
-    assert_eq!(link.usable(8..=8, T0, 0) + link.usable(2..=4, T0 + 100 * MS, 0), 4);
-    assert_eq!(link.usable(5..=7, later_ns, 0), 0);
+    assert_eq!(link.usable(18..=18, T0, 0) + link.usable(2..=14, T0 + 100 * MS, 0), 14);
+    assert_eq!(link.usable(15..=17, later_ns, 0), 0);
+}
+
+#[test]
+fn a_slow_path_that_brings_the_lost_first_messages_of_a_reboot_is_not_a_second_reboot() {
+    for first_boot_ns in [0, T0] {
+        let mut link = Link::new();
+        assert_eq!(link.usable(1..=2_000, first_boot_ns, PERIOD), 2_000);
+        link.now_ns += 30 * PERIOD;
+        assert_eq!(link.usable(31..=60, MS, PERIOD), 26);
+        let old = link.usable(1_950..=2_000, first_boot_ns, PERIOD);
+        assert_eq!(old + link.usable(1..=60, MS, PERIOD), 0);
+        assert_eq!(link.usable(61..=100, MS, PERIOD), 40);
+    }
+}
+
+#[test]
+fn a_real_reboot_at_that_moment_is_refused_until_it_differs_from_the_first_message_heard() {
+    let mut link = Link::new();
+    assert_eq!(link.usable(1..=2_000, 0, PERIOD), 2_000);
+    link.now_ns += 30 * PERIOD;
+    assert_eq!(link.usable(31..=60, MS, PERIOD), 26);
+    assert_eq!(link.usable(1_950..=2_000, 0, PERIOD) + link.usable(1..=30, MS / 2, PERIOD), 0);
+    assert_eq!(link.usable(31..=100, MS / 2, PERIOD), 70);
+}
+
+#[test]
+fn a_former_run_that_is_rushed_from_the_next_counter_on_gets_less_than_a_second_ahead() {
+    for interval_ns in [0, PERIOD / 10, PERIOD / 2] {
+        let mut link = Link::new();
+        assert_eq!(link.usable(1..=5_000, 0, PERIOD), 5_000);
+        assert_eq!(link.usable(1..=1_000, -MS, PERIOD), 996);
+        let usable = link.usable(1_001..=5_000, 0, interval_ns) as i64;
+        assert!(usable * (PERIOD - interval_ns) < SECOND, "{usable} at {interval_ns} ns");
+    }
+}
+
+#[test]
+fn a_clock_that_runs_two_percent_fast_along_a_former_run_costs_nothing() {
+    let mut link = Link::new();
+    assert_eq!(link.usable(1..=100_000, 0, PERIOD - PERIOD / 50), 100_000);
+    assert_eq!(link.usable(1..=100_000, -MS, PERIOD - PERIOD / 50), 99_996);
+}
+
+#[test]
+fn a_former_run_at_its_own_pace_from_the_next_counter_on_is_no_leap_of_the_clock() {
+    let mut link = Link::new();
+    assert_eq!(link.usable(1..=5_000, 0, PERIOD), 5_000);
+    assert_eq!(link.usable(1..=1_000, 10 * SECOND, PERIOD), 1_000);
+    assert_eq!(link.usable(1_001..=5_000, 0, PERIOD), 0);
+}
+
+#[test]
+fn a_correction_onto_the_calendar_times_of_a_former_run_is_refused_until_it_has_left_them() {
+    // The correction sets the clock back, since the receiver's was set back too.
+    let mut link = Link::new();
+    assert_eq!(link.usable(1..=100, T0, PERIOD), 100);
+    link.now_ns = T0;
+    assert_eq!(link.usable(1..=20, T0 + 200_000_000 * SECOND, PERIOD), 16);
+    // These are the very bytes and times of a replay.
+    assert_eq!(link.usable(21..=100, T0, PERIOD), 0);
+}
+
+#[test]
+fn a_loop_over_many_uptime_runs_releases_no_message_twice() {
+    let runs = [(MS, 300), (2 * MS, 80), (3 * MS, 500), (4 * MS, 40), (5 * MS, 200), (6 * MS, 90)];
+    let mut link = Link::new();
+    for (boot_ns, len) in runs {
+        assert!(link.usable(1..=len, -boot_ns, PERIOD) >= len as usize - 4);
+    }
+    for _ in 0..4 {
+        for (boot_ns, len) in runs {
+            let usable = link.usable(1..=len, -boot_ns, PERIOD);
+            assert!(usable == 0 || boot_ns == MS && link.now_ns < T0 + 4 * SECOND, "{boot_ns}");
+        }
+    }
+}
+
+#[test]
+fn a_copy_of_a_wild_reading_is_no_restart_when_its_time_has_come() {
+    let mut link = Link::new();
+    assert_eq!(link.usable(1..=50, T0, PERIOD), 50);
+    let boot_ns = link.now_ns;
+    assert_eq!(link.usable(1..=20, boot_ns, PERIOD), 20);
+    assert_eq!(link.usable(21..=21, boot_ns + 2 * SECOND, PERIOD), 0);
+    assert_eq!(link.usable(22..=100, boot_ns, PERIOD), 79);
+    link.now_ns = boot_ns + 2 * SECOND + 20 * PERIOD;
+    assert_eq!(link.usable(21..=21, boot_ns + 2 * SECOND, PERIOD), 0);
+}
+
+#[test]
+fn a_copy_from_half_a_second_ahead_costs_no_more_than_that() {
+    let mut link = Link::new();
+    // One pause makes the former stretch wide enough to hold the live run as well.
+    assert_eq!(link.usable(1..=10, 0, PERIOD), 10);
+    link.now_ns += SECOND / 2;
+    assert_eq!(link.usable(11..=5_000, SECOND / 2, PERIOD), 4_990);
+    assert_eq!(link.usable(1..=1_000, -MS, PERIOD), 996);
+    assert_eq!(link.usable(1_001..=1_001, SECOND / 2, 0), 1);
+    link.usable(1_001..=1_260, -MS, PERIOD);
+    assert_eq!(link.usable(1_261..=2_000, -MS, PERIOD), 740);
 }

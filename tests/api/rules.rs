@@ -66,7 +66,7 @@ fn counters_wrap_and_half_the_range_is_behind() {
         expect(format, &[(top, 0, Ok), (0, 0, Ok), (top, 0, OutOfOrder)]);
         expect(
             format,
-            &[(0, 0, Ok), (half, 0, OutOfOrder), (half - 1, 0, SequenceGap), (half, 0, Ok)],
+            &[(0, 0, Ok), (half, 0, OutOfOrder), (half - 1, MS, SequenceGap), (half, 2 * MS, Ok)],
         );
         let mut link = Link::new(format, Limits::default());
         assert!(link.send(1, top - 1, 0, 0).is_valid());
@@ -86,7 +86,10 @@ fn a_32_bit_attachment_sequence_may_turn_negative() {
         Format::Attachment,
         &[(last - 1, 0, Ok), (last + 2, 0, SequenceGap), (5, 0, OutOfOrder)],
     );
-    expect(Format::Attachment, &[(5, 0, Ok), (5 + (1 << 32), 0, SequenceGap), (6, 0, OutOfOrder)]);
+    expect(
+        Format::Attachment,
+        &[(5, 0, Ok), (5 + (1 << 32), MS, SequenceGap), (6, MS, OutOfOrder)],
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Refused messages, followed in case they are the sender's new run.
 
-use super::stretch::{Point, Stretch};
-use super::{JITTER_NS, Sighting};
+use super::stretch::{FEW, Point, Stretch};
+use super::{JITTER_NS, SHORT_LOSS, STEP_NS, Sighting};
 use crate::sequence::pace::Pace;
 use crate::time::elapsed_ns;
 
@@ -27,7 +27,7 @@ pub(super) struct Candidate {
     pub pace: Pace,
     heard_ns: i64,
     /// The fingerprint of its first message.
-    pub opening: u32,
+    opening: u32,
     /// How many messages it has had. 0 marks an unused candidate.
     pub count: u16,
     /// How many refused messages have come since its last one.
@@ -36,8 +36,16 @@ pub(super) struct Candidate {
     pub is_loop: bool,
     /// It held the very message with which a dated stretch ended.
     pub is_replay: bool,
-    /// It had the last accepted counter with another stamp.
+    /// Its last message was not behind the last accepted one, and so no copy from that one's stretch.
     pub is_other_run: bool,
+    /// It had the message at which a former stretch ended.
+    pub has_met_end: bool,
+    /// It began right after such a run, and may be the present stretch once more.
+    pub is_echo: bool,
+    /// It was going on while other messages were usable.
+    pub was_interleaved: bool,
+    /// It had a message that came just when a live one would.
+    pub was_on_time: bool,
     /// It had the last accepted message, so that what follows is new.
     pub has_met_last: bool,
     pub keeps_pace: bool,
@@ -55,9 +63,33 @@ impl Candidate {
         is_loop: false,
         is_replay: false,
         is_other_run: false,
+        has_met_end: false,
+        is_echo: false,
+        was_interleaved: false,
+        was_on_time: false,
         has_met_last: false,
         keeps_pace: false,
     };
+
+    /// The fingerprint of its first message if a boot may be first heard with that, or else 0.
+    pub fn boot(&self) -> u32 {
+        if self.stretch.first_counter <= SHORT_LOSS { self.opening } else { 0 }
+    }
+
+    /// Takes a message that came just when a live one would. A long run's pace is judged from there.
+    pub fn note_on_time(&mut self) {
+        if !core::mem::replace(&mut self.was_on_time, true) && u32::from(self.count) > FEW {
+            self.doubt();
+        }
+    }
+
+    /// Whether it has kept pace all along, as a slow path does. Its alibi counts from `due_ns`.
+    pub fn has_kept_pace(&self, due_ns: i64) -> bool {
+        let sent_ns = elapsed_ns(self.stretch.first_ns, self.stretch.last_ns);
+        sent_ns.abs_diff(elapsed_ns(due_ns, self.heard_ns).saturating_sub(self.alibi.silence_ns))
+            <= (sent_ns >> TOLERANCE) + self.stretch.interval_ns()
+            && self.stretch.len().saturating_add(1) >= u32::from(self.count)
+    }
 
     /// Starts the probation again at this message.
     pub fn doubt(&mut self) {
@@ -81,10 +113,12 @@ impl Candidate {
     }
 
     fn is_in_step(&self, point: Point, arrived_ns: i64) -> bool {
-        let allowed_ns = elapsed_ns(self.heard_ns, arrived_ns)
-            .saturating_add(self.stretch.interval_ns() + JITTER_NS);
+        let passed_ns = elapsed_ns(self.heard_ns, arrived_ns);
+        let advance_ns = elapsed_ns(self.stretch.last_ns, point.stamp_ns);
+        let is_close = point.counter.wrapping_sub(self.stretch.last_counter) < FEW;
         self.stretch.can_push(point)
-            && elapsed_ns(self.stretch.last_ns, point.stamp_ns) <= allowed_ns
+            && advance_ns.saturating_sub(passed_ns) <= self.stretch.interval_ns() + JITTER_NS
+            && (is_close || passed_ns.saturating_sub(advance_ns) <= STEP_NS)
     }
 
     fn push(&mut self, message: &Sighting) {
@@ -92,7 +126,7 @@ impl Candidate {
         let clocks_stepped = !self.stretch.can_push(point)
             || elapsed_ns(self.stretch.last_ns, point.stamp_ns)
                 .abs_diff(elapsed_ns(self.heard_ns, arrived_ns))
-                > super::STEP_NS
+                > STEP_NS
             || arrived_ns < self.heard_ns;
         (self.heard_ns, self.count) = (arrived_ns, self.count.saturating_add(1));
         if clocks_stepped {
@@ -100,7 +134,10 @@ impl Candidate {
             self.doubt();
         } else {
             self.stretch.push(point);
-            self.keeps_pace = self.pace.keeps_up(point.stamp_ns, arrived_ns, TOLERANCE);
+            // A few scattered copies can keep pace by chance.
+            let is_enough = self.stretch.len() < FEW || u32::from(self.count) >= FEW;
+            self.keeps_pace =
+                self.pace.keeps_up(point.stamp_ns, arrived_ns, TOLERANCE) && is_enough;
         }
     }
 
@@ -121,31 +158,38 @@ impl Candidates {
         self.0.iter_mut().for_each(|candidate| candidate.count = 0);
     }
 
-    /// Whether the message goes on from a run that is known not to be the present one.
-    pub fn claims(&self, message: &Sighting) -> bool {
+    /// Whether the message goes on from a run that is known not to be the present one. It is `ahead`
+    /// counters past the last accepted one.
+    pub fn claims(&self, message: &Sighting, ahead: i64, is_on_time: bool) -> bool {
         self.0.iter().any(|candidate| {
-            (candidate.count > 2 && candidate.is_other_run
-                || candidate.count > 0 && candidate.is_loop && !candidate.has_met_last)
-                && candidate.is_in_step(message.point, message.arrived_ns)
-                && message.point.counter - candidate.stretch.last_counter < 4
+            let Candidate { count, is_loop, is_other_run, .. } = *candidate;
+            // A few copies by chance do not outweigh a message that is on time.
+            let is_enough = if is_on_time && ahead > 0 {
+                count > 3 && (is_loop || is_other_run) || ahead > 1 && is_loop && is_other_run
+            } else {
+                is_loop || count > 2 && is_other_run
+            };
+            let steps = candidate.distance_to(message.point, message.arrived_ns);
+            is_enough && !candidate.has_met_last && matches!(steps, Some(1..4))
         })
     }
 
-    /// The pace of the run that the message is the next of.
-    pub fn pace_before(&self, message: &Sighting) -> Option<Pace> {
+    /// The run that the message is the next of, without a pause.
+    pub fn before(&self, message: &Sighting) -> Option<&Candidate> {
         let goes_on = |candidate: &&Candidate| {
-            candidate.count > 0
-                && message.point.counter.wrapping_sub(candidate.stretch.last_counter) == 1
+            let Candidate { stretch, heard_ns, count, .. } = candidate;
+            *count > 1
+                && message.point.counter.wrapping_sub(stretch.last_counter) == 1
+                && elapsed_ns(*heard_ns, message.arrived_ns) <= 2 * stretch.interval_ns()
                 && candidate.is_in_step(message.point, message.arrived_ns)
         };
-        self.0.iter().find(goes_on).map(|candidate| candidate.pace)
+        self.0.iter().find(goes_on)
     }
 
-    /// Whether the last refused message was part of a loop.
-    pub fn is_in_loop(&self) -> bool {
-        self.0
-            .iter()
-            .any(|candidate| candidate.count > 0 && candidate.idle == 0 && candidate.is_loop)
+    /// The run of the last refused message. Its count is 0 if one has been accepted since.
+    pub fn latest(&self) -> &Candidate {
+        let [a, b] = &self.0;
+        if a.idle == 0 { a } else { b }
     }
 
     /// Adds the message to the candidate that it continues, or begins one with it.
@@ -153,8 +197,10 @@ impl Candidates {
         let Sighting { point, arrived_ns, fingerprint, is_dated } = *message;
         let [a, b] = &mut self.0;
         (a.idle, b.idle) = (a.idle.saturating_add(1), b.idle.saturating_add(1));
-        let rank =
-            |c: &Candidate| (c.distance_to(point, arrived_ns).unwrap_or(u32::MAX), c.is_loop);
+        let rank = |c: &Candidate| {
+            let distance = c.distance_to(point, arrived_ns).unwrap_or(u32::MAX);
+            (distance, !c.is_in_step(point, arrived_ns), c.is_loop)
+        };
         let began_here = |c: &Candidate| c.count > 0 && c.opening == fingerprint;
 
         let (rank_a, rank_b) = (rank(a), rank(b));
@@ -162,6 +208,10 @@ impl Candidates {
             let candidate = if rank_a <= rank_b { a } else { b };
             if point != candidate.stretch.last() {
                 candidate.push(message);
+            } else if candidate.count == 1 {
+                // The first may have been a stray copy, which says nothing of this run's pace.
+                candidate.heard_ns = arrived_ns;
+                candidate.doubt();
             }
             candidate.idle = 0;
             return candidate;
@@ -172,7 +222,11 @@ impl Candidates {
         let worth = |c: &Candidate| (!(c.is_loop && began_here(c)), c.worth());
         let candidate = if worth(a) <= worth(b) { a } else { b };
         *candidate = Candidate {
-            stretch: Stretch::new(point, alibi.since_boot.min(alibi.since_last), is_dated),
+            stretch: Stretch::new(
+                point,
+                point.counter.saturating_sub(1).min(alibi.since_last),
+                is_dated,
+            ),
             alibi,
             pace: Pace::new(point.stamp_ns, arrived_ns),
             heard_ns: arrived_ns,

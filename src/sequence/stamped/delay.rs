@@ -73,14 +73,14 @@ impl Delay {
     }
 
     /// Takes a message of a settled stream, unless its delay needs a closer look. Both times are
-    /// below 2^41.
+    /// below 2^31.
     #[inline(always)]
-    pub fn pass(&mut self, advance_ns: u64, since_due_ns: u64, arrival: &Arrival) -> bool {
-        let waited_ns = since_due_ns.saturating_add(arrival.known_wait_ns());
-        let passes = waited_ns <= advance_ns + limit_ns(arrival) / 2;
+    pub fn pass(&mut self, advance_ns: u32, since_due_ns: u32, arrival: &Arrival) -> bool {
+        let waited_ns = u64::from(since_due_ns).saturating_add(arrival.known_wait_ns());
+        let passes = waited_ns <= u64::from(advance_ns) + limit_ns(arrival) / 2;
         if passes {
             let step_ns = since_due_ns.min(advance_ns + (advance_ns >> 9));
-            self.due_ns = self.due_ns.wrapping_add_unsigned(step_ns);
+            self.due_ns = self.due_ns.wrapping_add(step_ns.into());
         }
         passes
     }
@@ -89,6 +89,13 @@ impl Delay {
     pub fn restart(&mut self, late_ns: u64, arrival: &Arrival) {
         *self = Self::new(arrival.monotonic_ns.saturating_sub_unsigned(late_ns));
         self.has_jumped = true;
+    }
+
+    /// Sets a lead of the stamps against the delay that was learnt, and gives what is left of it.
+    pub fn take_back(&mut self, lead_ns: u64) -> u64 {
+        let taken_ns = lead_ns.min(self.learnt_ns);
+        self.learnt_ns -= taken_ns;
+        lead_ns - taken_ns
     }
 
     /// Counts the pace that a run has kept on probation towards a steady delay.

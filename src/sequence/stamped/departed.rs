@@ -2,13 +2,6 @@
 
 use super::track::Summary;
 
-#[derive(Clone, Copy, Debug)]
-struct Entry {
-    /// The hash of the sender's ID.
-    sender: u32,
-    summary: Summary,
-}
-
 #[derive(Debug)]
 pub(super) struct Departed<const N: usize> {
     len: usize,
@@ -16,16 +9,12 @@ pub(super) struct Departed<const N: usize> {
     forgotten_from_ns: i64,
     forgotten_until_ns: i64,
     /// The earliest to leave first.
-    entries: [Entry; N],
+    entries: [Summary; N],
 }
 
 impl<const N: usize> Departed<N> {
-    pub const NONE: Self = Self {
-        len: 0,
-        forgotten_from_ns: 0,
-        forgotten_until_ns: 0,
-        entries: [Entry { sender: 0, summary: Summary::NONE }; N],
-    };
+    pub const NONE: Self =
+        Self { len: 0, forgotten_from_ns: 0, forgotten_until_ns: 0, entries: [Summary::NONE; N] };
 
     pub fn clear(&mut self) {
         (self.len, self.forgotten_from_ns, self.forgotten_until_ns) = (0, 0, 0);
@@ -42,7 +31,7 @@ impl<const N: usize> Departed<N> {
 
     pub fn remove(&mut self, index: usize) -> Option<Summary> {
         let mut later = self.entries.get_mut(index..self.len)?;
-        let summary = later.first()?.summary;
+        let summary = *later.first()?;
         while let [entry, rest @ ..] = later {
             *entry = rest.first().copied().unwrap_or(*entry);
             later = rest;
@@ -51,7 +40,7 @@ impl<const N: usize> Departed<N> {
         Some(summary)
     }
 
-    pub fn push(&mut self, sender: u32, summary: &Summary) {
+    pub fn push(&mut self, summary: &Summary) {
         if self.len == N
             && let Some(Summary { dated: Some(all), .. }) = self.remove(0)
         {
@@ -64,7 +53,7 @@ impl<const N: usize> Departed<N> {
             self.forgotten_until_ns = self.forgotten_until_ns.max(all.last_ns.saturating_add(1));
         }
         if let Some(entry) = self.entries.get_mut(self.len) {
-            *entry = Entry { sender, summary: *summary };
+            *entry = *summary;
             self.len += 1;
         }
     }

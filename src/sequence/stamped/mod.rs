@@ -23,8 +23,12 @@ use table::{Link, Table};
 
 /// A stamp that is further ahead than this comes from a clock that has stepped, or from a copy.
 const STEP_NS: u64 = SECOND_NS;
+/// How far stamps that may be copies may run ahead in all. With the drift, it is under a second.
+const LEAD_NS: u64 = SECOND_NS / 10 * 7;
 /// How much quicker than the quickest so far a live message may come, beside one interval.
 const JITTER_NS: u64 = SECOND_NS / 50;
+/// A run that is first heard at a higher counter is not taken for a boot by that alone.
+const SHORT_LOSS: u32 = 64;
 /// Stamps further apart than this come from different settings of a clock.
 const ERA_NS: u64 = 200 * 86_400 * SECOND_NS;
 
@@ -52,6 +56,13 @@ struct Sighting {
     arrived_ns: i64,
     fingerprint: u32,
     is_dated: bool,
+}
+
+impl Sighting {
+    /// Its fingerprint if a boot may be first heard with it, or else 0.
+    fn boot(&self) -> u32 {
+        if self.point.counter <= SHORT_LOSS { self.fingerprint } else { 0 }
+    }
 }
 
 /// Follows the senders of one channel, in `SLOTS` slots of its own or in a lent table, and
@@ -213,7 +224,7 @@ impl<'a, const SLOTS: usize, const DEPARTED: usize> Senders<'a, SLOTS, DEPARTED>
             return None;
         }
         let summary = returning.and_then(|index| self.departed.remove(index));
-        self.departed.push(former.hash(), &track.summary());
+        self.departed.push(&track.summary(former.hash()));
         let link = self.table.hand_over(slots, id)?;
         if let Some(summary) = &summary {
             link.slot(slots)?.track.resume(summary);

@@ -4,7 +4,8 @@ use super::ERA_NS;
 use super::stretch::{Point, Stretch};
 
 const STRETCHES: usize = 5;
-const MARKS: usize = 12;
+const ENDS: usize = 11;
+const BOOTS: usize = 8;
 
 /// What is known of a message's place, the strongest last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,19 +38,19 @@ impl Seen {
 pub(super) struct Past {
     /// The oldest first.
     stretches: [Stretch; STRETCHES],
-    /// Fingerprints of the messages at which the latest stretches ended and began.
-    ends: [u32; MARKS],
-    openings: [u16; MARKS],
+    /// Fingerprints, the newest first: of the messages at which stretches ended, and of the first
+    /// that was heard of each boot.
+    ends: [u32; ENDS],
+    boots: [u32; BOOTS],
     len: u8,
-    marked: u8,
 }
 
 impl Past {
     pub const NONE: Self =
-        Self { stretches: [Stretch::NONE; _], ends: [0; _], openings: [0; _], len: 0, marked: 0 };
+        Self { stretches: [Stretch::NONE; _], ends: [0; _], boots: [0; _], len: 0 };
 
     pub fn clear(&mut self) {
-        (self.len, self.marked) = (0, 0);
+        (self.len, self.ends, self.boots) = (0, [0; _], [0; _]);
     }
 
     pub fn stretches(&self) -> &[Stretch] {
@@ -58,6 +59,10 @@ impl Past {
 
     pub fn seen(&self, point: Point) -> Seen {
         self.stretches().iter().map(|stretch| Seen::on(stretch, point)).fold(Seen::Never, Ord::max)
+    }
+
+    pub fn has_begun_at(&self, point: Point) -> bool {
+        self.stretches().iter().any(|stretch| stretch.first() == point)
     }
 
     /// Whether a line that rises from `point` can run into a dated stretch.
@@ -69,23 +74,34 @@ impl Past {
         })
     }
 
-    /// Notes that the stream broke off at `end`, and went on with the message `opening`.
-    pub fn mark(&mut self, end: u32, opening: u32) {
-        // Past the first round the count stays in the second, so that it also says "full".
-        let index = usize::from(self.marked).checked_sub(MARKS).unwrap_or(self.marked.into());
-        if let Some(places) = self.ends.get_mut(index).zip(self.openings.get_mut(index)) {
-            (*places.0, *places.1) = (end, opening as u16);
+    pub fn mark_end(&mut self, end: Point) {
+        put_first(&mut self.ends, end.fingerprint(0));
+    }
+
+    /// Takes 0 for a message that is too far into its run to be a boot's.
+    #[inline(never)]
+    pub fn mark_boot(&mut self, fingerprint: u32) {
+        if fingerprint != 0 {
+            put_first(&mut self.boots, fingerprint);
         }
-        self.marked =
-            if usize::from(self.marked) + 1 == 2 * MARKS { MARKS as u8 } else { self.marked + 1 };
     }
 
-    pub fn has_ended_at(&self, end: u32) -> bool {
-        self.ends.iter().take(self.marked.into()).any(|&known| known == end)
+    #[inline(never)]
+    pub fn has_ended_at(&self, end: Point) -> bool {
+        let fingerprint = end.fingerprint(0);
+        self.ends.contains(&fingerprint)
     }
 
-    pub fn has_opened_with(&self, opening: u32) -> bool {
-        self.openings.iter().take(self.marked.into()).any(|&known| known == opening as u16)
+    /// Of the boots before a sender lost its slot, only half of each fingerprint is left.
+    #[inline(never)]
+    pub fn has_booted_with(&self, fingerprint: u32) -> bool {
+        let is_same = |&known: &u32| known == fingerprint || known == fingerprint & 0xffff;
+        self.boots.iter().take_while(|&&known| known != 0).any(is_same)
+    }
+
+    /// Half of each of the latest boots' fingerprints.
+    pub fn latest_boots<const N: usize>(&self) -> [u16; N] {
+        core::array::from_fn(|index| self.boots.get(index).map_or(0, |&boot| boot as u16))
     }
 
     /// Adds a stretch that has ended. The sender's clock now reads `stamp_ns`.
@@ -100,7 +116,7 @@ impl Past {
     }
 
     /// Merges the oldest two of one era, unless their box would lie in the sender's way. If there
-    /// are none, forgets the shortest, which is typically one wild reading.
+    /// are none, forgets the shortest, which is typically one wild reading, and dated runs last.
     fn make_room(&mut self, stamp_ns: i64) {
         let stretches = &mut self.stretches;
         let mut freed = None;
@@ -116,10 +132,22 @@ impl Past {
                 }
             }
         }
-        let shortest = || (0..STRETCHES).min_by_key(|&index| stretches[index].len());
+        let worth = |stretch: &Stretch| (stretch.is_dated && stretch.len() > 0, stretch.len());
+        let shortest = || (0..STRETCHES).min_by_key(|&index| worth(&stretches[index]));
         for index in freed.or_else(shortest).unwrap_or(0)..STRETCHES - 1 {
             stretches[index] = stretches[index + 1];
         }
         self.len -= 1;
+    }
+}
+
+/// Keeps the latest marks, each once.
+fn put_first(marks: &mut [u32], mark: u32) {
+    let mut moving = mark;
+    for place in marks {
+        moving = core::mem::replace(place, moving);
+        if moving == mark {
+            break;
+        }
     }
 }

@@ -11,6 +11,7 @@ pub(super) struct Point {
 
 impl Point {
     /// Tells this message from others. Its CRC as `salt` tells apart those of two like boots.
+    #[inline(never)]
     pub fn fingerprint(self, salt: u32) -> u32 {
         [self.counter, self.stamp_ns as u32, (self.stamp_ns >> 32) as u32]
             .into_iter()
@@ -31,7 +32,7 @@ const MERGED: u32 = u32::MAX;
 /// Fewer than `2^n` messages beyond an end count as part of a stretch: more than a gateway buffers.
 const MOST_UNSEEN: u32 = 13;
 /// About as far as a link reorders.
-const FEW: u32 = 8;
+pub(super) const FEW: u32 = 8;
 
 /// Messages whose counters and stamps rose together, and how many more may lie beyond each end.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +65,10 @@ impl Stretch {
         }
     }
 
+    pub fn first(&self) -> Point {
+        Point { counter: self.first_counter, stamp_ns: self.first_ns }
+    }
+
     pub fn last(&self) -> Point {
         Point { counter: self.last_counter, stamp_ns: self.last_ns }
     }
@@ -76,7 +81,7 @@ impl Stretch {
         (u64::from(self.interval) + 1) << UNIT
     }
 
-    /// Adds the next counter, stamped `advance_ns` later, which is below 2^41.
+    /// Adds the next counter, stamped `advance_ns` later, which is below 2^31.
     #[inline(always)]
     pub fn push_next(&mut self, point: Point, advance_ns: u64) {
         self.interval = self.interval.max((advance_ns >> UNIT) as u32);
@@ -92,6 +97,18 @@ impl Stretch {
         let steps = point.counter.wrapping_sub(self.last_counter);
         let beyond_ns = elapsed_ns(self.last_ns, point.stamp_ns).saturating_sub(SECOND_NS);
         steps > 1 && self.len() >= FEW && beyond_ns >> UNIT >> 1 > self.reach(steps)
+    }
+
+    /// Whether a gap was long enough for the sender to reboot and count up to `point` again.
+    pub fn may_have_restarted_before(&self, point: Point, silence_ns: u64) -> bool {
+        let time_ns = elapsed_ns(self.last_ns, point.stamp_ns).max(silence_ns);
+        point.counter.wrapping_sub(self.last_counter) > 1
+            && self.len() > 0
+            && self.can_send(
+                point.counter.saturating_sub(1),
+                time_ns.saturating_add(time_ns / 8),
+                0,
+            )
     }
 
     /// Adds a later message. Those in a gap are taken to be evenly spaced.

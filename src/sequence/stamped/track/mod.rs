@@ -10,7 +10,7 @@ use super::candidate::Candidates;
 use super::delay::{Delay, Timeliness};
 use super::past::{Past, Seen};
 use super::stretch::{Point, Stretch, is_dated};
-use super::{Numbering, STEP_NS, Sighting};
+use super::{LEAD_NS, Numbering, Sighting};
 use crate::sequence::{Arrival, Wait};
 use crate::time::elapsed_ns;
 use crate::{CheckStatus, Hint, Status, Verdict};
@@ -35,20 +35,26 @@ pub(super) struct Track {
     delay: Delay,
     /// Messages that were missed or came too late since the last usable one.
     unreported: u64,
-    /// The fingerprint of the present stretch's first message.
-    opening: u32,
+    /// How far the stamps have lately run ahead of our clock.
+    lead_ns: u32,
+    /// The counter of the last refused message, and whether one has been accepted since.
+    last_refused: u32,
+    was_interleaved: bool,
+    /// Whether a loop has shown since the last accepted message, and whether it holds a boot.
+    has_seen_loop: bool,
+    loops_boots: bool,
+    /// Whether the present stretch began with a step of a clock, which may be taken back.
+    has_stepped: bool,
     /// Whether the next usable message must say that the sender has started anew.
     owes_restart: bool,
-    /// Whether a message has been accepted since the last that was refused, and that one's counter.
-    was_interleaved: bool,
-    last_refused: u32,
-    /// Whether that one was a copy of the message at which a former stretch ended.
-    refused_an_end: bool,
     past: Past,
     candidates: Candidates,
 }
 
 impl Track {
+    /// The plain path takes intervals of fewer bits than this, in nanoseconds: up to 2 s.
+    const PLAIN_BITS: u32 = 31;
+
     pub const UNHEARD: Self = Self {
         is_plain: false,
         has_heard: false,
@@ -60,11 +66,13 @@ impl Track {
         present: Stretch::NONE,
         delay: Delay::new(0),
         unreported: 0,
-        opening: 0,
         owes_restart: false,
         was_interleaved: false,
         last_refused: 0,
-        refused_an_end: false,
+        lead_ns: 0,
+        has_seen_loop: false,
+        loops_boots: false,
+        has_stepped: false,
         past: Past::NONE,
         candidates: Candidates::NONE,
     };
@@ -73,7 +81,8 @@ impl Track {
     pub fn clear(&mut self, was_used: bool) {
         (self.is_plain, self.has_heard, self.has_rebooted) = (false, false, false);
         (self.jumps, self.unreported, self.owes_restart) = (0, 0, was_used);
-        (self.last_refused, self.refused_an_end) = (u32::MAX, false);
+        (self.last_refused, self.lead_ns) = (u32::MAX, 0);
+        (self.has_seen_loop, self.loops_boots, self.has_stepped) = (false, false, false);
         self.past.clear();
         self.candidates.clear();
     }
@@ -83,13 +92,15 @@ impl Track {
     pub fn pass(&mut self, counter: u64, stamp_ns: i64, arrival: &Arrival) -> bool {
         let advance_ns = stamp_ns.wrapping_sub(self.present.last_ns) as u64;
         let since_due_ns = self.delay.since_due_ns(arrival) as u64;
+        let lead_ns = self.lead_after(advance_ns as u32, since_due_ns as u32);
         let passes = self.is_plain
             && counter == self.counter.wrapping_add(1)
             && counter as u32 != 0
-            && (advance_ns | since_due_ns) >> 41 == 0
-            && advance_ns <= since_due_ns + STEP_NS
-            && self.delay.pass(advance_ns, since_due_ns, arrival);
+            && (advance_ns | since_due_ns) >> Self::PLAIN_BITS == 0
+            && lead_ns <= LEAD_NS as u32
+            && self.delay.pass(advance_ns as u32, since_due_ns as u32, arrival);
         if passes {
+            self.lead_ns = lead_ns;
             self.present.push_next(Point { counter: counter as u32, stamp_ns }, advance_ns);
             (self.counter, self.heard_ns) = (counter, arrival.monotonic_ns);
         }
@@ -128,34 +139,43 @@ impl Track {
             if self.suggests_twin(&message, ahead, seen) {
                 verdict.hint = Hint::SharedIdentity;
             }
-            match self.fit(&message, ahead, seen, numbering, arrival) {
-                Fit::InStep => self.go_on(&message, ahead, arrival),
+            let (fit, lead_ns) = self.fit(&message, ahead, seen, numbering, arrival);
+            match fit {
+                Fit::InStep => self.go_on(&message, ahead, seen, arrival),
                 Fit::ClockStep => self.step_clock(&message, arrival),
-                Fit::Break => {
-                    if let Err(status) = self.probation(&message, ahead, seen, arrival) {
-                        (self.is_plain, self.was_interleaved) = (false, false);
-                        self.last_refused = point.counter;
-                        self.refused_an_end = point != self.present.last()
-                            && self.past.has_ended_at(point.fingerprint(0));
+                Fit::Contested | Fit::Break => {
+                    if let Err(status) = self.probation(&message, ahead, seen, fit, arrival) {
+                        self.note_refusal(&message, ahead, status);
                         verdict.refuse_sequence(status, due, seen > Seen::Nearly);
                         return false;
                     }
                 }
             }
+            let lead_ns = if fit == Fit::InStep { self.delay.take_back(lead_ns) } else { 0 };
+            self.lead_ns = if seen == Seen::Never { 0 } else { lead_ns as u32 };
         }
 
         self.jumps = if ahead == 1 { 0 } else { self.jumps.saturating_add(1) };
         self.before_jump = self.counter as u32;
         (self.counter, self.heard_ns) = (verdict.counter, arrival.monotonic_ns);
         self.has_rebooted |= ahead <= 0;
-        self.was_interleaved = true;
+        (self.was_interleaved, self.has_seen_loop, self.loops_boots) = (true, false, false);
         self.candidates.clear();
         self.release(due, arrival, verdict);
         true
     }
 
-    fn end(&self) -> u32 {
-        self.present.last().fingerprint(0)
+    fn note_refusal(&mut self, message: &Sighting, ahead: i64, status: Status) {
+        // It may be a wild reading, whose copy must not pass when its time has come.
+        if ahead == 1 && self.was_interleaved {
+            self.past.mark_end(message.point);
+        }
+        if status == Status::RepeatedRun {
+            self.has_seen_loop = true;
+            self.loops_boots |= self.past.has_booted_with(message.boot());
+        }
+        (self.is_plain, self.was_interleaved) = (false, false);
+        self.last_refused = message.point.counter;
     }
 
     /// Takes a sender's first message. Nothing says yet how long its messages usually take, so after
@@ -169,29 +189,36 @@ impl Track {
         };
         self.delay.restart(late_ns.min(arrival.after_silence_ns), arrival);
         self.present = Stretch::new(message.point, message.point.counter, message.is_dated);
-        (self.has_heard, self.opening) = (true, message.fingerprint);
-        self.past.mark(0, self.opening);
+        self.has_heard = true;
+        self.past.mark_boot(message.boot());
     }
 
-    fn go_on(&mut self, message: &Sighting, ahead: i64, arrival: &Arrival) {
+    fn go_on(&mut self, message: &Sighting, ahead: i64, seen: Seen, arrival: &Arrival) {
         let (point, interval_ns) = (message.point, elapsed_ns(self.heard_ns, message.arrived_ns));
         // Stamps that have never moved come from a sender without a clock, and show no delay.
         if point.stamp_ns == self.present.first_ns && self.past.stretches().is_empty() {
             self.delay.restart(0, arrival);
         }
         self.delay.advance(elapsed_ns(self.present.last_ns, point.stamp_ns), interval_ns, arrival);
-        if ahead != 1
-            && let Some(pace) = self.candidates.pace_before(message)
-        {
-            self.delay.inherit(pace);
+        if let Some(candidate) = self.candidates.before(message) {
+            self.delay.inherit(candidate.pace);
+            if candidate.is_other_run && seen > Seen::Nearly {
+                self.past.mark_end(self.present.last());
+                self.past.mark_boot(candidate.boot());
+            }
         }
         let missed = ahead.max(1) as u64 - 1;
-        if ahead > 0 && self.present.can_push(point) && !self.present.has_paused_before(point) {
+        let is_same_run = ahead > 0 && !self.present.may_have_restarted_before(point, interval_ns);
+        let boot = message.boot();
+        if is_same_run && self.present.can_push(point) && !self.present.has_paused_before(point) {
+            if ahead > 1 && seen > Seen::Nearly {
+                self.past.mark_boot(boot);
+            }
             self.present.push(point);
         } else {
-            let unseen = if ahead > 0 { missed as u32 } else { u32::MAX };
+            let unseen = if is_same_run { missed as u32 } else { u32::MAX };
             let stretch = Stretch::new(point, unseen.min(point.counter), message.is_dated);
-            self.turn(&stretch, message.fingerprint, interval_ns, unseen);
+            self.turn(&stretch, boot, interval_ns, unseen);
         }
         self.unreported = self.unreported.saturating_add(missed);
         self.owes_restart |= ahead <= 0;
@@ -203,16 +230,18 @@ impl Track {
         let interval_ns = elapsed_ns(self.heard_ns, message.arrived_ns);
         let usual_ns = if arrival.after_silence_ns == 0 { interval_ns } else { 0 };
         self.delay.restart(since_due_ns.saturating_sub(usual_ns), arrival);
-        self.turn(&Stretch::new(message.point, 0, message.is_dated), message.fingerprint, 0, 0);
+        self.has_stepped = true;
+        self.turn(&Stretch::new(message.point, 0, message.is_dated), message.boot(), 0, 0);
     }
 
     /// Ends the present stretch, after which up to `most_unseen` messages in `silence_ns` may have
     /// been missed, and goes on with `next`.
-    fn turn(&mut self, next: &Stretch, opening: u32, silence_ns: u64, most_unseen: u32) {
-        self.past.mark(self.end(), opening);
+    fn turn(&mut self, next: &Stretch, boot: u32, silence_ns: u64, most_unseen: u32) {
+        self.past.mark_end(self.present.last());
+        self.past.mark_boot(boot);
         self.present.close(silence_ns, most_unseen);
         self.past.push(&self.present, next.last_ns);
-        (self.present, self.opening) = (*next, opening);
+        self.present = *next;
     }
 
     /// Gives the verdict on a new message, which is usable unless it has waited too long.

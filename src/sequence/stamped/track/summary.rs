@@ -13,7 +13,9 @@ pub(in super::super) struct Summary {
     counter: u64,
     stamp_ns: i64,
     heard_ns: i64,
-    opening: u16,
+    /// The hash of its ID.
+    pub sender: u32,
+    boots: [u16; 5],
     has_looped: bool,
 }
 
@@ -24,13 +26,14 @@ impl Summary {
         counter: 0,
         stamp_ns: 0,
         heard_ns: 0,
-        opening: 0,
+        sender: 0,
+        boots: [0; _],
         has_looped: false,
     };
 }
 
 impl Track {
-    pub fn summary(&self) -> Summary {
+    pub fn summary(&self, sender: u32) -> Summary {
         let all = |is_dated| {
             let stretches = self.past.stretches().iter().chain([&self.present]).copied();
             stretches.filter(|stretch| stretch.is_dated == is_dated).reduce(|a, b| a.merged(&b))
@@ -41,8 +44,9 @@ impl Track {
             counter: self.counter,
             stamp_ns: self.present.last_ns,
             heard_ns: self.heard_ns,
-            opening: self.opening as u16,
-            has_looped: self.past.has_ended_at(self.end()),
+            boots: self.past.latest_boots(),
+            sender,
+            has_looped: self.past.has_ended_at(self.present.last()),
         }
     }
 
@@ -50,7 +54,7 @@ impl Track {
     pub fn resume(&mut self, summary: &Summary) {
         let last = Point { counter: summary.counter as u32, stamp_ns: summary.stamp_ns };
         (self.has_heard, self.counter, self.heard_ns) = (true, summary.counter, summary.heard_ns);
-        (self.delay, self.opening) = (Delay::new(summary.heard_ns), summary.opening.into());
+        self.delay = Delay::new(summary.heard_ns);
         self.present = Stretch::new(last, 0, false);
         for stretch in [summary.dated, summary.undated].iter().flatten() {
             if stretch.last() == last && !stretch.is_merged() {
@@ -60,6 +64,9 @@ impl Track {
                 self.has_rebooted = true;
             }
         }
-        self.past.mark(if summary.has_looped { self.end() } else { 0 }, self.opening);
+        if summary.has_looped {
+            self.past.mark_end(last);
+        }
+        summary.boots.iter().rev().for_each(|&boot| self.past.mark_boot(boot.into()));
     }
 }
