@@ -25,11 +25,13 @@ enum Accident {
     Loop,
     SlowSecondPath,
     DroppedBacklog,
+    SlowPathThroughReboot,
+    ReplayFromNextCounter,
 }
 
 use Accident::*;
 
-const ACCIDENTS: [Accident; 12] = [
+const ACCIDENTS: [Accident; 14] = [
     Outage,
     RebootWithLastingClock,
     RebootWithUptimeClock,
@@ -42,6 +44,8 @@ const ACCIDENTS: [Accident; 12] = [
     Loop,
     SlowSecondPath,
     DroppedBacklog,
+    SlowPathThroughReboot,
+    ReplayFromNextCounter,
 ];
 
 type Outcome = Result<(), String>;
@@ -51,6 +55,8 @@ struct History {
     oracle: Oracle,
     /// The most live messages that one accident has cost.
     refused: usize,
+    /// Whether more were refused than the bound, because they had old twins.
+    was_locked_out: bool,
     /// Whether accidents may come sooner than 3 s and 64 messages after one another.
     is_crowded: bool,
 }
@@ -67,17 +73,28 @@ impl History {
     }
 
     /// Live messages, of which only the first `bound` may be refused.
-    fn live(&mut self, count: usize, bound: usize) -> Outcome {
-        for index in 0..count {
+    /// The bound starts again after each that has an old twin, and more are sent to see it end.
+    fn live(&mut self, mut count: usize, mut bound: usize) -> Outcome {
+        let (usual_bound, mut index) = (bound, 0);
+        while index < count {
             let message = self.world.send();
             let verdict = self.world.deliver(&message);
             if verdict.is_usable() {
                 self.oracle.used(&message, self.world.now_ns)?;
-            } else if index >= bound {
-                return Err(format!("live message {index} after the accident: {verdict}"));
             } else {
-                self.refused = self.refused.max(index + 1);
+                if self.oracle.looks_old(&message, &self.world) {
+                    (bound, count) =
+                        (bound.max(index + 9), if count > 1 { count.max(index + 21) } else { 1 });
+                }
+                if index >= bound {
+                    return Err(format!("live message {index} after the accident: {verdict}"));
+                } else if index >= usual_bound {
+                    self.was_locked_out = true;
+                } else if bound == usual_bound {
+                    self.refused = self.refused.max(index + 1);
+                }
             }
+            index += 1;
         }
         Ok(())
     }
@@ -107,6 +124,9 @@ impl History {
 
     fn befall(&mut self, accident: Accident) -> Outcome {
         self.oracle.begin_accident();
+        if self.world.is_traced {
+            println!("{accident:?}");
+        }
         let lost = [0, 0, 1, 3, 30][self.world.random.usize(..5)];
         let has_rebooted = self.world.run > 0;
         match accident {
@@ -119,14 +139,7 @@ impl History {
                 self.downtime();
                 self.world.reboot(None);
                 self.world.lose(lost);
-                // A clock that was set back may now show what it did at an earlier boot.
-                let boot_ns = self.world.sender_clock_ns + self.world.now_ns;
-                let retraces = self.world.sent.iter().any(|earlier| {
-                    earlier.run < self.world.run - 1
-                        && (earlier.stamp_ns - boot_ns).abs() < SECOND / 4
-                        && !earlier.is_on_calendar
-                });
-                self.recover(if retraces { 8 } else { 0 })
+                self.recover(if self.world.boots_into_last_run() { 8 } else { 0 })
             }
             RebootWithUptimeClock => {
                 self.downtime();
@@ -164,6 +177,8 @@ impl History {
             Copies => self.copies(),
             Loop => self.stuck_gateway(),
             SlowSecondPath => self.slow_path(),
+            SlowPathThroughReboot => self.slow_path_through_reboot(lost),
+            ReplayFromNextCounter => self.replay_from_next_counter(),
             DroppedBacklog => {
                 let queued: Vec<_> = (0..20).map(|_| self.world.send()).collect();
                 self.world.lose(100 * lost);
@@ -211,11 +226,29 @@ impl History {
 
     /// The sender dies, the gateway loops, and at last the sender is switched on again.
     fn stuck_gateway(&mut self) -> Outcome {
-        let (world, sent) = (&mut self.world, self.oracle.excused);
+        let world = &mut self.world;
         let len = [1, 2, 3, 8, 50, 500, 5_000][world.random.usize(..7)].min(world.sent.len());
         let ring = world.sent[world.sent.len() - len..].to_vec();
-        let pace = [0.0, 0.1, 0.5, 1.0, 1.0, 1.0, 2.0, 10.0][world.random.usize(..8)];
-        for _ in 0..4 {
+        self.replay(&ring, 4)
+    }
+
+    /// The sender dies, and a gateway goes on with the messages that a former run had from there.
+    fn replay_from_next_counter(&mut self) -> Outcome {
+        let sent = &self.world.sent;
+        let last = &sent[sent.len() - 1];
+        let Some(next) =
+            sent.iter().rfind(|old| old.id == last.id && old.counter == last.counter + 1)
+        else {
+            return Ok(());
+        };
+        let rest = sent[next.number..].iter().take_while(|old| old.run == next.run);
+        self.replay(&rest.take(2_000).cloned().collect::<Vec<_>>(), 1)
+    }
+
+    fn replay(&mut self, ring: &[Sent], passes: usize) -> Outcome {
+        let sent = self.oracle.excused;
+        let pace = [0.0, 0.1, 0.5, 1.0, 1.0, 1.0, 2.0, 10.0][self.world.random.usize(..8)];
+        for _ in 0..passes {
             for (index, message) in ring.iter().enumerate() {
                 let before = index.checked_sub(1).map(|before| ring[before].sent_ns);
                 let interval_ns = before.map_or(self.world.period_ns, |at| message.sent_ns - at);
@@ -227,10 +260,12 @@ impl History {
                 self.deliver(message)?;
             }
         }
+        self.oracle.replay_ended(ring, pace == 1.0);
         self.downtime();
         let has_uptime = self.world.sender_clock_ns + self.world.now_ns < YEAR;
         self.world.reboot(has_uptime.then_some(0));
-        self.recover(if has_uptime || self.oracle.excused > sent { 8 } else { 0 })
+        let may_look_old = self.oracle.excused > sent || self.world.boots_into_last_run();
+        self.recover(if has_uptime || may_look_old { 8 } else { 0 })
     }
 
     /// A second path lags behind the first, which then dies for a while.
@@ -250,19 +285,37 @@ impl History {
         }
         self.recover(8)
     }
+
+    /// The fast path loses the first messages of a reboot, and dies before the slow one gets there.
+    fn slow_path_through_reboot(&mut self, lost: usize) -> Outcome {
+        let lag = lost + [20, 40, 400][self.world.random.usize(..3)];
+        self.live(3 * lag, 0)?;
+        self.world.reboot(Some(0));
+        for step in 0..2 * lag + 30 {
+            let newest = self.world.send();
+            if (lost..lost + 12).contains(&step) {
+                self.deliver(&newest)?;
+            }
+            let slow = self.world.sent[newest.number - lag].clone();
+            if !self.deliver(&slow)? && step >= lag + lost + 12 + 8 {
+                return Err(format!("the slow path's message {step}, {lag} behind, was refused"));
+            }
+        }
+        self.recover(8)
+    }
 }
 
 /// Runs the histories, prints what each accident cost, and gives those that broke a bound.
 fn failures(histories: u64, is_crowded: bool) -> Vec<String> {
     let (mut worst, mut failures) = (BTreeMap::new(), Vec::new());
-    let (mut messages, mut excused) = (0, 0);
+    let (mut messages, mut excused, mut locked_out) = (0, 0, 0);
     let traced = std::env::var("NROS_SAFETY_SEED").ok().map(|seed| seed.parse().unwrap());
     for seed in traced.map_or(0..histories, |seed| seed..seed + 1) {
         let mut world = World::new(FORMATS[seed as usize % 2], seed);
         world.is_traced = traced.is_some();
         let mut oracle = Oracle::default();
-        oracle.has_one_clock = !world.has_monotonic_clock;
-        let mut history = History { world, oracle, refused: 0, is_crowded };
+        (oracle.has_one_clock, oracle.jitter_ns) = (!world.has_monotonic_clock, world.jitter_ns);
+        let mut history = History { world, oracle, refused: 0, was_locked_out: false, is_crowded };
         let mut story = Vec::new();
         let outcome = history.recover(0).and_then(|()| {
             (0..history.world.random.usize(1..9)).try_for_each(|_| {
@@ -283,25 +336,23 @@ fn failures(histories: u64, is_crowded: bool) -> Vec<String> {
         }));
         messages += history.world.sent.len();
         excused += history.oracle.excused;
+        locked_out += u64::from(history.was_locked_out);
     }
     println!("| Accident | Most live messages refused |\n|---|---|");
     worst.iter().for_each(|(accident, most)| println!("| {accident:?} | {most} |"));
     println!("{histories} histories, {messages} messages, {excused} old ones under an exception");
+    println!("in {locked_out} histories live ones were refused under an exception");
     println!("{} histories broke a bound:\n{}", failures.len(), failures.join("\n"));
-    assert_eq!(worst.len(), ACCIDENTS.len());
+    assert!(traced.is_some() || worst.len() == ACCIDENTS.len());
     failures
 }
 
-/// A receiver's memory is bounded, and some histories have a twin that calls for the other verdict.
-/// So a few in a hundred thousand break a bound; docs/sequence.md says which kinds.
 #[test]
 fn accidents_let_nothing_old_in_and_lock_no_sender_out() {
-    let histories = effort(3_000, 100_000);
-    assert!(failures(histories, false).len() as u64 <= histories / 4_000);
+    assert_eq!(failures(effort(3_000, 100_000), false), [""; 0]);
 }
 
 #[test]
-fn so_do_nearly_all_that_follow_one_another_within_a_dozen_messages() {
-    let histories = effort(3_000, 100_000);
-    assert!(failures(histories, true).len() as u64 <= histories / 750);
+fn so_do_those_that_follow_one_another_within_a_dozen_messages() {
+    assert_eq!(failures(effort(3_000, 100_000), true), [""; 0]);
 }

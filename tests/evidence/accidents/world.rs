@@ -8,23 +8,30 @@ pub const YEAR: i64 = 365 * 86_400 * SECOND;
 /// A message, and what really happened.
 #[derive(Clone)]
 pub struct Sent {
-    bytes: Vec<u8>,
+    pub bytes: std::rc::Rc<[u8]>,
     /// Its place among all that the sender ever sent.
     pub number: usize,
     pub id: u16,
     pub run: usize,
+    pub counter: u64,
     pub stamp_ns: i64,
     pub sent_ns: i64,
     /// How long its run had lasted.
     pub into_run_ns: i64,
     /// Whether the receiver's calendar clock showed the same time as its stamp.
     pub is_on_calendar: bool,
+    /// Whether it did so to within a minute.
+    pub is_dated: bool,
 }
 
 impl std::fmt::Debug for Sent {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { number, run, stamp_ns, .. } = self;
-        write!(formatter, "message {number} of run {run}, stamped {} ms", stamp_ns / MS)
+        let Self { counter, id, run, stamp_ns, .. } = self;
+        write!(
+            formatter,
+            "counter {counter} of run {run} of sender {id}, stamped {} ms",
+            stamp_ns / MS
+        )
     }
 }
 
@@ -46,7 +53,7 @@ pub struct World {
     booted_ns: i64,
     counter: u64,
     /// The sender's jitter, and the link's, are each up to this.
-    jitter_ns: i64,
+    pub jitter_ns: i64,
     arrived_ns: i64,
 }
 
@@ -84,18 +91,38 @@ impl World {
         self.now_ns += self.period_ns + self.random.i64(-self.jitter_ns..=self.jitter_ns) / 2;
         let stamp_ns = self.now_ns + self.sender_clock_ns;
         self.sent.push(Sent {
-            bytes: self.link.format.message(self.id, self.counter, stamp_ns, b"brake"),
+            bytes: self.link.format.message(self.id, self.counter, stamp_ns, b"brake").into(),
             number: self.sent.len(),
             id: self.id,
             run: self.run,
+            counter: self.counter,
             stamp_ns,
             sent_ns: self.now_ns,
             into_run_ns: self.now_ns - self.booted_ns,
+            is_dated: (self.sender_clock_ns - self.receiver_clock_ns).abs() <= 60 * SECOND
+                && stamp_ns > T0 - 20 * YEAR,
             is_on_calendar: (self.sender_clock_ns - self.receiver_clock_ns).abs() < SECOND
                 && stamp_ns > T0 - 20 * YEAR,
         });
         self.counter += 1;
         self.sent[self.sent.len() - 1].clone()
+    }
+
+    /// The former runs of a message's sender, cut wherever the clock stepped.
+    pub fn former_lines(&self, message: &Sent) -> impl Iterator<Item = &[Sent]> {
+        let clock_ns = |sent: &Sent| (sent.run, sent.stamp_ns - sent.sent_ns);
+        self.sent
+            .chunk_by(move |a, b| clock_ns(a) == clock_ns(b))
+            .filter(|line| line[0].id == message.id && line[0].run < message.run)
+    }
+
+    /// Whether the last run's clock was set back so lately that this boot's time is one it has shown.
+    pub fn boots_into_last_run(&self) -> bool {
+        let boot_ns = self.booted_ns + self.sender_clock_ns;
+        let last_run = self.sent.iter().rev().skip_while(|sent| sent.run == self.run);
+        last_run
+            .take_while(|sent| sent.run + 1 == self.run)
+            .any(|sent| (1..3 * SECOND).contains(&(sent.stamp_ns - boot_ns)))
     }
 
     pub fn lose(&mut self, count: usize) {
