@@ -218,7 +218,12 @@ impl Track {
         } else {
             let unseen = if is_same_run { missed as u32 } else { u32::MAX };
             let stretch = Stretch::new(point, unseen.min(point.counter), message.is_dated);
-            self.turn(&stretch, boot, interval_ns, unseen);
+            self.turn(
+                &stretch,
+                boot,
+                interval_ns,
+                if ahead > 0 { missed as u32 } else { u32::MAX },
+            );
         }
         self.unreported = self.unreported.saturating_add(missed);
         self.owes_restart |= ahead <= 0;
