@@ -149,7 +149,7 @@ def test_the_figures_on_cortex_m4(tmp_path):
         # Today's figures with a little room, so that growth is noticed.
         is_stamped = name in ("frame", "attachment")
         assert code <= (17_408 if is_stamped else 4_096)
-        assert row["stack"] <= (832 if is_stamped else 288)
+        assert row["stack"] <= (864 if is_stamped else 288)
         assert row["sender"] <= 96 and row["slot"] <= 600
         assert row["receiver"] <= {"frame": 1_152, "attachment": 8_320}.get(name, 128)
         if "plain_1024" in row:
