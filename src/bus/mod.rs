@@ -29,7 +29,9 @@ mod description;
 pub(crate) mod engine;
 mod outcome;
 pub(crate) mod raw;
-pub(crate) mod slot;
+mod reception;
+mod slot;
+mod standing;
 mod table;
 mod verdict;
 

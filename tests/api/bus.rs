@@ -176,6 +176,33 @@ fn a_backlog_is_not_usable_and_live_frames_are_again() {
 }
 
 #[test]
+fn a_backlog_from_before_the_first_frame_is_not_usable_either() {
+    for state_machine in [PERIODIC.state_machine, None] {
+        for unheard in [0, 5] {
+            let mut rig = Rig::new(BRAKE, Options { state_machine, ..PERIODIC });
+            let backlog: Vec<_> = (0..90).map(|_| rig.frame()).collect();
+            rig.wait(900);
+            assert!(backlog[unheard..].iter().all(|frame| !rig.take(frame, 0).usable));
+            assert_eq!(rig.run(4).pop(), Some(true));
+        }
+    }
+}
+
+#[test]
+fn a_sender_that_is_slow_to_boot_costs_no_frame_and_one_that_is_stuck_times_out() {
+    let mut rig = Rig::new(BRAKE, PERIODIC);
+    assert_eq!(rig.next(900).status, Status::Ok);
+    assert_eq!(rig.run(3), [false, false, true]);
+    assert_eq!(rig.changes(), [(Alive, Valid)]);
+
+    let mut rig = Rig::new(BRAKE, PERIODIC);
+    let frame = rig.frame();
+    rig.wait(900);
+    assert!((0..200).all(|_| !rig.take(&frame, 10).usable));
+    assert_eq!(rig.changes(), [(NeverSpoke, Invalid)]);
+}
+
+#[test]
 fn a_loop_is_usable_for_two_passes_at_most_and_then_times_out() {
     let p1 = Config { data_id: 0x123, max_len: 8, ..Config::new(PROFILE_01) };
     let p4 = Config { min_len: 16, max_len: 16, ..Config::new(PROFILE_04) };
