@@ -1577,8 +1577,8 @@ nros_safety_result nros_safety_bus_receive(const nros_safety_bus *bus,
                                            nros_safety_bus_outcome *outcome);
 
 // Looks at every timeout, and reports each channel whose state or liveness has changed. Of several
-// changes since the last poll it reports the worst, and then the last. Call it about once in the
-// shortest period. `on_change` may make any call on the bus but poll.
+// changes since the last poll it reports the worst fall, or else the first, and then the last. Call
+// it about once in the shortest period. `on_change` may make any call on the bus but poll.
 nros_safety_result nros_safety_bus_poll(const nros_safety_bus *bus,
                                         uint32_t now_ms,
                                         nros_safety_bus_change_callback on_change,
@@ -1586,7 +1586,7 @@ nros_safety_result nros_safety_bus_poll(const nros_safety_bus *bus,
 
 // Stops the timeouts for bus sleep. Every channel goes back to having no data, and each frame has
 // the status suspended until the resume. Sending goes on.
-nros_safety_result nros_safety_bus_suspend(const nros_safety_bus *bus);
+nros_safety_result nros_safety_bus_suspend(const nros_safety_bus *bus, uint32_t now_ms);
 
 // Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
 nros_safety_result nros_safety_bus_resume(const nros_safety_bus *bus, uint32_t now_ms);

@@ -41,6 +41,9 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::FutureSample => "the stamp is %R ns in the future, and the limit is %E ns",
         Status::TooManySources => "sender %S is new, and all %E slots are taken",
         Status::Duplicate => "counter %R came again",
+        Status::OutOfOrder if verdict.autosar_status != AutosarStatus::None => {
+            "counter %R is among the last 64 that were accepted"
+        }
         Status::OutOfOrder => {
             "counter %R or its stamp lies behind a message already accepted; expected %E"
         }
@@ -60,7 +63,7 @@ fn template(verdict: &Verdict) -> &'static str {
         }
         Status::RepeatedRun => "counter %R is part of a repeated run: a gateway may be stuck",
         Status::WaitedTooLong if verdict.received == 0 => {
-            "the message may have waited in a queue: it follows a timeout, and not at its period"
+            "the message may have waited in a queue: after a long pause, three in a row must keep their period"
         }
         Status::WaitedTooLong => "the message waited too long: up to %R ns, and the limit is %E ns",
         Status::StateChanged => "the channel went from %A to %B",

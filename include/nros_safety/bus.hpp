@@ -82,7 +82,9 @@ class Bus {
             detail::Code(nros_safety_bus_poll(bus_, now_ms, visitor.Call, &visitor)));
     }
 
-    Result<void> Suspend() const noexcept { return detail::Code(nros_safety_bus_suspend(bus_)); }
+    Result<void> Suspend(std::uint32_t now_ms) const noexcept {
+        return detail::Code(nros_safety_bus_suspend(bus_, now_ms));
+    }
 
     Result<void> Resume(std::uint32_t now_ms) const noexcept {
         return detail::Code(nros_safety_bus_resume(bus_, now_ms));

@@ -38,7 +38,7 @@ pub struct Options {
     pub period_ms: u32,
     /// The longest silence. The default is three and a half periods, and no limit without a period.
     pub timeout_ms: u32,
-    /// The same before the first usable frame. The default is a second more.
+    /// The same until a first frame has come intact and in sequence. The default is a second more.
     pub first_timeout_ms: u32,
     /// Frames are usable only while it is valid. Its windows hold up to 16.
     pub state_machine: Option<StateMachineConfig>,

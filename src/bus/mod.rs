@@ -138,7 +138,7 @@ impl<'a> Bus<'a> {
     }
 
     /// Looks at every timeout, and reports each channel whose state or liveness has changed. Of
-    /// several changes since the last poll it reports the worst, and then the last.
+    /// several changes since the last poll it reports the worst fall, or else the first, and then the last.
     pub fn poll(&mut self, now_ms: u32, report: impl FnMut(&Change)) {
         // SAFETY: as in `receive`.
         _ = unsafe { self.raw.poll(now_ms, report) };
@@ -146,9 +146,9 @@ impl<'a> Bus<'a> {
 
     /// Stops the timeouts for bus sleep. Every channel goes back to having no data, and no frame is
     /// usable until [`resume`](Self::resume). Sending goes on.
-    pub fn suspend(&mut self) {
+    pub fn suspend(&mut self, now_ms: u32) {
         // SAFETY: as in `receive`.
-        _ = unsafe { self.raw.listen(false, 0) };
+        _ = unsafe { self.raw.listen(false, now_ms) };
     }
 
     /// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.

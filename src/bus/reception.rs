@@ -1,7 +1,7 @@
 //! What a frame does to its channel, and whether it is usable.
 
 use super::outcome::{NO_CHANNEL, Outcome};
-use super::slot::Slot;
+use super::slot::{DOUBT, DOUBT_UNIT, PACED_FRAMES, Slot};
 use super::standing::Standing;
 use super::table::{RECEIVES, Row};
 use crate::error::require;
@@ -10,9 +10,6 @@ use crate::supervision::{History, StateRule};
 use crate::wire::Fault;
 use crate::{ChannelState, CheckStatus, Error, Health, Liveness, Status};
 use core::sync::atomic::Ordering::Relaxed;
-
-/// The first intact frame came more than a timeout after the start, and none has been usable since.
-const BEGAN_LATE: u8 = 0x80;
 
 impl Slot {
     /// Takes a frame's counter, or the check that it has failed. `passes` takes the next counter of a
@@ -80,40 +77,53 @@ impl Slot {
         let elapsed_ms = now_ms.wrapping_sub(this.fed_ms.load(Relaxed));
         let rule = &row.format.counter;
         // SAFETY: as above. No cell is borrowed beyond its statement.
-        let began_late = unsafe {
-            let began_late = *this.cycles.get() & BEGAN_LATE != 0;
-            *this.cycles.get() &= !BEGAN_LATE;
+        let doubt = unsafe {
+            let doubt = *this.cycles.get() & DOUBT;
+            *this.cycles.get() &= !DOUBT;
             (*this.counter.get()).be_wary();
             (row.engine.check)(row, slot, outcome, elapsed_ms);
-            began_late
+            doubt / DOUBT_UNIT
         };
         outcome.lost = rule.gap(outcome.status, outcome.expected, outcome.received).min(255) as u8;
 
         // What was waiting in a queue comes after a long pause, and then far quicker than it was sent.
         let (Health { liveness, state }, is_new) = (before.health(), rule.allows(outcome.status));
         let is_overdue = elapsed_ms > row.timeout_ms.into();
-        let begins_late = (liveness == Liveness::Waiting)
-            & is_overdue
-            & !began_late
-            & !CounterRule::is_error(outcome.status);
-        let keeps_pace = !is_overdue & (elapsed_ms > (row.period_ms / 2).into());
-        let is_usable = is_new & (keeps_pace | !(before.has_tripped() | began_late | begins_late));
-        // A state machine withholds a first frame anyway, so a sender that was slow to boot is no fault.
-        if is_new & !is_usable & (!begins_late | (state == ChannelState::Disabled)) {
+        let is_first = (liveness == Liveness::Waiting)
+            & !CounterRule::is_error(outcome.status)
+            & ((state == ChannelState::NoData) | is_overdue & (doubt == 0));
+        let is_suspect = before.has_tripped() | (doubt != 0) | is_first & is_overdue;
+        let keeps_pace =
+            is_new & !is_first & !is_overdue & (elapsed_ms > (row.period_ms / 2).into());
+        let doubt = match (is_suspect, keeps_pace) {
+            (false, _) => 0,
+            (true, false) => PACED_FRAMES,
+            (true, true) => doubt.wrapping_sub(1).min(PACED_FRAMES - 1),
+        };
+        // A state machine withholds these frames anyway, and then they are no fault.
+        let is_withheld = (is_first | keeps_pace) & (state != ChannelState::Disabled);
+        if is_new & (doubt != 0) & !is_withheld {
             outcome.status = Status::WaitedTooLong;
         }
+        let is_usable = is_new & (doubt == 0);
+
         // SAFETY: as above.
         let after = unsafe {
-            if is_new | before.has_tripped() | begins_late {
+            if is_new | is_first | before.has_tripped() {
                 this.fed_ms.store(now_ms, Relaxed);
                 *this.cycles.get() = 0;
             }
-            *this.cycles.get() |= BEGAN_LATE * u8::from((began_late | begins_late) & !is_usable);
-            let after = this.observe(row, before, is_usable, outcome.status);
-            if !this.is_calm() {
-                (*this.counter.get()).be_wary();
+            *this.cycles.get() |= doubt * DOUBT_UNIT;
+            if before.has_tripped() {
+                *this.history.get() = History::EMPTY;
             }
-            after
+            // Under suspicion the state machine stands still, and in the end takes the paced frames.
+            let steps = match (is_suspect, is_usable) {
+                (true, true) => PACED_FRAMES,
+                (true, false) => is_first.into(),
+                _ => 1,
+            };
+            this.observe(row, before, is_usable, outcome.status, steps)
         };
         this.set(before, after);
         outcome.state = after.health().state;
@@ -122,7 +132,7 @@ impl Slot {
         Ok(())
     }
 
-    /// Lets the state machine take a frame, unless a timeout lasts.
+    /// Lets the state machine take a frame's status `steps` times.
     #[inline(always)]
     unsafe fn observe(
         &self,
@@ -130,16 +140,9 @@ impl Slot {
         before: Standing,
         is_usable: bool,
         status: Status,
+        steps: u8,
     ) -> Standing {
         let Health { mut liveness, mut state } = before.health();
-        // SAFETY: passed on to the caller.
-        let (history, misses) = unsafe { (&mut *self.history.get(), &mut *self.misses.get()) };
-        if before.has_tripped() {
-            *history = History::EMPTY;
-            if !is_usable {
-                return before;
-            }
-        }
         if is_usable & (liveness != Liveness::Unwatched) {
             liveness = Liveness::Alive;
         }
@@ -148,7 +151,16 @@ impl Slot {
             false if CounterRule::is_error(status) => CheckStatus::Error,
             false => CheckStatus::WrongSequence,
         };
-        state = step(history, misses, state, status, &row.format.state_machine);
+        // SAFETY: passed on to the caller.
+        unsafe {
+            for _ in 0..steps {
+                let (history, misses) = (&mut *self.history.get(), &mut *self.misses.get());
+                state = step(history, misses, state, status, &row.format.state_machine);
+            }
+            if !self.is_calm() {
+                (*self.counter.get()).be_wary();
+            }
+        }
         before.with(liveness, state)
     }
 }

@@ -12,6 +12,12 @@ use core::cell::UnsafeCell;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 use core::sync::atomic::{AtomicU8, AtomicU32, compiler_fence};
 
+/// So many frames in a row must keep their period before a backlog counts as gone.
+pub(super) const PACED_FRAMES: u8 = 3;
+/// The bits of a slot's `cycles` that say how many of those are still to come.
+pub(super) const DOUBT: u8 = 0xc0;
+pub(super) const DOUBT_UNIT: u8 = 0x40;
+
 /// The state of one channel: 24 bytes.
 #[derive(Debug)]
 #[repr(C)]
@@ -20,12 +26,12 @@ pub struct Slot {
     pub(super) fed_ms: AtomicU32,
     pub(super) history: UnsafeCell<History<u16>>,
     standing: AtomicU8,
-    /// The worst standing that no poll has reported yet, or 0.
+    /// The first standing that no poll has reported yet, or else the worst fall. 0 is none.
     news: AtomicU8,
     /// The next counter to send.
     pub(super) sent: UnsafeCell<u8>,
     pub(super) misses: UnsafeCell<u8>,
-    /// The cycles since `fed_ms` that the counter check has been told of, and the flag `BEGAN_LATE`.
+    /// The cycles since `fed_ms` that the counter check has been told of, and the `DOUBT`.
     pub(super) cycles: UnsafeCell<u8>,
     pub(super) counter: UnsafeCell<Counter<u8>>,
 }
@@ -83,8 +89,11 @@ impl Slot {
     #[inline(never)]
     pub(super) fn set(&self, before: Standing, after: Standing) {
         self.standing.store(after.0, Relaxed);
-        if (before.0 ^ after.0) & !Standing::LISTENS != 0 {
-            self.news.store(self.news.load(Relaxed).max(after.0 | Standing::LISTENS), Relaxed);
+        let (news, has_changed) =
+            (self.news.load(Relaxed), (before.0 ^ after.0) & !Standing::LISTENS != 0);
+        let is_fall = after.has_tripped() | (after.health().state == ChannelState::Invalid);
+        if has_changed & ((news == 0) | is_fall) {
+            self.news.store(news.max(after.0 | Standing::LISTENS), Relaxed);
         }
     }
 
@@ -102,7 +111,7 @@ impl Slot {
         // SAFETY: passed on to the caller.
         unsafe {
             let (before, news, sent) =
-                ((*slot).standing(), (*slot).news.load(Relaxed), *(*slot).sent.get());
+                ((*slot).look(row, now_ms, true), (*slot).news.load(Relaxed), *(*slot).sent.get());
             if !(listens && before.listens()) {
                 Self::restart(
                     slot,
@@ -112,6 +121,9 @@ impl Slot {
                     false,
                 );
                 (*slot).news.store(news, Relaxed);
+                // Frames from before the sleep may still lie in the driver.
+                *(*slot).cycles.get() =
+                    if row.timeout_ms == 0 { 0 } else { PACED_FRAMES * DOUBT_UNIT };
                 (*slot).set(before, (*slot).standing());
             }
         }
@@ -166,7 +178,7 @@ impl Slot {
         self.look(row, now_ms, true).health()
     }
 
-    /// Looks at the timeout, and reports the worst change since the last poll and then the last.
+    /// Looks at the timeout, and reports the news and then the standing, if that differs.
     #[inline(always)]
     pub(super) fn poll(&self, row: &Row, now_ms: u32, mut report: impl FnMut(Health)) {
         if now_ms.wrapping_sub(self.fed_ms.load(Relaxed)) > row.timeout_ms.into() {

@@ -112,10 +112,13 @@ impl<W: Word> Loops<W> {
         let is_near = |moved: u32| (moved <= FRAYED) | (ring.top.wrapping_sub(moved) < FRAYED);
         let is_near = is_near(from_moved) & is_near(to_moved);
 
+        // Two losses at one counter are common enough, so a jump like theirs counts the third time.
+        let may_be_loss = distance(from, to) <= FRAYED + 1;
+
         if self.jump == Jump::None {
             // There is nothing to compare with.
         } else if from_moved | to_moved == 0 {
-            let is_loop = self.rounds == 0 || self.rounds == self.former_rounds;
+            let is_loop = (self.rounds == 0 && !may_be_loss) || self.rounds == self.former_rounds;
             self.jump = if is_loop { Jump::Twice } else { Jump::Once };
             self.former_rounds = core::mem::take(&mut self.rounds);
             return true;
@@ -141,7 +144,7 @@ impl<W: Word> Loops<W> {
             return true;
         }
         (self.from, self.to, self.jump) = (from, to, Jump::Once);
-        (self.rounds, self.former_rounds) = (0, 0);
+        (self.rounds, self.former_rounds) = (0, if may_be_loss { u8::MAX } else { 0 });
         true
     }
 }

@@ -1,6 +1,6 @@
 //! Stuck gateways and second paths, in every profile.
 
-use crate::common::profiles::{Facts, PROFILES, frame_with_counter, receiver_expecting};
+use crate::common::profiles::{Facts, PROFILES, frame_with_counter, profile, receiver_expecting};
 use nros_safety::autosar::Config;
 use nros_safety::{Status, Verdict};
 
@@ -114,5 +114,19 @@ fn a_loop_that_loses_its_first_or_last_frame_now_and_then_is_still_a_loop() {
             let counters: Vec<_> = (1..200).chain(passes).collect();
             assert_eq!(usable(&verdicts(&facts, facts.config(24), &counters)[199 + 180..]), 0);
         }
+    }
+}
+
+#[test]
+fn two_losses_at_one_counter_are_no_loop_but_a_third_is() {
+    for (name, lost) in [("5", 1), ("5", 3), ("11", 1), ("22", 2)] {
+        let (config, round) = (profile(name).config(8), profile(name).top_counter + 1);
+        let mut receiver = receiver_expecting(&config, 0);
+        let refused_in_round = [true, true, false, true, true, true].map(|loses| {
+            let counters = (0..round).filter(|counter| !loses || !(5..5 + lost).contains(counter));
+            let frames = counters.map(|counter| frame_with_counter(&config, 8, counter));
+            frames.filter(|frame| !receiver.validate(frame).is_usable()).count() as u32
+        });
+        assert_eq!(refused_in_round, [1, 1, 0, 1, 1, round - 5 - lost], "{name}");
     }
 }

@@ -193,7 +193,7 @@ fn a_sender_that_is_slow_to_boot_costs_no_frame_and_one_that_is_stuck_times_out(
     let mut rig = Rig::new(BRAKE, PERIODIC);
     assert_eq!(rig.next(900).status, Status::Ok);
     assert_eq!(rig.run(3), [false, false, true]);
-    assert_eq!(rig.changes(), [(Alive, Valid)]);
+    assert_eq!(rig.changes(), [(Waiting, Init), (Alive, Valid)]);
 
     let mut rig = Rig::new(BRAKE, PERIODIC);
     let frame = rig.frame();
@@ -216,7 +216,7 @@ fn a_loop_is_usable_for_two_passes_at_most_and_then_times_out() {
             assert!(usable.count() <= 2 * len, "{:?}, {len}", config.profile);
             assert_eq!(rig.changes(), [(Silent, Disabled)]);
             // Profile 1 may wait a whole round for its counter.
-            assert_eq!(rig.run(16).pop(), Some(true));
+            assert_eq!(rig.run(19).pop(), Some(true));
         }
     }
 }
@@ -249,7 +249,7 @@ fn sleep_gives_no_timeout_and_no_usable_frame() {
     let mut rig = Rig::valid(BRAKE, PERIODIC);
     rig.bus.resume(rig.now_ms);
     assert_eq!((rig.run(1), rig.changes()), (vec![true], vec![]));
-    rig.bus.suspend();
+    rig.bus.suspend(rig.now_ms);
     assert_eq!(rig.wait(3_600_000).changes(), [(Waiting, NoData)]);
     let outcome = rig.next(10);
     assert_eq!((outcome.usable, outcome.status, outcome.channel), (false, Status::Suspended, 0));
@@ -258,14 +258,48 @@ fn sleep_gives_no_timeout_and_no_usable_frame() {
     assert_eq!(rig.wait(1_000).changes(), []);
     assert_eq!(rig.frame()[2], 10, "the sender's counter goes on");
     assert_eq!(rig.run(4), [false, false, false, true]);
-    assert_eq!(rig.changes(), [(Alive, Valid)]);
+    assert_eq!(rig.changes(), [(Waiting, Init), (Alive, Valid)]);
+}
+
+#[test]
+fn a_sleep_between_two_polls_is_reported_and_frames_from_before_it_are_not_usable() {
+    for state_machine in [PERIODIC.state_machine, None] {
+        let mut rig = Rig::valid(BRAKE, Options { state_machine, ..PERIODIC });
+        let queued: Vec<_> = (0..20).map(|_| rig.frame()).collect();
+        rig.bus.suspend(rig.now_ms);
+        rig.wait(60_000);
+        rig.bus.resume(rig.now_ms);
+        assert!(queued.iter().all(|frame| !rig.take(frame, 0).usable));
+        assert_eq!(rig.run(3), [false, false, true]);
+        let liveness: Vec<_> = rig.changes().iter().map(|change| change.0).collect();
+        assert_eq!(liveness, [Waiting, Alive]);
+    }
+}
+
+#[test]
+fn a_backlog_that_is_read_a_few_frames_at_a_time_is_not_usable() {
+    for (period_ms, at_a_time) in [(10, 2), (10, 10), (1, 4)] {
+        for state_machine in [PERIODIC.state_machine, None] {
+            let mut rig = Rig::new(BRAKE, Options { period_ms, state_machine, ..PERIODIC });
+            assert!((0..8).map(|_| rig.next(period_ms)).last().unwrap().usable);
+            let backlog: Vec<_> = (0..80).map(|_| rig.frame()).collect();
+            rig.wait(40 * period_ms);
+            for (place, frame) in backlog.iter().enumerate() {
+                assert!(
+                    !rig.take(frame, if place % at_a_time == 0 { period_ms } else { 0 }).usable
+                );
+            }
+            assert_eq!(rig.bus.health(0, rig.now_ms).unwrap().liveness, Silent);
+            assert!((0..4).map(|_| rig.next(period_ms)).last().unwrap().usable);
+        }
+    }
 }
 
 #[test]
 fn a_timeout_just_before_the_sleep_is_not_forgotten() {
     let mut rig = Rig::valid(BRAKE, PERIODIC);
-    assert_eq!(rig.bus.health(0, rig.now_ms.wrapping_add(36)).unwrap().liveness, Silent);
-    rig.bus.suspend();
+    rig.wait(36);
+    rig.bus.suspend(rig.now_ms);
     assert_eq!(rig.changes(), [(Silent, Invalid), (Waiting, NoData)]);
 }
 
@@ -407,7 +441,7 @@ fn the_sentence_is_true_of_the_frame() {
         rig.sentence(&frames[6], 99)
             .starts_with("waited_too_long: the message may have waited in a queue")
     );
-    rig.bus.suspend();
+    rig.bus.suspend(rig.now_ms);
     assert_eq!(rig.sentence(&frames[7], 10), "suspended: the bus is suspended");
 }
 

@@ -44,7 +44,7 @@ static void nothing_works_before_the_start(void) {
     GIVES(nros_safety_bus_receive(&car, CAR_LEFT_ID, frame, 32, 0, &outcome), NOT_STARTED);
     CHECK(!outcome.usable && outcome.status == NROS_SAFETY_STATUS_NOT_CHECKED);
     GIVES(nros_safety_bus_poll(&car, 0, note, &count), NOT_STARTED);
-    GIVES(nros_safety_bus_suspend(&car), NOT_STARTED);
+    GIVES(nros_safety_bus_suspend(&car, now_ms), NOT_STARTED);
     GIVES(nros_safety_bus_resume(&car, 0), NOT_STARTED);
     GIVES(nros_safety_bus_health(&car, 0, 0, &health), NOT_STARTED);
     CHECK(health.state == NROS_SAFETY_CHANNEL_INVALID);
@@ -82,7 +82,7 @@ static void a_channel_lives_times_out_and_sleeps(void) {
     nros_safety_bus_counts counts;
     OK(nros_safety_bus_start(&car, now_ms));
     CHECK(becomes_usable(CAR_BRAKE_ID, CAR_BRAKE_LEN) && outcome.channel == CAR_BRAKE_CHANNEL);
-    CHECK(poll_brake() == 1 && last_change.health.state == NROS_SAFETY_CHANNEL_VALID);
+    CHECK(poll_brake() == 2 && last_change.health.state == NROS_SAFETY_CHANNEL_VALID);
     CHECK(!is_usable(CAR_BRAKE_ID, CAR_BRAKE_LEN, 7) && poll_brake() == 0);
     OK(nros_safety_bus_get_counts(&car, CAR_BRAKE_CHANNEL, &counts));
     CHECK(counts.withheld == 3 && counts.usable == 3 && counts.damaged == 1);
@@ -96,7 +96,7 @@ static void a_channel_lives_times_out_and_sleeps(void) {
     now_ms += 100;
     CHECK(poll_brake() == 1 && last_change.health.liveness == NROS_SAFETY_LIVENESS_SILENT);
     CHECK(poll_brake() == 0 && becomes_usable(CAR_BRAKE_ID, CAR_BRAKE_LEN) && poll_brake() == 2);
-    OK(nros_safety_bus_suspend(&car));
+    OK(nros_safety_bus_suspend(&car, now_ms));
     now_ms += 100000;
     CHECK(poll_brake() == 1 && last_change.health.state == NROS_SAFETY_CHANNEL_NO_DATA);
     OK(nros_safety_bus_resume(&car, now_ms));

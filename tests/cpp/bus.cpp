@@ -40,7 +40,7 @@ int main() {
     CHECK(changes[2].id == CAR_RIGHT_ID && changes[2].health.liveness == Liveness::kNeverSpoke);
     WORKS(bus.Poll(3000, note_and_throw));
 
-    WORKS(bus.Suspend());
+    WORKS(bus.Suspend(3000));
     CHECK(bus.Receive(CAR_BRAKE_ID, frame, 3000).GetStatus() == Status::kSuspended);
     WORKS(bus.Resume(9000));
     CHECK(bus.GetHealth(CAR_BRAKE_CHANNEL, 9500).Value().liveness == Liveness::kWaiting);

@@ -78,11 +78,10 @@ int main(void) {
         run(3, true, 9, step);
         CHECK(change_count == 1 && is(0, NROS_SAFETY_LIVENESS_ALIVE, NROS_SAFETY_CHANNEL_VALID));
 
-        /* The change to init is still to be reported, and may be overtaken. */
+        /* The change to init is still to be reported. */
         run(3, false, 9, step);
-        CHECK(change_count == 1 ||
-              (change_count == 2 && is(0, NROS_SAFETY_LIVENESS_ALIVE, NROS_SAFETY_CHANNEL_INIT)));
-        CHECK(is(change_count - 1, NROS_SAFETY_LIVENESS_ALIVE, NROS_SAFETY_CHANNEL_VALID));
+        CHECK(change_count == 2 && is(0, NROS_SAFETY_LIVENESS_ALIVE, NROS_SAFETY_CHANNEL_INIT));
+        CHECK(is(1, NROS_SAFETY_LIVENESS_ALIVE, NROS_SAFETY_CHANNEL_VALID));
 
         run(9, true, 100, step);
         CHECK(change_count == 1 && is(0, NROS_SAFETY_LIVENESS_SILENT, NROS_SAFETY_CHANNEL_INVALID));

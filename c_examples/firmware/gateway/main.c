@@ -88,7 +88,7 @@ int main(void) {
     run(0, SLEEP_AT, true);
 
     can_enable(false); /* No frame may be received during a suspend or a resume. */
-    must(nros_safety_bus_suspend(&gateway));
+    must(nros_safety_bus_suspend(&gateway, vehicle_time_ms()));
     run(SLEEP_AT, WAKE_AT, false);
     must(nros_safety_bus_resume(&gateway, vehicle_time_ms()));
     can_enable(true);

@@ -114,7 +114,7 @@ pub const CHANNEL: &[Key] = &[
     custom("counter_bits", Kind::Number(0, 8)),
     custom("counter_big_endian", Kind::Flag),
     custom("counter_modulus", Kind::Number(0, 256)),
-    custom("counter_step", Kind::Number(0, 255)),
+    custom("counter_step", Kind::Number(1, 255)),
 ];
 
 pub const STATE_MACHINE: &[Key] = &[

@@ -64,6 +64,7 @@ fn of_options(error: Error, options: &Options, len: usize) -> Explained {
     let Options { period_ms, timeout_ms, first_timeout_ms, padded_len, .. } = *options;
     Some(match error {
         Error::BadBytes => {
+            let len = if options.frame_len == 0 { len } else { options.frame_len };
             ("bytes", format!("must lie within the frame's {}", words::bytes(0..len)))
         }
         Error::BadPaddedLen if padded_len >= len => {
@@ -73,6 +74,9 @@ fn of_options(error: Error, options: &Options, len: usize) -> Explained {
             "padded_length",
             format!("is {padded_len}, but must be from the length, {len}, to {MAX_LEN}"),
         ),
+        Error::BadTimeoutMs if period_ms == u16::MAX.into() => {
+            ("period_ms", "is 65535, which leaves no room for a timeout; at most 65534 does".into())
+        }
         Error::BadTimeoutMs if timeout_ms == 0 => (
             "period_ms",
             format!(

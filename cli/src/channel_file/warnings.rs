@@ -1,14 +1,16 @@
 //! What works, but may not be what the user wants.
 
 use super::confusion;
-use super::model::{Channel, ChannelFile, Protection};
+use super::model::{Channel, ChannelFile, Checksum, Custom, Protection};
 use crate::remark::Remark;
 use crate::words::list;
+use nros_safety::autosar::DataIdMode;
 use nros_safety::bus::Direction;
 
 impl ChannelFile {
     pub fn warnings(&self) -> Vec<Remark> {
         let mut warnings: Vec<_> = self.channels.iter().filter_map(unconfirmed).collect();
+        warnings.extend(self.channels.iter().filter_map(likely_slip));
         warnings.extend(without_timeout(&self.channels));
         warnings.extend(confusion::sets(&self.channels).iter().map(|set| confusable(set)));
         warnings
@@ -19,6 +21,29 @@ fn unconfirmed(channel: &Channel) -> Option<Remark> {
     let (name, doubt) = (channel.quoted(), channel.unconfirmed.as_ref()?);
     let text = format!("channel {name} is unconfirmed: {doubt:?}; settle this and remove the key");
     Some(Remark::at(channel.lines.of("unconfirmed"), text))
+}
+
+fn likely_slip(channel: &Channel) -> Option<Remark> {
+    let (key, doubt) = match &channel.protection {
+        _ if !matches!(channel.options.padded_len, 0..=8 | 12 | 16 | 20 | 24 | 32 | 48 | 64) => {
+            ("padded_length", "is no length that CAN FD has")
+        }
+        Protection::Profile(config)
+            if config.data_id_mode == DataIdMode::Low && config.data_id > 0xff =>
+        {
+            ("data_id", "has a high byte, which mode low leaves out")
+        }
+        Protection::Custom(Custom { checksum: Checksum::Crc16(crc), .. })
+            if crc.polynomial == 0xa001 =>
+        {
+            (
+                "polynomial",
+                "is 0x8005 in reversed order; write the normal order, also for a reflected CRC",
+            )
+        }
+        _ => return None,
+    };
+    Some(Remark::at(channel.lines.of(key), format!("channel {}: {key} {doubt}", channel.quoted())))
 }
 
 fn without_timeout(channels: &[Channel]) -> Option<Remark> {

@@ -56,6 +56,8 @@ fn keys_and_values_of_any_channel() {
         !direction = "rx" => must be "both", "send" or "receive"
         !extended = 2 => extended is 2, but must be true or false
         !bytes = [5, 2] => must be [first, last]
+        !bytes = [0, 8] => bytes must lie within the frame's bytes 0 to 7
+        !period_ms = 65535 => at most 65534 does
         !bytes = [2, 8] => bytes must lie within the frame's bytes 0 to 7
         !padded_length = 6 => padded_length is 6, but must be from the length, 8, to 64
         !timeout_ms = 10 => timeout_ms is 10, but must be above period_ms, which is 10

@@ -135,3 +135,14 @@ fn the_distance_allows_for_a_counter_that_picks_the_data_id() {
     }
     assert!(seen.len() > 1);
 }
+
+#[test]
+fn settings_that_work_but_look_like_slips() {
+    for (channel, words) in [
+        ("profile = 5; padded_length = 13", "padded_length is no length that CAN FD has"),
+        ("profile = 1; data_id = 0x1234; data_id_mode = 'low'", "data_id has a high byte"),
+        ("checksum = 'crc16'; polynomial = 0xA001", "is 0x8005 in reversed order"),
+    ] {
+        assert!(matches!(&warnings([channel])[..], [only] if only.contains(words)), "{channel}");
+    }
+}

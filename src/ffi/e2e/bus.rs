@@ -99,8 +99,8 @@ pub unsafe extern "C" fn nros_safety_bus_receive(
 }
 
 /// Looks at every timeout, and reports each channel whose state or liveness has changed. Of several
-/// changes since the last poll it reports the worst, and then the last. Call it about once in the
-/// shortest period. `on_change` may make any call on the bus but poll.
+/// changes since the last poll it reports the worst fall, or else the first, and then the last. Call
+/// it about once in the shortest period. `on_change` may make any call on the bus but poll.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nros_safety_bus_poll(
     bus: *const RawBus,
@@ -118,9 +118,12 @@ pub unsafe extern "C" fn nros_safety_bus_poll(
 /// Stops the timeouts for bus sleep. Every channel goes back to having no data, and each frame has
 /// the status suspended until the resume. Sending goes on.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_suspend(bus: *const RawBus) -> nros_safety_result {
+pub unsafe extern "C" fn nros_safety_bus_suspend(
+    bus: *const RawBus,
+    now_ms: u32,
+) -> nros_safety_result {
     // SAFETY: the header's contract.
-    call(|| unsafe { open(bus)?.listen(false, 0) })
+    call(|| unsafe { open(bus)?.listen(false, now_ms) })
 }
 
 /// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
