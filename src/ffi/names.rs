@@ -1,5 +1,6 @@
 //! Results, and their names.
 
+use super::export::export;
 use crate::Error;
 use crate::named::CNamed;
 use core::ffi::c_char;
@@ -13,28 +14,27 @@ pub(super) fn name_of<T: CNamed>(number: u32, from_number: fn(u8) -> Option<T>) 
 
 const UNKNOWN: *const c_char = c"unknown".as_ptr();
 
-/// The result's name, such as "bad_max_age_ns", or "unknown". Like every name, it is a static
-/// string and never NULL.
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_result_name(result: nros_safety_result) -> *const c_char {
-    if result == 0 {
-        c"ok".as_ptr()
-    } else {
-        Error::from_number(result).map_or(UNKNOWN, Error::c_name)
+export!(
+    /// The result's name, such as "bad_max_age_ns", or "unknown". Like every name, it is a static
+    /// string and never NULL.
+    pub extern "C" fn nros_safety_result_name(result: nros_safety_result) -> *const c_char {
+        if result == 0 {
+            c"ok".as_ptr()
+        } else {
+            Error::from_number(result).map_or(UNKNOWN, Error::c_name)
+        }
     }
-}
 
-/// What the result means, as a sentence.
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_result_meaning(result: nros_safety_result) -> *const c_char {
-    if result == 0 {
-        return c"The call did its work.".as_ptr();
+    /// What the result means, as a sentence.
+    pub extern "C" fn nros_safety_result_meaning(result: nros_safety_result) -> *const c_char {
+        if result == 0 {
+            return c"The call did its work.".as_ptr();
+        }
+        Error::from_number(result).map_or(UNKNOWN, Error::c_meaning)
     }
-    Error::from_number(result).map_or(UNKNOWN, Error::c_meaning)
-}
 
-/// The version of the library that is linked, such as "0.2.0".
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_version() -> *const c_char {
-    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
-}
+    /// The version of the library that is linked, such as "0.2.0".
+    pub extern "C" fn nros_safety_version() -> *const c_char {
+        concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+    }
+);

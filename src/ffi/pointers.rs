@@ -41,8 +41,7 @@ pub(super) unsafe fn preset<'a, T>(pointer: *mut T, value: T) -> Result<&'a mut 
 /// An output that may be NULL.
 #[inline(always)]
 pub(super) unsafe fn put_optional<T>(pointer: *mut T, value: T) -> Result<(), Error> {
-    // SAFETY: passed on to the caller.
-    if pointer.is_null() { Ok(()) } else { unsafe { put(pointer, value) } }
+    if pointer.is_null() { Ok(()) } else { put(pointer, value) }
 }
 
 /// NULL with length 0 is empty. A length that no array can have is refused.
@@ -59,16 +58,12 @@ fn slice_pointer<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
 /// A message to be sent. One past the limit never becomes a slice, since its length may be wrong.
 #[inline(always)]
 pub(super) unsafe fn message<'a>(pointer: *const u8, len: usize) -> Result<&'a [u8], Error> {
-    // SAFETY: passed on to the caller.
-    require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)
-        .and_then(|()| unsafe { slice(pointer, len) })
+    require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge).and_then(|()| slice(pointer, len))
 }
 
 #[inline(always)]
 pub(super) unsafe fn message_mut<'a>(pointer: *mut u8, len: usize) -> Result<&'a mut [u8], Error> {
-    // SAFETY: passed on to the caller.
-    require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)
-        .and_then(|()| unsafe { slice_mut(pointer, len) })
+    require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge).and_then(|()| slice_mut(pointer, len))
 }
 
 #[inline(always)]
@@ -97,11 +92,8 @@ pub(super) unsafe fn put_text(
     write: &dyn Fn(&mut crate::text::Text),
 ) -> Result<(), Error> {
     let needed = crate::text::Text::measure(write);
-    // SAFETY: passed on to the caller.
-    let buffer = unsafe {
-        let buffer = slice_mut(buffer.cast::<u8>(), capacity.min(needed.saturating_add(1)))?;
-        put_optional(len, needed).map(|()| buffer)?
-    };
+    let buffer = slice_mut(buffer.cast::<u8>(), capacity.min(needed.saturating_add(1)))?;
+    put_optional(len, needed)?;
     let (nul, text) =
         buffer.get_mut(..=needed).and_then(<[u8]>::split_last_mut).ok_or(Error::BufferTooSmall)?;
     write(&mut crate::text::Text::new(text));

@@ -1,8 +1,6 @@
 //! What nearly every file of the C API uses.
 
-pub(super) use super::names::nros_safety_result;
-pub(super) use super::pointers::*;
-pub(super) use super::state::{self, state};
+pub(super) use super::{export::export, names::nros_safety_result, pointers::*, state};
 pub(super) use crate::{Error, error::require};
 #[cfg(feature = "safety-e2e")]
 pub(super) use {

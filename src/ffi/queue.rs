@@ -8,12 +8,6 @@ use crate::{MAX_MESSAGE_LEN, copy_prefix};
 use core::ops::ControlFlow;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// A queue's state. It keeps the two ends on separate cache lines.
-#[repr(C)]
-pub struct nros_safety_queue {
-    opaque: [u64; 24],
-}
-
 /// C has no guards, so what each end has lent is noted here, away from the other end's cache lines.
 #[repr(C)]
 pub(crate) struct Stored {
@@ -21,8 +15,6 @@ pub(crate) struct Stored {
     queue: Queue<'static>,
     peeked: AtomicU32,
 }
-
-state!(nros_safety_queue, Queue, Stored, pinned);
 
 /// One message of a batch.
 #[repr(C)]
@@ -54,51 +46,40 @@ unsafe fn consumer<'a>(
     unsafe { state::shared(queue).map(|stored| (Consumer::new(&stored.queue), &stored.peeked)) }
 }
 
-/// Makes an empty queue of exactly `depth` messages (0 means 64) of up to `max_len` bytes each.
-/// `storage` is an array of NROS_SAFETY_QUEUE_WORDS(depth, max_len), and the queue's from now on.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_init(
-    queue: *mut nros_safety_queue,
-    storage: *mut u64,
-    storage_bytes: usize,
-    depth: usize,
-    max_len: usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+export!(
+    /// A queue's state. It keeps the two ends on separate cache lines.
+    type nros_safety_queue = Pinned<24, Stored>;
+
+    /// Makes an empty queue of exactly `depth` messages (0 means 64) of up to `max_len` bytes each.
+    /// `storage` is an array of NROS_SAFETY_QUEUE_WORDS(depth, max_len), and the queue's from now on.
+    fn nros_safety_queue_init(
+        queue: *mut nros_safety_queue,
+        storage: *mut u64,
+        storage_bytes: usize,
+        depth: usize,
+        max_len: usize,
+    ) {
         state::place(queue)?;
         let words = (storage_bytes / 8).min(crate::queue::storage_words(depth, max_len));
         let made = Queue::new(slice_mut(storage, words)?, depth, max_len)?;
         state::init(queue, || Ok(Stored { reserved: 0.into(), queue: made, peeked: 0.into() }))
-    })
-}
+    }
 
-/// Copies a message in. NROS_SAFETY_QUEUE_FULL and NROS_SAFETY_MESSAGE_TOO_LARGE count as refusals.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_push(
-    queue: *mut nros_safety_queue,
-    data: *const u8,
-    len: usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Copies a message in. NROS_SAFETY_QUEUE_FULL and NROS_SAFETY_MESSAGE_TOO_LARGE count as refusals.
+    fn nros_safety_queue_push(queue: *mut nros_safety_queue, data: *const u8, len: usize) {
         let (mut producer, loan) = producer(queue)?;
         let message = message(data, len).or_else(|error| refuse_oversized(&mut producer, error))?;
         producer.push(message).map(|()| loan.store(0, Relaxed))
-    })
-}
+    }
 
-/// Moves the oldest message into `buffer`, or gives NROS_SAFETY_QUEUE_EMPTY. With
-/// NROS_SAFETY_BUFFER_TOO_SMALL the message stays queued, and `len` says what it needs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_pop(
-    queue: *mut nros_safety_queue,
-    buffer: *mut u8,
-    capacity: usize,
-    len: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Moves the oldest message into `buffer`, or gives NROS_SAFETY_QUEUE_EMPTY. With
+    /// NROS_SAFETY_BUFFER_TOO_SMALL the message stays queued, and `len` says what it needs.
+    fn nros_safety_queue_pop(
+        queue: *mut nros_safety_queue,
+        buffer: *mut u8,
+        capacity: usize,
+        len: *mut usize,
+    ) {
         let (len, (mut consumer, loan)) = (preset(len, 0)?, consumer(queue)?);
         match consumer.pop(slice_mut(buffer, capacity.min(MAX_MESSAGE_LEN))?) {
             Ok(message) => *len = message.len(),
@@ -110,20 +91,16 @@ pub unsafe extern "C" fn nros_safety_queue_pop(
         }
         loan.store(0, Relaxed);
         Ok(())
-    })
-}
+    }
 
-/// Pushes messages in order until one is refused, and hands them over together. The result is
-/// that one's, and only it counts as a refusal. `pushed` gets how many went in.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_push_batch(
-    queue: *mut nros_safety_queue,
-    messages: *const nros_safety_bytes,
-    count: usize,
-    pushed: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Pushes messages in order until one is refused, and hands them over together. The result is
+    /// that one's, and only it counts as a refusal. `pushed` gets how many went in.
+    fn nros_safety_queue_push_batch(
+        queue: *mut nros_safety_queue,
+        messages: *const nros_safety_bytes,
+        count: usize,
+        pushed: *mut usize,
+    ) {
         let (pushed, (mut producer, loan)) = (preset(pushed, 0)?, producer(queue)?);
         let mut bad = Ok(&[][..]);
         let messages = slice(messages, count)?.iter().map_while(|bytes| {
@@ -136,22 +113,18 @@ pub unsafe extern "C" fn nros_safety_queue_push_batch(
             loan.store(0, Relaxed);
         }
         outcome.and(bad.or_else(|error| refuse_oversized(&mut producer, error)).map(drop))
-    })
-}
+    }
 
-/// Pops up to `most` messages: message i goes to `buffer + i * stride`, and its length to
-/// `lens[i]`. It stops before one that is longer than `stride`. The result is OK if any was popped.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_pop_batch(
-    queue: *mut nros_safety_queue,
-    buffer: *mut u8,
-    stride: usize,
-    lens: *mut usize,
-    most: usize,
-    popped: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Pops up to `most` messages: message i goes to `buffer + i * stride`, and its length to
+    /// `lens[i]`. It stops before one that is longer than `stride`. The result is OK if any was popped.
+    fn nros_safety_queue_pop_batch(
+        queue: *mut nros_safety_queue,
+        buffer: *mut u8,
+        stride: usize,
+        lens: *mut usize,
+        most: usize,
+        popped: *mut usize,
+    ) {
         let (popped, (mut consumer, loan)) = (preset(popped, 0)?, consumer(queue)?);
         let mut rest = slice_mut(buffer, stride.checked_mul(most).ok_or(Error::BadArgument)?)?;
         let mut lens = slice_mut(lens, most)?.iter_mut();
@@ -173,78 +146,48 @@ pub unsafe extern "C" fn nros_safety_queue_pop_batch(
             loan.store(0, Relaxed);
         }
         require(*popped > 0 || most == 0, stopped_by)
-    })
-}
+    }
 
-/// Lends room for a message of up to `len` bytes, aligned to 8, to be written in place. Nothing is
-/// queued before the commit. A push or another reserve ends the loan.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_reserve(
-    queue: *mut nros_safety_queue,
-    len: usize,
-    room: *mut *mut u8,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Lends room for a message of up to `len` bytes, aligned to 8, to be written in place. Nothing is
+    /// queued before the commit. A push or another reserve ends the loan.
+    fn nros_safety_queue_reserve(queue: *mut nros_safety_queue, len: usize, room: *mut *mut u8) {
         let (room, (mut producer, loan)) = (preset(room, core::ptr::null_mut())?, producer(queue)?);
         *room = producer.reserve(len)?.as_mut_ptr();
         loan.store(len as u32 + 1, Relaxed);
         Ok(())
-    })
-}
+    }
 
-/// Queues the first `len` reserved bytes.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_commit(
-    queue: *mut nros_safety_queue,
-    len: usize,
-) -> nros_safety_result {
-    call(|| {
-        // SAFETY: the header's contract.
-        let (mut producer, loan) = unsafe { producer(queue) }?;
+    /// Queues the first `len` reserved bytes.
+    fn nros_safety_queue_commit(queue: *mut nros_safety_queue, len: usize) {
+        let (mut producer, loan) = producer(queue)?;
         let reserved = loan.load(Relaxed).checked_sub(1).ok_or(Error::NotReserved)?;
         producer.reserve(reserved as usize)?.commit(len).map(|()| loan.store(0, Relaxed))
-    })
-}
+    }
 
-/// Lends the oldest message, aligned to 8, until the next release or pop.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_peek(
-    queue: *mut nros_safety_queue,
-    data: *mut *const u8,
-    len: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Lends the oldest message, aligned to 8, until the next release or pop.
+    fn nros_safety_queue_peek(
+        queue: *mut nros_safety_queue,
+        data: *mut *const u8,
+        len: *mut usize,
+    ) {
         let (data, len) = (preset(data, core::ptr::null())?, preset(len, 0)?);
         let (mut consumer, loan) = consumer(queue)?;
         let message = consumer.peek()?;
         (*data, *len) = (message.as_ptr(), message.len());
         loan.store(1, Relaxed);
         Ok(())
-    })
-}
+    }
 
-/// Removes the message that was peeked at. Without a peek it refuses, so none is dropped unseen.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_release(
-    queue: *mut nros_safety_queue,
-) -> nros_safety_result {
-    call(|| {
-        // SAFETY: the header's contract.
-        let (mut consumer, loan) = unsafe { consumer(queue) }?;
+    /// Removes the message that was peeked at. Without a peek it refuses, so none is dropped unseen.
+    fn nros_safety_queue_release(queue: *mut nros_safety_queue) {
+        let (mut consumer, loan) = consumer(queue)?;
         require(loan.load(Relaxed) == 1, Error::NotPeeked)?;
         loan.store(0, Relaxed);
         consumer.peek().map(|message| message.release())
-    })
-}
+    }
 
-/// Reads the counts, from any context.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_queue_get_stats(
-    queue: *const nros_safety_queue,
-    stats: *mut QueueStats,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { put(stats, state::shared(queue)?.queue.stats()) })
-}
+    /// Reads the counts, from any context.
+    fn nros_safety_queue_get_stats(queue: *const nros_safety_queue, stats: *mut QueueStats) {
+        put(stats, state::shared(queue)?.queue.stats())
+    }
+);

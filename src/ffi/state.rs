@@ -6,53 +6,42 @@ use crate::Error;
 use crate::error::require;
 
 /// The upper bytes of every tag. The lowest is the type's number.
-const FAMILY: u32 = 0xe2e5_af00;
+pub(super) const FAMILY: u32 = 0xe2e5_af00;
 
 /// Every type of state, numbered so that no two share a tag.
 pub(crate) enum Kind {
-    Queue = 1,
-    FrameSender,
-    FrameReceiver,
-    AttachmentSender,
-    AttachmentReceiver,
-    AutosarSender,
-    AutosarReceiver,
-    TickClock,
-    StateMachine,
-    Watchdog,
-    RateMonitor,
-    Publisher,
-    Subscriber,
-    Worker,
-    MonitorThread,
-    Channel,
+    nros_safety_queue = 1,
+    nros_safety_frame_sender,
+    nros_safety_frame_receiver,
+    nros_safety_attachment_sender,
+    nros_safety_attachment_receiver,
+    nros_safety_autosar_sender,
+    nros_safety_autosar_receiver,
+    nros_safety_tick_clock,
+    nros_safety_state_machine,
+    nros_safety_watchdog,
+    nros_safety_rate_monitor,
+    nros_safety_publisher,
+    nros_safety_subscriber,
+    nros_safety_worker,
+    nros_safety_monitor_thread,
+    nros_safety_channel,
 }
 
 pub(crate) trait State {
     type Value;
     const TAG: u32;
-    /// Whether something points into the value, so that a copy of it must be refused.
-    const PINNED: bool;
+    const PLACING: Placing;
 }
 
-macro_rules! state {
-    ($storage:ty, $kind:ident, $value:ty $(, $pinned:ident)?) => {
-        impl $crate::ffi::state::State for $storage {
-            type Value = $value;
-            const TAG: u32 = $crate::ffi::state::tag($crate::ffi::state::Kind::$kind);
-            const PINNED: bool = !stringify!($($pinned)?).is_empty();
-        }
-        const _: () = {
-            type WithTag = $crate::ffi::state::Tagged<$value>;
-            assert!(size_of::<WithTag>() <= size_of::<$storage>() && align_of::<WithTag>() <= align_of::<$storage>());
-        };
-    };
+#[derive(PartialEq)]
+pub(crate) enum Placing {
+    Opaque,
+    Pinned,
 }
 
-pub(super) use state;
-
-pub(super) const fn tag(kind: Kind) -> u32 {
-    FAMILY | kind as u32
+pub(super) const fn fits<T, Storage>() -> bool {
+    size_of::<T>() <= size_of::<Storage>() && align_of::<T>() <= align_of::<Storage>()
 }
 
 #[repr(C)]
@@ -66,7 +55,7 @@ pub(super) struct Tagged<T> {
 /// Where the value of `storage` goes, initialized or not.
 #[inline(always)]
 pub(super) unsafe fn place<S: State>(storage: *mut S) -> Result<*mut S::Value, Error> {
-    // SAFETY: `state!` asserts that the tagged value fits the storage.
+    // SAFETY: `export!` asserts that the tagged value fits the storage.
     check(storage).map(|()| unsafe { &raw mut (*storage.cast::<Tagged<S::Value>>()).value })
 }
 
@@ -77,7 +66,7 @@ pub(super) unsafe fn seal<S: State>(storage: *mut S) {
     // SAFETY: `place` has checked the pointer.
     unsafe {
         (*tagged).tag = S::TAG;
-        if S::PINNED {
+        if S::PLACING == Placing::Pinned {
             (*tagged).home = storage.addr() as u32;
         }
     }
@@ -89,11 +78,8 @@ pub(super) unsafe fn init<S: State>(
     storage: *mut S,
     make: impl FnOnce() -> Result<S::Value, Error>,
 ) -> Result<(), Error> {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        place(storage)?.write(make()?);
-        seal(storage);
-    }
+    place(storage)?.write(make()?);
+    seal(storage);
     Ok(())
 }
 
@@ -106,8 +92,8 @@ pub(super) unsafe fn initialized<S: State>(storage: *const S) -> Result<*mut S::
         if (*tagged).tag != S::TAG {
             return Err(wrong_tag((*tagged).tag));
         }
-        require(!S::PINNED || (*tagged).home == storage.addr() as u32, Error::StateMoved)?;
-        Ok(value)
+        let is_home = S::PLACING == Placing::Opaque || (*tagged).home == storage.addr() as u32;
+        require(is_home, Error::StateMoved).map(|()| value)
     }
 }
 

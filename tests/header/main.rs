@@ -3,6 +3,7 @@
 
 mod bus_tables;
 mod cpp_enums;
+mod expand;
 mod sections;
 mod writer;
 

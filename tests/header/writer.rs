@@ -1,5 +1,6 @@
 //! Builds the header's text, a section at a time.
 
+use crate::expand::expand;
 use std::{fmt::Display, fs, path::Path};
 
 const WIDTH: usize = 100;
@@ -81,12 +82,15 @@ fn config(style: cbindgen::Style) -> cbindgen::Config {
     config
 }
 
-fn generate(config: cbindgen::Config, files: &[&str]) -> String {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let builder = cbindgen::Builder::new().with_config(config);
-    let builder = files.iter().fold(builder, |builder, file| builder.with_src(root.join(file)));
+fn generate(config: cbindgen::Config, source: &str) -> String {
+    // cbindgen reads only files, and each test has a thread of its own.
+    let name = format!("header-{}-{:?}.rs", std::process::id(), std::thread::current().id());
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::write(&path, source).unwrap();
+    let bindings = cbindgen::Builder::new().with_config(config).with_src(&path).generate();
+    fs::remove_file(path).unwrap();
     let mut bytes = Vec::new();
-    builder.generate().unwrap().write(&mut bytes);
+    bindings.unwrap().write(&mut bytes);
     String::from_utf8(bytes).unwrap()
 }
 
@@ -140,7 +144,7 @@ impl Header {
         let mut config = config(cbindgen::Style::Tag);
         config.export.item_types = vec![cbindgen::ItemType::Structs];
         config.export.include = vec!["RawBus".into(), "Layout".into()];
-        self.line("").line(generate(config, files).trim())
+        self.line("").line(generate(config, &expand(files.iter().map(|file| read(file)))).trim())
     }
 
     /// The functions and C types in `files`, and a check of each opaque type's size.
@@ -151,13 +155,13 @@ impl Header {
         config.export.exclude = self.declared.clone();
         // A shared type may be used by the functions of a later section only.
         config.export.include = RENAMED.iter().map(|&(rust, _)| rust.into()).collect();
-        let source: String = files.iter().map(|file| read(file)).collect();
+        let source = expand(files.iter().map(|file| read(file)));
         for rest in source.split("pub struct nros_safety_").skip(1) {
             config.export.include.push(format!("nros_safety_{}", rest.split(' ').next().unwrap()));
         }
 
         let text =
-            AS_TEXT.iter().fold(generate(config, files), |text, (rust, c)| text.replace(rust, c));
+            AS_TEXT.iter().fold(generate(config, &source), |text, (rust, c)| text.replace(rust, c));
 
         self.line("");
         let mut opaque_words = None;

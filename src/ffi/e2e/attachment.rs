@@ -25,70 +25,49 @@ pub struct nros_safety_attachment_config {
     pub source_capacity: usize,
 }
 
-/// An attachment sender's state.
-#[repr(C)]
-pub struct nros_safety_attachment_sender {
-    opaque: [u64; 6],
-}
+export!(
+    /// An attachment sender's state.
+    type nros_safety_attachment_sender = Opaque<6, Sender>;
 
-/// An attachment receiver's state.
-#[repr(C)]
-pub struct nros_safety_attachment_receiver {
-    opaque: [u64; 1032],
-}
+    /// An attachment receiver's state.
+    type nros_safety_attachment_receiver = Opaque<1032, Receiver<'static>>;
 
-state!(nros_safety_attachment_sender, AttachmentSender, Sender);
-state!(nros_safety_attachment_receiver, AttachmentReceiver, Receiver<'static>);
-
-/// Makes a sender whose first sequence number is 1. `gid` has 16 bytes that no other sender uses.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_sender_init(
-    sender: *mut nros_safety_attachment_sender,
-    gid: *const u8,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Makes a sender whose first sequence number is 1. `gid` has 16 bytes that no other sender uses.
+    fn nros_safety_attachment_sender_init(
+        sender: *mut nros_safety_attachment_sender,
+        gid: *const u8,
+    ) {
         state::init(sender, || input(gid.cast::<Gid>()).map(|&gid| Sender::new(gid)))
-    })
-}
+    }
 
-/// Sets the sequence number of the next attachment.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_sender_set_counter(
-    sender: *mut nros_safety_attachment_sender,
-    sequence: i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(sender) }.map(|sender| sender.set_counter(sequence)))
-}
+    /// Sets the sequence number of the next attachment.
+    fn nros_safety_attachment_sender_set_counter(
+        sender: *mut nros_safety_attachment_sender,
+        sequence: i64,
+    ) {
+        state::exclusive(sender).map(|sender| sender.set_counter(sequence))
+    }
 
-/// Fills the 37 bytes at `attachment`. Send exactly those: nano-ros discards a longer attachment.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_protect(
-    sender: *mut nros_safety_attachment_sender,
-    payload: *const u8,
-    payload_len: usize,
-    now_ns: i64,
-    attachment: *mut u8,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Fills the 37 bytes at `attachment`. Send exactly those: nano-ros discards a longer attachment.
+    fn nros_safety_attachment_protect(
+        sender: *mut nros_safety_attachment_sender,
+        payload: *const u8,
+        payload_len: usize,
+        now_ns: i64,
+        attachment: *mut u8,
+    ) {
         state::exclusive(sender)?.protect_into(
             message(payload, payload_len)?,
             now_ns,
             array_mut(attachment)?,
         )
-    })
-}
+    }
 
-/// Makes a receiver that has heard nobody yet.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_receiver_init(
-    receiver: *mut nros_safety_attachment_receiver,
-    config: *const nros_safety_attachment_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Makes a receiver that has heard nobody yet.
+    fn nros_safety_attachment_receiver_init(
+        receiver: *mut nros_safety_attachment_receiver,
+        config: *const nros_safety_attachment_config,
+    ) {
         let config = input(config)?;
         let table = source::Table::new(config.sources, config.source_capacity)?;
         let config = Config {
@@ -101,38 +80,31 @@ pub unsafe extern "C" fn nros_safety_attachment_receiver_init(
         state::place(receiver)?.write(Receiver::IDLE);
         state::seal(receiver);
         state::exclusive(receiver).map(|made| made.start(&config, limits, table.vacated()))
-    })
-}
+    }
 
-/// Forgets every sender's sequence. The next message of each counts as its first.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_receiver_reset(
-    receiver: *mut nros_safety_attachment_receiver,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(receiver) }.map(Receiver::reset))
-}
+    /// Forgets every sender's sequence. The next message of each counts as its first.
+    fn nros_safety_attachment_receiver_reset(receiver: *mut nros_safety_attachment_receiver) {
+        state::exclusive(receiver).map(Receiver::reset)
+    }
 
-/// Checks a payload against its attachment, as nros_safety_frame_validate does a frame. A missing
-/// attachment is NULL with length 0. Bytes past the 37th are ignored.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_validate(
-    receiver: *mut nros_safety_attachment_receiver,
-    payload: *const u8,
-    payload_len: usize,
-    attachment: *const u8,
-    attachment_len: usize,
-    now_ns: i64,
-    verdict: *mut Verdict,
-) -> nros_safety_result {
-    let message =
-        nros_safety_message { data: payload, len: payload_len, attachment, attachment_len };
-    // SAFETY: the header's contract.
-    unsafe { verdict::validate(receiver, message, now_ns, verdict) }
-}
+    /// Checks a payload against its attachment, as nros_safety_frame_validate does a frame. A missing
+    /// attachment is NULL with length 0. Bytes past the 37th are ignored.
+    fn nros_safety_attachment_validate(
+        receiver: *mut nros_safety_attachment_receiver,
+        payload: *const u8,
+        payload_len: usize,
+        attachment: *const u8,
+        attachment_len: usize,
+        now_ns: i64,
+        verdict: *mut Verdict,
+    ) {
+        let message =
+            nros_safety_message { data: payload, len: payload_len, attachment, attachment_len };
+        verdict::validate(receiver, message, now_ns, verdict)
+    }
 
-/// The fewest flipped bits in this payload and its CRC that can pass, or 0 if it is too long.
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_attachment_hamming_distance(payload_len: usize) -> u32 {
-    attachment::hamming_distance(payload_len).unwrap_or(0)
-}
+    /// The fewest flipped bits in this payload and its CRC that can pass, or 0 if it is too long.
+    pub extern "C" fn nros_safety_attachment_hamming_distance(payload_len: usize) -> u32 {
+        attachment::hamming_distance(payload_len).unwrap_or(0)
+    }
+);

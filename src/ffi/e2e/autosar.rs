@@ -9,10 +9,7 @@ use crate::autosar::{
     Config, DataIdMode, Description, MessageResult, MessageType, Method, NO_PROFILE, Receiver,
     Resolved, Sender, SomeipCoverage,
 };
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, flag, input, message_mut};
-use crate::ffi::state::{self, state};
-use crate::{Error, Validate, Verdict, error::require};
+use crate::ffi::prelude::*;
 
 pub type nros_safety_data_id_mode = u8;
 pub type nros_safety_message_type = u8;
@@ -66,21 +63,6 @@ pub struct nros_safety_autosar_config {
     pub someip_coverage: nros_safety_someip_coverage,
 }
 
-/// An AUTOSAR sender's state.
-#[repr(C)]
-pub struct nros_safety_autosar_sender {
-    opaque: [u64; 12],
-}
-
-/// An AUTOSAR receiver's state.
-#[repr(C)]
-pub struct nros_safety_autosar_receiver {
-    opaque: [u64; 15],
-}
-
-state!(nros_safety_autosar_sender, AutosarSender, Sender);
-state!(nros_safety_autosar_receiver, AutosarReceiver, Receiver);
-
 fn method(source_id: u32, message_type: u8, result: u8) -> Result<Method, Error> {
     Ok(Method {
         source_id,
@@ -131,149 +113,121 @@ impl Description for &nros_safety_autosar_config {
     }
 }
 
-/// Makes a sender at the profile's first counter: 1 in profiles 2 and 22, otherwise 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_sender_init(
-    sender: *mut nros_safety_autosar_sender,
-    config: *const nros_safety_autosar_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::init(sender, || Sender::new(&input(config)?.load()?)) })
-}
+export!(
+    /// An AUTOSAR sender's state.
+    type nros_safety_autosar_sender = Opaque<12, Sender>;
 
-/// Sets the counter of the next frame.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_sender_set_counter(
-    sender: *mut nros_safety_autosar_sender,
-    counter: u32,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(sender) }?.set_counter(counter))
-}
+    /// An AUTOSAR receiver's state.
+    type nros_safety_autosar_receiver = Opaque<15, Receiver>;
 
-/// Sets the method word of the frames to come.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_sender_set_method(
-    sender: *mut nros_safety_autosar_sender,
-    source_id: u32,
-    message_type: nros_safety_message_type,
-    message_result: nros_safety_message_result,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Makes a sender at the profile's first counter: 1 in profiles 2 and 22, otherwise 0.
+    fn nros_safety_autosar_sender_init(
+        sender: *mut nros_safety_autosar_sender,
+        config: *const nros_safety_autosar_config,
+    ) {
+        state::init(sender, || Sender::new(&input(config)?.load()?))
+    }
+
+    /// Sets the counter of the next frame.
+    fn nros_safety_autosar_sender_set_counter(
+        sender: *mut nros_safety_autosar_sender,
+        counter: u32,
+    ) {
+        state::exclusive(sender)?.set_counter(counter)
+    }
+
+    /// Sets the method word of the frames to come.
+    fn nros_safety_autosar_sender_set_method(
+        sender: *mut nros_safety_autosar_sender,
+        source_id: u32,
+        message_type: nros_safety_message_type,
+        message_result: nros_safety_message_result,
+    ) {
         state::exclusive(sender)?.set_method(method(source_id, message_type, message_result)?)
-    })
-}
+    }
 
-/// Makes the next frame the response to a usable request, with its counter and source ID.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_sender_respond_to(
-    sender: *mut nros_safety_autosar_sender,
-    request: *const Verdict,
-    message_result: nros_safety_message_result,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Makes the next frame the response to a usable request, with its counter and source ID.
+    fn nros_safety_autosar_sender_respond_to(
+        sender: *mut nros_safety_autosar_sender,
+        request: *const Verdict,
+        message_result: nros_safety_message_result,
+    ) {
         let result = MessageResult::from_number(message_result).ok_or(Error::BadMessageResult)?;
         state::exclusive(sender)?.respond_to(verdict::checked(request)?, result)
-    })
-}
+    }
 
-/// Fills in the header. A length that is not allowed is NROS_SAFETY_WRONG_LENGTH, and one without
-/// room for the header NROS_SAFETY_BUFFER_TOO_SMALL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_protect(
-    sender: *mut nros_safety_autosar_sender,
-    frame: *mut u8,
-    frame_len: usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(sender)?.protect(message_mut(frame, frame_len)?) })
-}
+    /// Fills in the header. A length that is not allowed is NROS_SAFETY_WRONG_LENGTH, and one without
+    /// room for the header NROS_SAFETY_BUFFER_TOO_SMALL.
+    fn nros_safety_autosar_protect(
+        sender: *mut nros_safety_autosar_sender,
+        frame: *mut u8,
+        frame_len: usize,
+    ) {
+        state::exclusive(sender)?.protect(message_mut(frame, frame_len)?)
+    }
 
-/// Protects a whole SOME/IP message, whose own header is complete. The configured lengths count
-/// the covered part. A method profile takes the result from SOME/IP's header.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_protect_someip(
-    sender: *mut nros_safety_autosar_sender,
-    message: *mut u8,
-    message_len: usize,
-    coverage: nros_safety_someip_coverage,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Protects a whole SOME/IP message, whose own header is complete. The configured lengths count
+    /// the covered part. A method profile takes the result from SOME/IP's header.
+    fn nros_safety_autosar_protect_someip(
+        sender: *mut nros_safety_autosar_sender,
+        message: *mut u8,
+        message_len: usize,
+        coverage: nros_safety_someip_coverage,
+    ) {
         state::exclusive(sender)?
             .protect_someip(message_mut(message, message_len)?, coverage_from(coverage)?)
-    })
-}
+    }
 
-/// Makes a receiver in the profile's initial state.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_receiver_init(
-    receiver: *mut nros_safety_autosar_receiver,
-    config: *const nros_safety_autosar_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::init(receiver, || Receiver::new(&input(config)?.load()?)) })
-}
+    /// Makes a receiver in the profile's initial state.
+    fn nros_safety_autosar_receiver_init(
+        receiver: *mut nros_safety_autosar_receiver,
+        config: *const nros_safety_autosar_config,
+    ) {
+        state::init(receiver, || Receiver::new(&input(config)?.load()?))
+    }
 
-/// Goes back to the profile's initial state.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_receiver_reset(
-    receiver: *mut nros_safety_autosar_receiver,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(receiver) }.map(Receiver::reset))
-}
+    /// Goes back to the profile's initial state.
+    fn nros_safety_autosar_receiver_reset(receiver: *mut nros_safety_autosar_receiver) {
+        state::exclusive(receiver).map(Receiver::reset)
+    }
 
-/// Sets the counter that the next frame should carry.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_receiver_set_counter(
-    receiver: *mut nros_safety_autosar_receiver,
-    counter: u32,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(receiver) }?.set_counter(counter))
-}
+    /// Sets the counter that the next frame should carry.
+    fn nros_safety_autosar_receiver_set_counter(
+        receiver: *mut nros_safety_autosar_receiver,
+        counter: u32,
+    ) {
+        state::exclusive(receiver)?.set_counter(counter)
+    }
 
-/// Sets the method word to expect.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_receiver_set_method(
-    receiver: *mut nros_safety_autosar_receiver,
-    source_id: u32,
-    message_type: nros_safety_message_type,
-    message_result: nros_safety_message_result,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Sets the method word to expect.
+    fn nros_safety_autosar_receiver_set_method(
+        receiver: *mut nros_safety_autosar_receiver,
+        source_id: u32,
+        message_type: nros_safety_message_type,
+        message_result: nros_safety_message_result,
+    ) {
         state::exclusive(receiver)?.set_method(method(source_id, message_type, message_result)?)
-    })
-}
+    }
 
-/// Checks a frame. The payload is what follows the header, or what comes before one that ends the
-/// frame. In profiles 1, 2, 11 and 22, whose header shares bytes with the signals, it is the whole.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_validate(
-    receiver: *mut nros_safety_autosar_receiver,
-    frame: *const u8,
-    frame_len: usize,
-    verdict: *mut Verdict,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { verdict::validate(receiver, nros_safety_message::of(frame, frame_len), 0, verdict) }
-}
+    /// Checks a frame. The payload is what follows the header, or what comes before one that ends the
+    /// frame. In profiles 1, 2, 11 and 22, whose header shares bytes with the signals, it is the whole.
+    fn nros_safety_autosar_validate(
+        receiver: *mut nros_safety_autosar_receiver,
+        frame: *const u8,
+        frame_len: usize,
+        verdict: *mut Verdict,
+    ) {
+        verdict::validate(receiver, nros_safety_message::of(frame, frame_len), 0, verdict)
+    }
 
-/// Checks a whole SOME/IP message. The payload's offset counts from its first byte.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_validate_someip(
-    receiver: *mut nros_safety_autosar_receiver,
-    message: *const u8,
-    message_len: usize,
-    coverage: nros_safety_someip_coverage,
-    verdict: *mut Verdict,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Checks a whole SOME/IP message. The payload's offset counts from its first byte.
+    fn nros_safety_autosar_validate_someip(
+        receiver: *mut nros_safety_autosar_receiver,
+        message: *const u8,
+        message_len: usize,
+        coverage: nros_safety_someip_coverage,
+        verdict: *mut Verdict,
+    ) {
         let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
         match nros_safety_message::of(message, message_len).load()? {
             Ok(message) => {
@@ -282,30 +236,24 @@ pub unsafe extern "C" fn nros_safety_autosar_validate_someip(
             Err(len) => receiver.note_too_large(len, verdict),
         }
         Ok(())
-    })
-}
+    }
 
-/// Notes a cycle in which nothing arrived. Profiles 1 and 2 then allow a larger jump.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_no_new_data(
-    receiver: *mut nros_safety_autosar_receiver,
-    verdict: *mut Verdict,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Notes a cycle in which nothing arrived. Profiles 1 and 2 then allow a larger jump.
+    fn nros_safety_autosar_no_new_data(
+        receiver: *mut nros_safety_autosar_receiver,
+        verdict: *mut Verdict,
+    ) {
         let verdict = verdict::cleared(verdict)?;
         state::exclusive(receiver).map(|receiver| receiver.note_no_new_data(verdict))
-    })
-}
+    }
 
-/// The fewest flipped bits that can pass the CRC of a frame of this length, header included, or 0
-/// if the profile has no such frame. Where the counter picks the data ID (profiles 2 and 22, and
-/// mode ALT), the figure holds for damage that spares the counter.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_hamming_distance(
-    profile: *const nros_safety_profile,
-    frame_len: usize,
-) -> u32 {
-    // SAFETY: the header's contract.
-    unsafe { input(profile) }.and_then(|profile| profile.0.hamming_distance(frame_len)).unwrap_or(0)
-}
+    /// The fewest flipped bits that can pass the CRC of a frame of this length, header included, or 0
+    /// if the profile has no such frame. Where the counter picks the data ID (profiles 2 and 22, and
+    /// mode ALT), the figure holds for damage that spares the counter.
+    pub unsafe extern "C" fn nros_safety_autosar_hamming_distance(
+        profile: *const nros_safety_profile,
+        frame_len: usize,
+    ) -> u32 {
+        input(profile).and_then(|profile| profile.0.hamming_distance(frame_len)).unwrap_or(0)
+    }
+);

@@ -44,12 +44,6 @@ impl Rules for &nros_safety_supervision {
     }
 }
 
-/// A channel's state.
-#[repr(C)]
-pub struct nros_safety_channel {
-    opaque: [u64; 18],
-}
-
 pub(crate) trait Ends: Protect + Validate {}
 impl<E: Protect + Validate> Ends for E {}
 type Of<E> = Channel<E, &'static nros_safety_supervision>;
@@ -59,7 +53,6 @@ pub(crate) struct Stored(
     unsafe fn(*mut ()) -> *mut Of<dyn Ends>,
     core::mem::MaybeUninit<[u64; 16]>,
 );
-state!(nros_safety_channel, Channel, Stored);
 
 unsafe fn init<E: Ends + 'static>(
     channel: *mut nros_safety_channel,
@@ -88,16 +81,17 @@ unsafe fn open<'a>(channel: *mut nros_safety_channel) -> Result<&'a mut Of<dyn E
     }
 }
 
-/// Makes a channel that sends and receives a profile. Its watchdog starts at `monotonic_ns`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_channel_init(
-    channel: *mut nros_safety_channel,
-    config: *const nros_safety_autosar_config,
-    supervision: *const nros_safety_supervision,
-    monotonic_ns: i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+export!(
+    /// A channel's state.
+    type nros_safety_channel = Opaque<18, Stored>;
+
+    /// Makes a channel that sends and receives a profile. Its watchdog starts at `monotonic_ns`.
+    fn nros_safety_autosar_channel_init(
+        channel: *mut nros_safety_channel,
+        config: *const nros_safety_autosar_config,
+        supervision: *const nros_safety_supervision,
+        monotonic_ns: i64,
+    ) {
         let config = input(config)?;
         Framing::new(&config.load()?)?;
         init(
@@ -106,67 +100,56 @@ pub unsafe extern "C" fn nros_safety_autosar_channel_init(
             supervision,
             monotonic_ns,
         )
-    })
-}
+    }
 
-/// The same for frames. It borrows the initialized sender and receiver, of which one may be NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_channel_init(
-    channel: *mut nros_safety_channel,
-    sender: *mut nros_safety_frame_sender,
-    receiver: *mut nros_safety_frame_receiver,
-    supervision: *const nros_safety_supervision,
-    monotonic_ns: i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { init(channel, lent::both(sender, receiver)?, supervision, monotonic_ns) })
-}
+    /// The same for frames. It borrows the initialized sender and receiver, of which one may be NULL.
+    fn nros_safety_frame_channel_init(
+        channel: *mut nros_safety_channel,
+        sender: *mut nros_safety_frame_sender,
+        receiver: *mut nros_safety_frame_receiver,
+        supervision: *const nros_safety_supervision,
+        monotonic_ns: i64,
+    ) {
+        init(channel, lent::both(sender, receiver)?, supervision, monotonic_ns)
+    }
 
-/// The same for attachments.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_channel_init(
-    channel: *mut nros_safety_channel,
-    sender: *mut nros_safety_attachment_sender,
-    receiver: *mut nros_safety_attachment_receiver,
-    supervision: *const nros_safety_supervision,
-    monotonic_ns: i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { init(channel, lent::both(sender, receiver)?, supervision, monotonic_ns) })
-}
+    /// The same for attachments.
+    fn nros_safety_attachment_channel_init(
+        channel: *mut nros_safety_channel,
+        sender: *mut nros_safety_attachment_sender,
+        receiver: *mut nros_safety_attachment_receiver,
+        supervision: *const nros_safety_supervision,
+        monotonic_ns: i64,
+    ) {
+        init(channel, lent::both(sender, receiver)?, supervision, monotonic_ns)
+    }
 
-/// Protects a message that has room for its header. An attachment goes into the 37 bytes at
-/// `attachment`, which the other formats let be NULL. A profile ignores `now_ns`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_channel_send(
-    channel: *mut nros_safety_channel,
-    message: *mut u8,
-    len: usize,
-    attachment: *mut u8,
-    now_ns: i64,
-) -> nros_safety_result {
-    let mut spare = [0; _];
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Protects a message that has room for its header. An attachment goes into the 37 bytes at
+    /// `attachment`, which the other formats let be NULL. A profile ignores `now_ns`.
+    fn nros_safety_channel_send(
+        channel: *mut nros_safety_channel,
+        message: *mut u8,
+        len: usize,
+        attachment: *mut u8,
+        now_ns: i64,
+    ) {
+        let mut spare = [0; _];
         let channel = open(channel)?;
         let side =
             if channel.ends().has_attachment() { array_mut(attachment)? } else { &mut spare };
         channel.send(message_mut(message, len)?, side, now_ns).map(drop)
-    })
-}
+    }
 
-/// Checks a message. `now_ns` is on the clock that the sender stamps with.
-/// A NULL message notes a cycle in which one was due and none came.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_channel_receive(
-    channel: *mut nros_safety_channel,
-    message: *const nros_safety_message,
-    now_ns: i64,
-    monotonic_ns: i64,
-    sample: *mut nros_safety_sample,
-) -> nros_safety_result {
-    // SAFETY: the header's contract. The message may be the one in `sample`, so it is read first.
-    call(|| unsafe {
+    /// Checks a message. `now_ns` is on the clock that the sender stamps with.
+    /// A NULL message notes a cycle in which one was due and none came.
+    fn nros_safety_channel_receive(
+        channel: *mut nros_safety_channel,
+        message: *const nros_safety_message,
+        now_ns: i64,
+        monotonic_ns: i64,
+        sample: *mut nros_safety_sample,
+    ) {
+        // The message may be the one in `sample`, so it is read first.
         let message = (!message.is_null()).then(|| input(message)?.load());
         let (sample, channel) = (preset(sample, Default::default())?, open(channel)?);
         let Some(message) = message.transpose()? else {
@@ -177,20 +160,16 @@ pub unsafe extern "C" fn nros_safety_channel_receive(
         let state = channel.receive_into(message, now_ns, monotonic_ns, &mut sample.verdict);
         nros_safety_sample::complete(sample, message.unwrap_or_default(), state);
         Ok(())
-    })
-}
+    }
 
-/// Looks at the watchdog. It tells of each silence at least once, even one that has ended. If the
-/// call fails, `health` says never_spoke and invalid.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_channel_poll(
-    channel: *mut nros_safety_channel,
-    monotonic_ns: i64,
-    health: *mut Health,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Looks at the watchdog. It tells of each silence at least once, even one that has ended. If the
+    /// call fails, `health` says never_spoke and invalid.
+    fn nros_safety_channel_poll(
+        channel: *mut nros_safety_channel,
+        monotonic_ns: i64,
+        health: *mut Health,
+    ) {
         let health = preset(health, Health::UNKNOWN)?;
         open(channel).map(|channel| *health = channel.poll(monotonic_ns))
-    })
-}
+    }
+);

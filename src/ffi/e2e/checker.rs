@@ -58,7 +58,7 @@ pub(crate) unsafe fn deliver(
     sample: *mut nros_safety_sample,
     handle: Handle,
 ) -> Result<(), Error> {
-    // SAFETY: passed on to the caller. The message may be the one in `sample`, so it is read first.
+    // SAFETY: The message may be the one in `sample`, so it is read first.
     unsafe {
         let message = input(message)?.load()?;
         let health = handle(stored, &Input::Message(message, route), &raw mut (*sample).verdict)?;
@@ -75,12 +75,9 @@ pub(crate) unsafe fn handle<S: State<Value: Recheck>>(
     verdict: *mut Verdict,
 ) -> Result<Health, Error> {
     let patience = if matches!(input, Input::Look) { Patience::None } else { Patience::Endless };
-    // SAFETY: passed on to the caller.
-    unsafe {
-        Turns::take(&raw const (*stored).checker, patience, |turn| {
-            step::<S>(stored, turn, input, verdict)
-        })
-    }
+    Turns::take(&raw const (*stored).checker, patience, |turn| {
+        step::<S>(stored, turn, input, verdict)
+    })
 }
 
 #[inline(always)]

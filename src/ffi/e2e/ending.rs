@@ -3,18 +3,17 @@
 use super::{monitor_thread, publisher, subscriber_state::nros_safety_subscriber, worker};
 use crate::ffi::prelude::*;
 
-/// Ends a publisher, a subscriber, a worker or a monitor thread, also from any of its callbacks.
-/// Afterwards its storage may be freed: no callback starts, and the call that made the callback, if it
-/// had no result yet, gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
-///
-/// A worker ends as in destroy, but waits for a stuck write. On its own thread it reports what is
-/// queued as NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being
-/// written. A publisher is closed, once its worker has finished in the same way; that worker accepts
-/// nothing more, and must still be ended. A subscriber leaves its monitor threads.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_end(object: *mut c_void) -> nros_safety_result {
-    // SAFETY: the header's contract. Each `end` checks the tag before it does anything else.
-    call(|| unsafe {
+export!(
+    /// Ends a publisher, a subscriber, a worker or a monitor thread, also from any of its callbacks.
+    /// Afterwards its storage may be freed: no callback starts, and the call that made the callback, if it
+    /// had no result yet, gives NROS_SAFETY_CLOSED. No other thread of yours may be in a call on it.
+    ///
+    /// A worker ends as in destroy, but waits for a stuck write. On its own thread it reports what is
+    /// queued as NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being
+    /// written. A publisher is closed, once its worker has finished in the same way; that worker accepts
+    /// nothing more, and must still be ended. A subscriber leaves its monitor threads.
+    fn nros_safety_end(object: *mut c_void) {
+        // Each `end` checks the tag before it does anything else.
         if let Ok(stored) = state::shared(object.cast::<nros_safety_subscriber>()) {
             stored.reader.end();
             stored.checker.end();
@@ -27,5 +26,5 @@ pub unsafe extern "C" fn nros_safety_end(object: *mut c_void) -> nros_safety_res
         } else {
             monitor_thread::end(object.cast())
         }
-    })
-}
+    }
+);

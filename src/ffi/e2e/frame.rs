@@ -37,83 +37,57 @@ pub struct nros_safety_frame_config {
     pub source_capacity: usize,
 }
 
-/// A frame sender's state.
-#[repr(C)]
-pub struct nros_safety_frame_sender {
-    opaque: [u64; 4],
-}
+export!(
+    /// A frame sender's state.
+    type nros_safety_frame_sender = Opaque<4, Sender>;
 
-/// A frame receiver's state.
-#[repr(C)]
-pub struct nros_safety_frame_receiver {
-    opaque: [u64; 140],
-}
+    /// A frame receiver's state.
+    type nros_safety_frame_receiver = Opaque<140, Receiver<'static>>;
 
-state!(nros_safety_frame_sender, FrameSender, Sender);
-state!(nros_safety_frame_receiver, FrameReceiver, Receiver<'static>);
-
-/// Makes a sender whose first counter is 1.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_sender_init(
-    sender: *mut nros_safety_frame_sender,
-    config: *const nros_safety_frame_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Makes a sender whose first counter is 1.
+    fn nros_safety_frame_sender_init(
+        sender: *mut nros_safety_frame_sender,
+        config: *const nros_safety_frame_config,
+    ) {
         let nros_safety_frame_config { data_id, source_id, .. } = *input(config)?;
         state::init(sender, || Ok(Sender::new(&Config { data_id, source_id, ..Config::default() })))
-    })
-}
+    }
 
-/// Sets the counter of the next frame.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_sender_set_counter(
-    sender: *mut nros_safety_frame_sender,
-    counter: u32,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(sender) }.map(|sender| sender.set_counter(counter)))
-}
+    /// Sets the counter of the next frame.
+    fn nros_safety_frame_sender_set_counter(sender: *mut nros_safety_frame_sender, counter: u32) {
+        state::exclusive(sender).map(|sender| sender.set_counter(counter))
+    }
 
-/// Fills the first 18 bytes of `frame`, whose payload follows them. A refused call uses no counter.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_protect(
-    sender: *mut nros_safety_frame_sender,
-    frame: *mut u8,
-    frame_len: usize,
-    now_ns: i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(sender)?.protect(message_mut(frame, frame_len)?, now_ns) })
-}
+    /// Fills the first 18 bytes of `frame`, whose payload follows them. A refused call uses no counter.
+    fn nros_safety_frame_protect(
+        sender: *mut nros_safety_frame_sender,
+        frame: *mut u8,
+        frame_len: usize,
+        now_ns: i64,
+    ) {
+        state::exclusive(sender)?.protect(message_mut(frame, frame_len)?, now_ns)
+    }
 
-/// Fills the 18 bytes at `header` for a payload that lies elsewhere, as in a loaned sample or DMA.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_protect_parts(
-    sender: *mut nros_safety_frame_sender,
-    header: *mut u8,
-    payload: *const u8,
-    payload_len: usize,
-    now_ns: i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Fills the 18 bytes at `header` for a payload that lies elsewhere, as in a loaned sample or DMA.
+    fn nros_safety_frame_protect_parts(
+        sender: *mut nros_safety_frame_sender,
+        header: *mut u8,
+        payload: *const u8,
+        payload_len: usize,
+        now_ns: i64,
+    ) {
         state::exclusive(sender)?.protect_parts(
             array_mut(header)?,
             message(payload, payload_len)?,
             now_ns,
         )
-    })
-}
+    }
 
-/// Makes a receiver that has heard nobody yet.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_receiver_init(
-    receiver: *mut nros_safety_frame_receiver,
-    config: *const nros_safety_frame_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Makes a receiver that has heard nobody yet.
+    fn nros_safety_frame_receiver_init(
+        receiver: *mut nros_safety_frame_receiver,
+        config: *const nros_safety_frame_config,
+    ) {
         let config = input(config)?;
         let allow_list = source::allow_list(config.allow_list, config.allow_list_len)?;
         let senders = match (flag(config.any_source, Error::BadAnySource)?, allow_list) {
@@ -134,46 +108,34 @@ pub unsafe extern "C" fn nros_safety_frame_receiver_init(
         state::place(receiver)?.write(Receiver::IDLE);
         state::seal(receiver);
         state::exclusive(receiver).map(|made| made.start(&config, limits, table.vacated()))
-    })
-}
+    }
 
-/// Forgets every sender's sequence. The next message of each counts as its first.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_receiver_reset(
-    receiver: *mut nros_safety_frame_receiver,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(receiver) }.map(Receiver::reset))
-}
+    /// Forgets every sender's sequence. The next message of each counts as its first.
+    fn nros_safety_frame_receiver_reset(receiver: *mut nros_safety_frame_receiver) {
+        state::exclusive(receiver).map(Receiver::reset)
+    }
 
-/// Checks a frame. `now_ns` is on the clock that the sender stamps with; it also times silences
-/// and pace, so pass it even without max_age_ns.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_validate(
-    receiver: *mut nros_safety_frame_receiver,
-    frame: *const u8,
-    frame_len: usize,
-    now_ns: i64,
-    verdict: *mut Verdict,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe {
+    /// Checks a frame. `now_ns` is on the clock that the sender stamps with; it also times silences
+    /// and pace, so pass it even without max_age_ns.
+    fn nros_safety_frame_validate(
+        receiver: *mut nros_safety_frame_receiver,
+        frame: *const u8,
+        frame_len: usize,
+        now_ns: i64,
+        verdict: *mut Verdict,
+    ) {
         verdict::validate(receiver, nros_safety_message::of(frame, frame_len), now_ns, verdict)
     }
-}
 
-/// Checks the 18 bytes at `header` with a payload that lies elsewhere. The payload's offset is 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_validate_parts(
-    receiver: *mut nros_safety_frame_receiver,
-    header: *const u8,
-    payload: *const u8,
-    payload_len: usize,
-    now_ns: i64,
-    verdict: *mut Verdict,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Checks the 18 bytes at `header` with a payload that lies elsewhere. The payload's offset is 0.
+    fn nros_safety_frame_validate_parts(
+        receiver: *mut nros_safety_frame_receiver,
+        header: *const u8,
+        payload: *const u8,
+        payload_len: usize,
+        now_ns: i64,
+        verdict: *mut Verdict,
+    ) {
         let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
         let header = input(header.cast::<[u8; HEADER_LEN]>())?;
         match nros_safety_message::of(payload, payload_len).load()? {
@@ -183,11 +145,10 @@ pub unsafe extern "C" fn nros_safety_frame_validate_parts(
             Err(len) => receiver.note_too_large(len, verdict),
         }
         Ok(())
-    })
-}
+    }
 
-/// The fewest flipped bits that can pass the CRC of a frame with this payload, or 0 if too long.
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_frame_hamming_distance(payload_len: usize) -> u32 {
-    frame::hamming_distance(payload_len).unwrap_or(0)
-}
+    /// The fewest flipped bits that can pass the CRC of a frame with this payload, or 0 if too long.
+    pub extern "C" fn nros_safety_frame_hamming_distance(payload_len: usize) -> u32 {
+        frame::hamming_distance(payload_len).unwrap_or(0)
+    }
+);

@@ -25,9 +25,7 @@ impl<T: ?Sized> Lent<T> {
         if may_lack && storage.is_null() {
             return Ok(Self { value: None, tag: S::TAG, uses_time: false });
         }
-        // SAFETY: passed on to the caller.
-        let (uses_time, value) =
-            unsafe { (uses_time(state::shared(storage)?), state::place(storage)?) };
+        let (uses_time, value) = (uses_time(state::shared(storage)?), state::place(storage)?);
         Ok(Self { value: NonNull::new(erase(value)), tag: S::TAG, uses_time })
     }
 
@@ -76,16 +74,14 @@ pub(crate) unsafe fn sender<S: State<Value: Protect + 'static>>(
     storage: *mut S,
     may_lack: bool,
 ) -> Result<LentSender, Error> {
-    // SAFETY: passed on to the caller.
-    unsafe { Lent::new(storage, may_lack, |value| value as _, Protect::uses_time) }
+    Lent::new(storage, may_lack, |value| value as _, Protect::uses_time)
 }
 
 pub(crate) unsafe fn receiver<S: State<Value: Validate + 'static>>(
     storage: *mut S,
     may_lack: bool,
 ) -> Result<LentReceiver, Error> {
-    // SAFETY: passed on to the caller.
-    unsafe { Lent::new(storage, may_lack, |value| value as _, Validate::uses_time) }
+    Lent::new(storage, may_lack, |value| value as _, Validate::uses_time)
 }
 
 /// Both, of which one may be NULL.
@@ -97,8 +93,7 @@ where
     S: State<Value: Protect + 'static>,
     R: State<Value: Validate + 'static>,
 {
-    // SAFETY: passed on to the caller.
-    unsafe { Ok((sender(from, !to.is_null())?, receiver(to, true)?)) }
+    Ok((sender(from, !to.is_null())?, receiver(to, true)?))
 }
 
 impl Protect for LentSender {

@@ -34,39 +34,32 @@ pub(crate) unsafe fn checked<'a>(
 }
 
 pub(crate) unsafe fn checked_one<'a>(snapshot: *const Snapshot) -> Result<&'a Snapshot, Error> {
-    // SAFETY: passed on to the caller.
-    unsafe { checked(snapshot, 1) }?.first().ok_or(Error::NullPointer)
+    checked(snapshot, 1)?.first().ok_or(Error::NullPointer)
 }
 
-/// Writes one JSON object, with go-DDS's keys among ours. 4 KiB hold any snapshot.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_snapshot_to_json(
-    snapshot: *const Snapshot,
-    buffer: *mut c_char,
-    capacity: usize,
-    len: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+export!(
+    /// Writes one JSON object, with go-DDS's keys among ours. 4 KiB hold any snapshot.
+    fn nros_safety_snapshot_to_json(
+        snapshot: *const Snapshot,
+        buffer: *mut c_char,
+        capacity: usize,
+        len: *mut usize,
+    ) {
         let snapshot = checked_one(snapshot)?;
         put_text(buffer, capacity, len, &|text| write_json(snapshot, text))
-    })
-}
+    }
 
-/// Writes Prometheus's text format. It describes each metric once, so one call takes the snapshots
-/// of all subscribers, and refuses two with the same topic. 32 KiB for each hold any of them.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_snapshot_to_prometheus(
-    snapshots: *const Snapshot,
-    count: usize,
-    buffer: *mut c_char,
-    capacity: usize,
-    len: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Writes Prometheus's text format. It describes each metric once, so one call takes the snapshots
+    /// of all subscribers, and refuses two with the same topic. 32 KiB for each hold any of them.
+    fn nros_safety_snapshot_to_prometheus(
+        snapshots: *const Snapshot,
+        count: usize,
+        buffer: *mut c_char,
+        capacity: usize,
+        len: *mut usize,
+    ) {
         let snapshots = checked(snapshots, count)?;
         check_topics(snapshots)?;
         put_text(buffer, capacity, len, &|text| write_prometheus(snapshots, text))
-    })
-}
+    }
+);

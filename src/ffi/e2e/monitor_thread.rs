@@ -6,27 +6,19 @@ use super::subscriber_state::nros_safety_subscriber;
 use crate::ffi::prelude::*;
 use crate::supervision::{Alert, MonitorThread, RateConfig};
 
-/// A monitor thread's state. It must stay where it was initialized.
-#[repr(C)]
-pub struct nros_safety_monitor_thread {
-    opaque: [u64; 12],
-}
+export!(
+    /// A monitor thread's state. It must stay where it was initialized.
+    type nros_safety_monitor_thread = Pinned<12, Option<MonitorThread>>;
 
-// A stopped thread leaves `None`, so that stopping again succeeds.
-state!(nros_safety_monitor_thread, MonitorThread, Option<MonitorThread>, pinned);
-
-/// Starts the thread, which calls `on_alert`. A subscriber must last until the stop, or be ended.
-/// Stop a monitor before you initialize its storage again.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_monitor_thread_init(
-    monitor: *mut nros_safety_monitor_thread,
-    subscriber: *const nros_safety_subscriber,
-    config: *const RateConfig,
-    on_alert: nros_safety_alert_callback,
-    context: *mut c_void,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Starts the thread, which calls `on_alert`. A subscriber must last until the stop, or be ended.
+    /// Stop a monitor before you initialize its storage again.
+    fn nros_safety_monitor_thread_init(
+        monitor: *mut nros_safety_monitor_thread,
+        subscriber: *const nros_safety_subscriber,
+        config: *const RateConfig,
+        on_alert: nros_safety_alert_callback,
+        context: *mut c_void,
+    ) {
         let (on_alert, context) = (on_alert.ok_or(Error::NullPointer)?, Sent(context));
         let (metrics, config) = (&state::shared(subscriber)?.metrics, input(config)?);
         let mut uses = USES.lock()?;
@@ -41,24 +33,27 @@ pub unsafe extern "C" fn nros_safety_monitor_thread_init(
         })?;
         uses.add(monitor, subscriber);
         Ok(())
-    })
-}
+    }
 
-/// Watches one more subscriber, with thresholds of its own. An alert names its topic. One
-/// that was raised just before the subscriber was ended may still come.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_monitor_thread_watch(
-    monitor: *mut nros_safety_monitor_thread,
-    subscriber: *const nros_safety_subscriber,
-    config: *const RateConfig,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Watches one more subscriber, with thresholds of its own. An alert names its topic. One
+    /// that was raised just before the subscriber was ended may still come.
+    fn nros_safety_monitor_thread_watch(
+        monitor: *mut nros_safety_monitor_thread,
+        subscriber: *const nros_safety_subscriber,
+        config: *const RateConfig,
+    ) {
         let thread = state::shared(monitor)?.as_ref().ok_or(Error::Stopped)?;
         thread.watch(&state::shared(subscriber)?.metrics, input(config)?)?;
         USES.lock().map(|mut uses| uses.add(monitor, subscriber))
-    })
-}
+    }
+
+    /// Stops the thread and frees it. Once this returns, no callback runs. It is safe to repeat, but not
+    /// from two threads at once. The callback itself gets NROS_SAFETY_BUSY.
+    fn nros_safety_monitor_thread_stop(monitor: *mut nros_safety_monitor_thread) {
+        require(!state::shared(monitor)?.iter().any(MonitorThread::is_own_thread), Error::Busy)?;
+        end(monitor)
+    }
+);
 
 pub(super) unsafe fn unwatch_everywhere(
     subscriber: *mut nros_safety_subscriber,
@@ -73,25 +68,13 @@ pub(super) unsafe fn unwatch_everywhere(
     Ok(())
 }
 
-/// Stops the thread and frees it. Once this returns, no callback runs. It is safe to repeat, but not
-/// from two threads at once. The callback itself gets NROS_SAFETY_BUSY.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_monitor_thread_stop(
-    monitor: *mut nros_safety_monitor_thread,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
-        require(!state::shared(monitor)?.iter().any(MonitorThread::is_own_thread), Error::Busy)?;
-        end(monitor)
-    })
-}
-
 pub(super) unsafe fn end(monitor: *mut nros_safety_monitor_thread) -> Result<(), Error> {
-    // SAFETY: passed on to the caller. Another thread's callback, which may read the state, has
+    // SAFETY: Another thread's callback, which may read the state, has
     // ended before that is changed.
     unsafe {
         state::shared(monitor)?.iter().for_each(MonitorThread::stop);
         USES.lock()?.forget(monitor);
+        // `None`, so that stopping again succeeds.
         state::exclusive(monitor).map(|thread| *thread = None)
     }
 }

@@ -56,12 +56,6 @@ pub(crate) fn report(
     (nros_safety_receipt { counter, timestamp_ns, transport_error }, result)
 }
 
-/// A publisher's state. It must stay where it was initialized.
-#[repr(C)]
-pub struct nros_safety_publisher {
-    opaque: [u64; 24],
-}
-
 pub(crate) struct Stored {
     pub config: nros_safety_publisher_config,
     /// `None` once the transport is closed.
@@ -70,27 +64,20 @@ pub(crate) struct Stored {
     is_closing: AtomicBool,
 }
 
-state!(nros_safety_publisher, Publisher, Stored, pinned);
-
 unsafe fn init<S: State<Value: Protect + 'static>>(
     publisher: *mut nros_safety_publisher,
     sender: *mut S,
     config: *const nros_safety_publisher_config,
-) -> nros_safety_result {
-    // SAFETY: passed on to the caller.
-    call(|| unsafe {
-        #[cfg(feature = "std")]
-        require(!super::registry::USES.lock()?.has(publisher), Error::InUse)?;
-        let (mut config, sender) = (*input(config)?, lent::sender(sender, false)?);
-        require(config.transport.write.is_some(), Error::BadTransport)?;
-        config.clock = config.clock.require_clocks(sender.uses_time(), false)?;
-        let buffer = slice_mut(config.buffer, config.buffer_len.min(MAX_MESSAGE_LEN))?;
-        (config.buffer, config.buffer_len) = (buffer.as_mut_ptr(), buffer.len());
-        let (outlet, has_worker) = (Turns::new(Some(Outlet::new(sender))), false.into());
-        state::init(publisher, || {
-            Ok(Stored { config, outlet, has_worker, is_closing: false.into() })
-        })
-    })
+) -> Result<(), Error> {
+    #[cfg(feature = "std")]
+    require(!super::registry::USES.lock()?.has(publisher), Error::InUse)?;
+    let (mut config, sender) = (*input(config)?, lent::sender(sender, false)?);
+    require(config.transport.write.is_some(), Error::BadTransport)?;
+    config.clock = config.clock.require_clocks(sender.uses_time(), false)?;
+    let buffer = slice_mut(config.buffer, config.buffer_len.min(MAX_MESSAGE_LEN))?;
+    (config.buffer, config.buffer_len) = (buffer.as_mut_ptr(), buffer.len());
+    let (outlet, has_worker) = (Turns::new(Some(Outlet::new(sender))), false.into());
+    state::init(publisher, || Ok(Stored { config, outlet, has_worker, is_closing: false.into() }))
 }
 
 /// Protects and writes what `outgoing` makes of the buffer. Without a stamp it reads the clock.
@@ -127,8 +114,7 @@ pub(super) unsafe fn send<'a>(
 pub(super) unsafe fn unowned(
     publisher: *mut nros_safety_publisher,
 ) -> Result<*const Stored, Error> {
-    // SAFETY: passed on to the caller.
-    let stored = unsafe { state::shared(publisher) }?;
+    let stored = state::shared(publisher)?;
     require(!stored.has_worker.load(Relaxed), Error::InUse).map(|()| stored as _)
 }
 
@@ -137,89 +123,75 @@ unsafe fn publish<'a>(
     publisher: *mut nros_safety_publisher,
     receipt: *mut nros_safety_receipt,
     outgoing: impl FnOnce(&'a mut [u8]) -> Result<Outgoing<'a>, Error>,
-) -> nros_safety_result {
-    // SAFETY: passed on to the caller.
-    call(|| unsafe {
-        put_optional(receipt, Default::default())?;
-        let (made, result) = report(send(unowned(publisher)?, None, outgoing));
-        put_optional(receipt, made).and(result)
-    })
+) -> Result<(), Error> {
+    put_optional(receipt, Default::default())?;
+    let (made, result) = report(send(unowned(publisher)?, None, outgoing));
+    put_optional(receipt, made).and(result)
 }
 
-/// Makes a publisher of frames. It borrows the initialized `sender`, which must outlive it and may
-/// be called directly only while the publisher is idle. A publisher that a worker owns is
-/// refused with NROS_SAFETY_IN_USE.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_publisher_init(
-    publisher: *mut nros_safety_publisher,
-    sender: *mut nros_safety_frame_sender,
-    config: *const nros_safety_publisher_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { init(publisher, sender, config) }
-}
+export!(
+    /// A publisher's state. It must stay where it was initialized.
+    type nros_safety_publisher = Pinned<24, Stored>;
 
-/// The same, for attachments.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_publisher_init(
-    publisher: *mut nros_safety_publisher,
-    sender: *mut nros_safety_attachment_sender,
-    config: *const nros_safety_publisher_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { init(publisher, sender, config) }
-}
+    /// Makes a publisher of frames. It borrows the initialized `sender`, which must outlive it and may
+    /// be called directly only while the publisher is idle. A publisher that a worker owns is
+    /// refused with NROS_SAFETY_IN_USE.
+    fn nros_safety_frame_publisher_init(
+        publisher: *mut nros_safety_publisher,
+        sender: *mut nros_safety_frame_sender,
+        config: *const nros_safety_publisher_config,
+    ) {
+        init(publisher, sender, config)
+    }
 
-/// The same, for an AUTOSAR profile.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_publisher_init(
-    publisher: *mut nros_safety_publisher,
-    sender: *mut nros_safety_autosar_sender,
-    config: *const nros_safety_publisher_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { init(publisher, sender, config) }
-}
+    /// The same, for attachments.
+    fn nros_safety_attachment_publisher_init(
+        publisher: *mut nros_safety_publisher,
+        sender: *mut nros_safety_attachment_sender,
+        config: *const nros_safety_publisher_config,
+    ) {
+        init(publisher, sender, config)
+    }
 
-/// Protects `payload` and writes it. `receipt` may be NULL. docs/autosar.md says where a profile's
-/// header goes.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_publisher_publish(
-    publisher: *mut nros_safety_publisher,
-    payload: *const u8,
-    len: usize,
-    receipt: *mut nros_safety_receipt,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe {
+    /// The same, for an AUTOSAR profile.
+    fn nros_safety_autosar_publisher_init(
+        publisher: *mut nros_safety_publisher,
+        sender: *mut nros_safety_autosar_sender,
+        config: *const nros_safety_publisher_config,
+    ) {
+        init(publisher, sender, config)
+    }
+
+    /// Protects `payload` and writes it. `receipt` may be NULL. docs/autosar.md says where a profile's
+    /// header goes.
+    fn nros_safety_publisher_publish(
+        publisher: *mut nros_safety_publisher,
+        payload: *const u8,
+        len: usize,
+        receipt: *mut nros_safety_receipt,
+    ) {
         publish(publisher, receipt, |buffer| {
             Ok(Outgoing::Payload { payload: message(payload, len)?, buffer })
         })
     }
-}
 
-/// Protects and writes a message that has room for its header, without copying it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_publisher_publish_in_place(
-    publisher: *mut nros_safety_publisher,
-    message: *mut u8,
-    len: usize,
-    receipt: *mut nros_safety_receipt,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { publish(publisher, receipt, |_| message_mut(message, len).map(Outgoing::InPlace)) }
-}
+    /// Protects and writes a message that has room for its header, without copying it.
+    fn nros_safety_publisher_publish_in_place(
+        publisher: *mut nros_safety_publisher,
+        message: *mut u8,
+        len: usize,
+        receipt: *mut nros_safety_receipt,
+    ) {
+        publish(publisher, receipt, |_| message_mut(message, len).map(Outgoing::InPlace))
+    }
 
-/// Closes the transport; every later message is NROS_SAFETY_CLOSED. Closing again does nothing.
-/// It waits for a write on another thread for 1 s, and then gives NROS_SAFETY_BUSY: later messages
-/// are refused, but the transport is still open. `transport_error` may be NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_publisher_close(
-    publisher: *mut nros_safety_publisher,
-    transport_error: *mut i32,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Closes the transport; every later message is NROS_SAFETY_CLOSED. Closing again does nothing.
+    /// It waits for a write on another thread for 1 s, and then gives NROS_SAFETY_BUSY: later messages
+    /// are refused, but the transport is still open. `transport_error` may be NULL.
+    fn nros_safety_publisher_close(
+        publisher: *mut nros_safety_publisher,
+        transport_error: *mut i32,
+    ) {
         let stored = put_optional(transport_error, 0).and(unowned(publisher))?;
         if !(*stored).outlet.is_ours() {
             (*stored).is_closing.store(true, Relaxed);
@@ -230,8 +202,8 @@ pub unsafe extern "C" fn nros_safety_publisher_close(
             Ok(close(transport, turn.get()?.take()))
         })?;
         outcome.or_else(|(code, error)| put_optional(transport_error, code).and(Err(error)))
-    })
-}
+    }
+);
 
 fn close(
     transport: nros_safety_transport,
@@ -245,7 +217,7 @@ fn close(
 
 #[cfg(feature = "std")]
 pub(super) unsafe fn end(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
-    // SAFETY: passed on to the caller. The value stays where it is when its tag has gone.
+    // SAFETY: The value stays where it is when its tag has gone.
     unsafe {
         let stored = state::unseal(publisher)?;
         let outlet = (*(*stored).outlet.end()).take();

@@ -69,14 +69,10 @@ unsafe fn state_of(sample: *const nros_safety_sample) -> Result<ChannelState, Er
     ChannelState::from_number(state).ok_or(Error::BadArgument)
 }
 
-/// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
-/// rule that every channel uses. Without a state machine the state is NROS_SAFETY_CHANNEL_DISABLED.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_sample_release(
-    sample: *mut nros_safety_sample,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+export!(
+    /// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
+    /// rule that every channel uses. Without a state machine the state is NROS_SAFETY_CHANNEL_DISABLED.
+    fn nros_safety_sample_release(sample: *mut nros_safety_sample) {
         check(sample).map(|()| nros_safety_sample::withhold(sample))?;
         let state =
             verdict::checked(&raw const (*sample).verdict).and_then(|_| state_of(sample))?;
@@ -86,19 +82,15 @@ pub unsafe extern "C" fn nros_safety_sample_release(
             message((*sample).message.data, (*sample).message.len)?,
         );
         Ok(())
-    })
-}
+    }
 
-/// Writes the sample as a sentence: its verdict, or why its payload is withheld.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_sample_explain(
-    sample: *const nros_safety_sample,
-    buffer: *mut c_char,
-    capacity: usize,
-    len: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Writes the sample as a sentence: its verdict, or why its payload is withheld.
+    fn nros_safety_sample_explain(
+        sample: *const nros_safety_sample,
+        buffer: *mut c_char,
+        capacity: usize,
+        len: *mut usize,
+    ) {
         let (state, verdict) = (state_of(sample)?, verdict::checked(&raw const (*sample).verdict)?);
         let code = (*sample).transport_error;
         put_text(buffer, capacity, len, &|text| {
@@ -108,5 +100,5 @@ pub unsafe extern "C" fn nros_safety_sample_explain(
                     .decimal(code.unsigned_abs().into());
             }
         })
-    })
-}
+    }
+);

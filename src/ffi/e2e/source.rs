@@ -12,8 +12,7 @@ pub struct nros_safety_source {
     opaque: [u64; 75],
 }
 
-const _: () = assert!(size_of::<Source>() <= size_of::<nros_safety_source>());
-const _: () = assert!(align_of::<Source>() <= align_of::<nros_safety_source>());
+const _: () = assert!(state::fits::<Source, nros_safety_source>());
 
 /// A table that is on loan, and may hold anything so far.
 pub(crate) struct Table(Option<&'static mut [MaybeUninit<Source>]>);
@@ -49,8 +48,7 @@ pub(crate) unsafe fn allow_list<'a, T>(
     if list.is_null() && len == 0 {
         return Ok(None);
     }
-    // SAFETY: passed on to the caller.
-    unsafe { slice(list, len) }.map(Some).map_err(|_| Error::BadAllowList)
+    slice(list, len).map(Some).map_err(|_| Error::BadAllowList)
 }
 
 /// The limits of a C config, which holds them flat so that they can be designated.

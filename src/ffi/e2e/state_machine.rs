@@ -55,79 +55,55 @@ fn narrow(limits: [u32; 3]) -> Option<StateLimits> {
     Some(StateLimits { window_size: window_size?, min_ok: min_ok?, max_error: max_error? })
 }
 
-/// A state machine's state.
-#[repr(C)]
-pub struct nros_safety_state_machine {
-    opaque: [u64; 13],
-}
+export!(
+    /// A state machine's state.
+    type nros_safety_state_machine = Opaque<13, StateMachine>;
 
-state!(nros_safety_state_machine, StateMachine, StateMachine);
-
-/// Makes a machine in the no-data state. A NULL config is the default one.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_state_machine_init(
-    machine: *mut nros_safety_state_machine,
-    config: *const nros_safety_state_machine_config,
-) -> nros_safety_result {
-    let default = nros_safety_state_machine_config::default();
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Makes a machine in the no-data state. A NULL config is the default one.
+    fn nros_safety_state_machine_init(
+        machine: *mut nros_safety_state_machine,
+        config: *const nros_safety_state_machine_config,
+    ) {
+        let default = nros_safety_state_machine_config::default();
         state::init(machine, || {
             StateMachine::new(&if config.is_null() { &default } else { input(config)? }.load()?)
         })
-    })
-}
+    }
 
-/// Takes one verdict; one that was not checked counts as an error, and a second path's copy of a
-/// frame or an attachment does not count. `state` gets the new state, or
-/// invalid if the call fails.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_state_machine_step(
-    machine: *mut nros_safety_state_machine,
-    verdict: *const Verdict,
-    state: *mut ChannelState,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Takes one verdict; one that was not checked counts as an error, and a second path's copy of a
+    /// frame or an attachment does not count. `state` gets the new state, or
+    /// invalid if the call fails.
+    fn nros_safety_state_machine_step(
+        machine: *mut nros_safety_state_machine,
+        verdict: *const Verdict,
+        state: *mut ChannelState,
+    ) {
         let state = preset(state, ChannelState::Invalid)?;
         *state = state::exclusive(machine)?.step(verdict::checked(verdict)?);
         Ok(())
-    })
-}
+    }
 
-/// `state` gets the current state, or invalid if the call fails.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_state_machine_get_state(
-    machine: *const nros_safety_state_machine,
-    state: *mut ChannelState,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// `state` gets the current state, or invalid if the call fails.
+    fn nros_safety_state_machine_get_state(
+        machine: *const nros_safety_state_machine,
+        state: *mut ChannelState,
+    ) {
         let state = preset(state, ChannelState::Invalid)?;
         state::shared(machine).map(|machine| *state = machine.state())
-    })
-}
+    }
 
-/// Goes to the invalid state with an empty window, as a tripped watchdog calls for.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_state_machine_invalidate(
-    machine: *mut nros_safety_state_machine,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(machine) }.map(StateMachine::invalidate))
-}
+    /// Goes to the invalid state with an empty window, as a tripped watchdog calls for.
+    fn nros_safety_state_machine_invalidate(machine: *mut nros_safety_state_machine) {
+        state::exclusive(machine).map(StateMachine::invalidate)
+    }
 
-/// Goes back to the no-data state.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_state_machine_reset(
-    machine: *mut nros_safety_state_machine,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::exclusive(machine) }.map(StateMachine::reset))
-}
+    /// Goes back to the no-data state.
+    fn nros_safety_state_machine_reset(machine: *mut nros_safety_state_machine) {
+        state::exclusive(machine).map(StateMachine::reset)
+    }
 
-/// The name of a nros_safety_channel_state.
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_channel_state_name(state: u32) -> *const c_char {
-    name_of(state, ChannelState::from_number)
-}
+    /// The name of a nros_safety_channel_state.
+    pub extern "C" fn nros_safety_channel_state_name(state: u32) -> *const c_char {
+        name_of(state, ChannelState::from_number)
+    }
+);

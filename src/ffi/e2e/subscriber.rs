@@ -25,14 +25,11 @@ unsafe fn fill(
     subscriber: *mut nros_safety_subscriber,
     sample: *mut nros_safety_sample,
     body: impl FnOnce(*const Stored) -> Result<(), Error>,
-) -> nros_safety_result {
-    // SAFETY: passed on to the caller.
-    call(|| unsafe {
-        check(sample)?;
-        state::initialized(subscriber)
-            .and_then(|stored| body(stored))
-            .inspect_err(|_| sample.write(Default::default()))
-    })
+) -> Result<(), Error> {
+    check(sample)?;
+    state::initialized(subscriber)
+        .and_then(|stored| body(stored))
+        .inspect_err(|_| sample.write(Default::default()))
 }
 
 /// Reads into `sample`, which no callback can reach, and says whether there was a message.
@@ -79,49 +76,41 @@ unsafe fn take_one(
     }
 }
 
-/// Makes a subscriber of frames, and starts its watchdog. It borrows the initialized `receiver`,
-/// which must outlive it and may be called directly only while the subscriber is idle.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_frame_subscriber_init(
-    subscriber: *mut nros_safety_subscriber,
-    receiver: *mut nros_safety_frame_receiver,
-    config: *const nros_safety_subscriber_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { init(subscriber, receiver, config) }
-}
+export!(
+    /// Makes a subscriber of frames, and starts its watchdog. It borrows the initialized `receiver`,
+    /// which must outlive it and may be called directly only while the subscriber is idle.
+    fn nros_safety_frame_subscriber_init(
+        subscriber: *mut nros_safety_subscriber,
+        receiver: *mut nros_safety_frame_receiver,
+        config: *const nros_safety_subscriber_config,
+    ) {
+        init(subscriber, receiver, config)
+    }
 
-/// The same, for attachments.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_attachment_subscriber_init(
-    subscriber: *mut nros_safety_subscriber,
-    receiver: *mut nros_safety_attachment_receiver,
-    config: *const nros_safety_subscriber_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { init(subscriber, receiver, config) }
-}
+    /// The same, for attachments.
+    fn nros_safety_attachment_subscriber_init(
+        subscriber: *mut nros_safety_subscriber,
+        receiver: *mut nros_safety_attachment_receiver,
+        config: *const nros_safety_subscriber_config,
+    ) {
+        init(subscriber, receiver, config)
+    }
 
-/// The same, for an AUTOSAR profile.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_autosar_subscriber_init(
-    subscriber: *mut nros_safety_subscriber,
-    receiver: *mut nros_safety_autosar_receiver,
-    config: *const nros_safety_subscriber_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { init(subscriber, receiver, config) }
-}
+    /// The same, for an AUTOSAR profile.
+    fn nros_safety_autosar_subscriber_init(
+        subscriber: *mut nros_safety_subscriber,
+        receiver: *mut nros_safety_autosar_receiver,
+        config: *const nros_safety_subscriber_config,
+    ) {
+        init(subscriber, receiver, config)
+    }
 
-/// Reads one message and checks it, or gives NROS_SAFETY_NO_MESSAGE. Either way it looks at the
-/// watchdog. The next read ends the sample's bytes, so one thread may take; several may dispatch.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_take_validated(
-    subscriber: *mut nros_safety_subscriber,
-    sample: *mut nros_safety_sample,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Reads one message and checks it, or gives NROS_SAFETY_NO_MESSAGE. Either way it looks at the
+    /// watchdog. The next read ends the sample's bytes, so one thread may take; several may dispatch.
+    fn nros_safety_subscriber_take_validated(
+        subscriber: *mut nros_safety_subscriber,
+        sample: *mut nros_safety_sample,
+    ) {
         let mut own = check(sample).map(|()| Default::default())?;
         let has_one = state::initialized(subscriber).and_then(|stored| {
             Turns::take(&raw const (*stored).reader, Patience::Endless, |turn| {
@@ -130,23 +119,19 @@ pub unsafe extern "C" fn nros_safety_subscriber_take_validated(
         });
         sample.write(own);
         require(has_one?, Error::NoMessage)
-    })
-}
+    }
 
-/// Hands up to `most` waiting messages to `on_sample`. `count` gets how many there were, and
-/// `transport_error` what a failed read gave; both may be NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_dispatch(
-    subscriber: *mut nros_safety_subscriber,
-    most: usize,
-    on_sample: nros_safety_sample_callback,
-    context: *mut c_void,
-    count: *mut usize,
-    transport_error: *mut i32,
-) -> nros_safety_result {
-    let (mut taken, mut sample) = (0, nros_safety_sample::default());
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Hands up to `most` waiting messages to `on_sample`. `count` gets how many there were, and
+    /// `transport_error` what a failed read gave; both may be NULL.
+    fn nros_safety_subscriber_dispatch(
+        subscriber: *mut nros_safety_subscriber,
+        most: usize,
+        on_sample: nros_safety_sample_callback,
+        context: *mut c_void,
+        count: *mut usize,
+        transport_error: *mut i32,
+    ) {
+        let (mut taken, mut sample) = (0, nros_safety_sample::default());
         put_optional(count, 0).and(put_optional(transport_error, 0))?;
         let (on_sample, stored) =
             (on_sample.ok_or(Error::NullPointer)?, state::initialized(subscriber)?);
@@ -160,74 +145,51 @@ pub unsafe extern "C" fn nros_safety_subscriber_dispatch(
         put_optional(count, taken)
             .and(put_optional(transport_error, sample.transport_error))
             .and(outcome)
-    })
-}
+    }
 
-/// Checks a message that a transport has called back with.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_deliver(
-    subscriber: *mut nros_safety_subscriber,
-    message: *const nros_safety_message,
-    sample: *mut nros_safety_sample,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe { fill(subscriber, sample, |stored| ((*stored).deliver)(stored, message, sample)) }
-}
+    /// Checks a message that a transport has called back with.
+    fn nros_safety_subscriber_deliver(
+        subscriber: *mut nros_safety_subscriber,
+        message: *const nros_safety_message,
+        sample: *mut nros_safety_sample,
+    ) {
+        fill(subscriber, sample, |stored| ((*stored).deliver)(stored, message, sample))
+    }
 
-/// The same for a message that has lain in a queue since `arrived_ns`, on the monotonic clock.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_deliver_at(
-    subscriber: *mut nros_safety_subscriber,
-    message: *const nros_safety_message,
-    arrived_ns: i64,
-    sample: *mut nros_safety_sample,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe {
+    /// The same for a message that has lain in a queue since `arrived_ns`, on the monotonic clock.
+    fn nros_safety_subscriber_deliver_at(
+        subscriber: *mut nros_safety_subscriber,
+        message: *const nros_safety_message,
+        arrived_ns: i64,
+        sample: *mut nros_safety_sample,
+    ) {
         fill(subscriber, sample, |stored| {
             deliver(stored, message, Route::Arrived(arrived_ns), sample, (*stored).handle)
         })
     }
-}
 
-/// Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_no_new_data(
-    subscriber: *mut nros_safety_subscriber,
-    sample: *mut nros_safety_sample,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    unsafe {
+    /// Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
+    fn nros_safety_subscriber_no_new_data(
+        subscriber: *mut nros_safety_subscriber,
+        sample: *mut nros_safety_sample,
+    ) {
         fill(subscriber, sample, |stored| {
             let health = ((*stored).handle)(stored, &Input::NoNewData, &raw mut (*sample).verdict)?;
             nros_safety_sample::complete(sample, Default::default(), health.state);
             Ok(())
         })
     }
-}
 
-/// Counts and reports a transport_error for a transport that calls back and has lost a message.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_note_transport_error(
-    subscriber: *mut nros_safety_subscriber,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Counts and reports a transport_error for a transport that calls back and has lost a message.
+    fn nros_safety_subscriber_note_transport_error(subscriber: *mut nros_safety_subscriber) {
         let stored = state::initialized(subscriber)?;
         ((*stored).handle)(stored, &Input::ReadFailed, &mut Verdict::default()).map(drop)
-    })
-}
+    }
 
-/// Looks at the watchdog, and says how the channel is doing. Call it regularly if messages come by
-/// callback. Beside another thread's call it answers from what that has left, and the timeout is
-/// reported at the next call. If the call fails, `health` says never_spoke and invalid.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_health(
-    subscriber: *mut nros_safety_subscriber,
-    health: *mut Health,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Looks at the watchdog, and says how the channel is doing. Call it regularly if messages come by
+    /// callback. Beside another thread's call it answers from what that has left, and the timeout is
+    /// reported at the next call. If the call fails, `health` says never_spoke and invalid.
+    fn nros_safety_subscriber_health(subscriber: *mut nros_safety_subscriber, health: *mut Health) {
         let stored = put(health, Health::UNKNOWN).and(state::initialized(subscriber))?;
         let looked = ((*stored).handle)(stored, &Input::Look, &mut Verdict::default());
         #[cfg(feature = "std")]
@@ -236,47 +198,33 @@ pub unsafe extern "C" fn nros_safety_subscriber_health(
             return put(health, seen.health(|| clock.monotonic_ns()));
         }
         put(health, looked?)
-    })
-}
+    }
 
-/// Resets the receiver, taking its turn among the subscriber's calls. The counts stay.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_reset_receiver(
-    subscriber: *mut nros_safety_subscriber,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Resets the receiver, taking its turn among the subscriber's calls. The counts stay.
+    fn nros_safety_subscriber_reset_receiver(subscriber: *mut nros_safety_subscriber) {
         Turns::take(&state::shared(subscriber)?.checker, Patience::Endless, |turn| {
             turn.get().map(|checker| checker.inlet.channel.ends_mut().reset())
         })
-    })
-}
+    }
 
-/// Takes the oldest event out of the log, or gives NROS_SAFETY_NO_EVENT.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_next_event(
-    subscriber: *mut nros_safety_subscriber,
-    event: *mut Event<'static>,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Takes the oldest event out of the log, or gives NROS_SAFETY_NO_EVENT.
+    fn nros_safety_subscriber_next_event(
+        subscriber: *mut nros_safety_subscriber,
+        event: *mut Event<'static>,
+    ) {
         check(event)?;
         Turns::take(&state::shared(subscriber)?.checker, Patience::Endless, |turn| {
             put(event, turn.get()?.log.as_mut().and_then(|log| log.pop()).ok_or(Error::NoEvent)?)
         })
-    })
-}
+    }
 
-/// Copies the counts at one instant, from any thread, callback, signal or interrupt. It never holds
-/// the subscriber up. It gives NROS_SAFETY_BUSY only if a flood of violations overtakes it 100 times.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_subscriber_snapshot(
-    subscriber: *const nros_safety_subscriber,
-    snapshot: *mut Snapshot,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Copies the counts at one instant, from any thread, callback, signal or interrupt. It never holds
+    /// the subscriber up. It gives NROS_SAFETY_BUSY only if a flood of violations overtakes it 100 times.
+    fn nros_safety_subscriber_snapshot(
+        subscriber: *const nros_safety_subscriber,
+        snapshot: *mut Snapshot,
+    ) {
         let metrics = &state::shared(subscriber)?.metrics;
         put(snapshot, (0..100).find_map(|_| metrics.try_snapshot()).ok_or(Error::Busy)?)
-    })
-}
+    }
+);

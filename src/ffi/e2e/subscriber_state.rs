@@ -41,14 +41,6 @@ pub struct nros_safety_subscriber_config {
     pub state_machine: *const nros_safety_state_machine_config,
 }
 
-/// A subscriber's state. It must stay where it was initialized.
-#[repr(C)]
-pub struct nros_safety_subscriber {
-    opaque: [u64; 176],
-}
-
-state!(nros_safety_subscriber, Subscriber, Stored, pinned);
-
 /// Reads no further than the longest topic and its NUL.
 unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
     if name.is_null() {
@@ -68,19 +60,14 @@ pub(crate) unsafe fn init<S: State<Value: Recheck + 'static>>(
     subscriber: *mut nros_safety_subscriber,
     receiver: *mut S,
     config: *const nros_safety_subscriber_config,
-) -> nros_safety_result {
-    // SAFETY: passed on to the caller.
-    call(|| unsafe {
-        assemble(
-            subscriber,
-            input(config)?,
-            lent::receiver(receiver, false)?,
-            handle::<S>,
-            |stored, message, sample| {
-                deliver(stored, message, Route::Delivered, sample, handle::<S>)
-            },
-        )
-    })
+) -> Result<(), Error> {
+    assemble(
+        subscriber,
+        input(config)?,
+        lent::receiver(receiver, false)?,
+        handle::<S>,
+        |stored, message, sample| deliver(stored, message, Route::Delivered, sample, handle::<S>),
+    )
 }
 
 unsafe fn assemble(
@@ -123,3 +110,8 @@ unsafe fn assemble(
     }
     Ok(())
 }
+
+export!(
+    /// A subscriber's state. It must stay where it was initialized.
+    type nros_safety_subscriber = Pinned<176, Stored>;
+);

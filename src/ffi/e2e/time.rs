@@ -66,36 +66,27 @@ impl nros_safety_clock {
     }
 }
 
-/// Extends a 32-bit tick that counts up and wraps to nanoseconds, without drift or division.
-#[repr(C)]
-pub struct nros_safety_tick_clock {
-    opaque: [u64; 6],
-}
+export!(
+    /// Extends a 32-bit tick that counts up and wraps to nanoseconds, without drift or division.
+    type nros_safety_tick_clock = Opaque<6, TickClock>;
 
-state!(nros_safety_tick_clock, TickClock, TickClock);
+    /// Makes a clock that reads 0 at `tick`.
+    fn nros_safety_tick_clock_init(
+        clock: *mut nros_safety_tick_clock,
+        ticks_per_second: u32,
+        tick: u32,
+    ) {
+        state::init(clock, || TickClock::new(ticks_per_second, tick))
+    }
 
-/// Makes a clock that reads 0 at `tick`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_tick_clock_init(
-    clock: *mut nros_safety_tick_clock,
-    ticks_per_second: u32,
-    tick: u32,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::init(clock, || TickClock::new(ticks_per_second, tick)) })
-}
-
-/// The time at `tick`, which must be within 2^31 ticks of the latest one given. An earlier tick,
-/// such as an arrival time that waited in a queue, gives an earlier time.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_tick_clock_time(
-    clock: *mut nros_safety_tick_clock,
-    tick: u32,
-    time_ns: *mut i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// The time at `tick`, which must be within 2^31 ticks of the latest one given. An earlier tick,
+    /// such as an arrival time that waited in a queue, gives an earlier time.
+    fn nros_safety_tick_clock_time(
+        clock: *mut nros_safety_tick_clock,
+        tick: u32,
+        time_ns: *mut i64,
+    ) {
         check(time_ns)?;
         put(time_ns, state::exclusive(clock)?.time_ns(tick))
-    })
-}
+    }
+);

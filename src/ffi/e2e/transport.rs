@@ -29,15 +29,12 @@ impl nros_safety_message {
             rarely();
             return Ok(Err(self.len.max(self.attachment_len)));
         }
-        // SAFETY: passed on to the caller.
-        unsafe {
-            let attachment = if self.attachment_len == 0 {
-                &[]
-            } else {
-                slice(self.attachment, self.attachment_len)?
-            };
-            Ok(Ok(Message { data: slice(self.data, self.len)?, attachment }))
-        }
+        let attachment = if self.attachment_len == 0 {
+            &[]
+        } else {
+            slice(self.attachment, self.attachment_len)?
+        };
+        Ok(Ok(Message { data: slice(self.data, self.len)?, attachment }))
     }
 }
 

@@ -54,67 +54,50 @@ pub(crate) unsafe fn validate<S: State<Value: Validate>>(
     message: nros_safety_message,
     now_ns: i64,
     verdict: *mut Verdict,
-) -> nros_safety_result {
-    // SAFETY: passed on to the caller.
-    call(
-        #[inline(always)]
-        || unsafe {
-            let (verdict, receiver) = (cleared(verdict)?, state::exclusive(receiver)?);
-            match message.load()? {
-                Ok(message) => {
-                    receiver.validate_arrival(message, &Arrival::at(now_ns), None, verdict)
-                }
-                Err(len) => receiver.note_too_large(len, verdict),
-            }
-            Ok(())
-        },
-    )
+) -> Result<(), Error> {
+    let (verdict, receiver) = (cleared(verdict)?, state::exclusive(receiver)?);
+    match message.load()? {
+        Ok(message) => receiver.validate_arrival(message, &Arrival::at(now_ns), None, verdict),
+        Err(len) => receiver.note_too_large(len, verdict),
+    }
+    Ok(())
 }
 
-/// Whether the payload may be used. False for NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_verdict_is_usable(verdict: *const Verdict) -> bool {
-    // SAFETY: the header's contract.
-    unsafe { checked(verdict) }.is_ok_and(Verdict::is_usable)
-}
+export!(
+    /// Whether the payload may be used. False for NULL.
+    pub unsafe extern "C" fn nros_safety_verdict_is_usable(verdict: *const Verdict) -> bool {
+        checked(verdict).is_ok_and(Verdict::is_usable)
+    }
 
-/// Whether the payload may be used and nothing was lost before it. False for NULL.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_verdict_is_valid(verdict: *const Verdict) -> bool {
-    // SAFETY: the header's contract.
-    unsafe { checked(verdict) }.is_ok_and(Verdict::is_valid)
-}
+    /// Whether the payload may be used and nothing was lost before it. False for NULL.
+    pub unsafe extern "C" fn nros_safety_verdict_is_valid(verdict: *const Verdict) -> bool {
+        checked(verdict).is_ok_and(Verdict::is_valid)
+    }
 
-/// Writes the verdict as a sentence, with what was expected and what came.
-/// NROS_SAFETY_SENTENCE_CAPACITY bytes hold any.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_verdict_explain(
-    verdict: *const Verdict,
-    buffer: *mut c_char,
-    capacity: usize,
-    len: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Writes the verdict as a sentence, with what was expected and what came.
+    /// NROS_SAFETY_SENTENCE_CAPACITY bytes hold any.
+    fn nros_safety_verdict_explain(
+        verdict: *const Verdict,
+        buffer: *mut c_char,
+        capacity: usize,
+        len: *mut usize,
+    ) {
         let verdict = checked(verdict)?;
         put_text(buffer, capacity, len, &|text| explain(verdict, ChannelState::Disabled, text))
-    })
-}
+    }
 
-/// The name of a nros_safety_status, such as "crc_failure".
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_status_name(status: u32) -> *const c_char {
-    name_of(status, Status::from_number)
-}
+    /// The name of a nros_safety_status, such as "crc_failure".
+    pub extern "C" fn nros_safety_status_name(status: u32) -> *const c_char {
+        name_of(status, Status::from_number)
+    }
 
-/// The name of a nros_safety_check_status.
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_check_status_name(check_status: u32) -> *const c_char {
-    name_of(check_status, CheckStatus::from_number)
-}
+    /// The name of a nros_safety_check_status.
+    pub extern "C" fn nros_safety_check_status_name(check_status: u32) -> *const c_char {
+        name_of(check_status, CheckStatus::from_number)
+    }
 
-/// The name of a nros_safety_autosar_status.
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_autosar_status_name(autosar_status: u32) -> *const c_char {
-    name_of(autosar_status, AutosarStatus::from_number)
-}
+    /// The name of a nros_safety_autosar_status.
+    pub extern "C" fn nros_safety_autosar_status_name(autosar_status: u32) -> *const c_char {
+        name_of(autosar_status, AutosarStatus::from_number)
+    }
+);

@@ -40,60 +40,44 @@ impl nros_safety_watchdog_config {
     }
 }
 
-/// A watchdog's state.
-#[repr(C)]
-pub struct nros_safety_watchdog {
-    opaque: [u64; 8],
-}
+export!(
+    /// A watchdog's state.
+    type nros_safety_watchdog = Opaque<8, Watchdog>;
 
-state!(nros_safety_watchdog, Watchdog, Watchdog);
-
-/// Makes a watchdog that starts waiting at `now_ns`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_watchdog_init(
-    watchdog: *mut nros_safety_watchdog,
-    config: *const nros_safety_watchdog_config,
-    now_ns: i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Makes a watchdog that starts waiting at `now_ns`.
+    fn nros_safety_watchdog_init(
+        watchdog: *mut nros_safety_watchdog,
+        config: *const nros_safety_watchdog_config,
+        now_ns: i64,
+    ) {
         let config = input(config)?;
         state::init(watchdog, || Watchdog::new(config.timeout_ns, config.watched()?, now_ns))
-    })
-}
+    }
 
-/// Restarts the timeout if the verdict is usable and from the watched sender. Check before you
-/// feed, or a late message hides the silence before it.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_watchdog_feed(
-    watchdog: *mut nros_safety_watchdog,
-    verdict: *const Verdict,
-    now_ns: i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Restarts the timeout if the verdict is usable and from the watched sender. Check before you
+    /// feed, or a late message hides the silence before it.
+    fn nros_safety_watchdog_feed(
+        watchdog: *mut nros_safety_watchdog,
+        verdict: *const Verdict,
+        now_ns: i64,
+    ) {
         state::exclusive(watchdog)?.feed(verdict::checked(verdict)?, now_ns);
         Ok(())
-    })
-}
+    }
 
-/// `liveness` gets how the sender is doing, or never_spoke if the call fails. A time before the
-/// last feed trips the watchdog until the next.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_watchdog_check(
-    watchdog: *const nros_safety_watchdog,
-    now_ns: i64,
-    liveness: *mut Liveness,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// `liveness` gets how the sender is doing, or never_spoke if the call fails. A time before the
+    /// last feed trips the watchdog until the next.
+    fn nros_safety_watchdog_check(
+        watchdog: *const nros_safety_watchdog,
+        now_ns: i64,
+        liveness: *mut Liveness,
+    ) {
         let liveness = preset(liveness, Liveness::NeverSpoke)?;
         state::shared(watchdog).map(|watchdog| *liveness = watchdog.check(now_ns))
-    })
-}
+    }
 
-/// The name of a nros_safety_liveness.
-#[unsafe(no_mangle)]
-pub extern "C" fn nros_safety_liveness_name(liveness: u32) -> *const c_char {
-    name_of(liveness, Liveness::from_number)
-}
+    /// The name of a nros_safety_liveness.
+    pub extern "C" fn nros_safety_liveness_name(liveness: u32) -> *const c_char {
+        name_of(liveness, Liveness::from_number)
+    }
+);

@@ -39,12 +39,6 @@ pub struct nros_safety_worker_config {
     pub context: *mut c_void,
 }
 
-/// A worker's state. It must stay where it was initialized.
-#[repr(C)]
-pub struct nros_safety_worker {
-    opaque: [u64; 20],
-}
-
 /// It is shared, because a callback may end the worker while another thread waits for it.
 pub(crate) struct Running {
     worker: Worker<Sent<*const publisher::Stored>, ()>,
@@ -53,8 +47,6 @@ pub(crate) struct Running {
     config: Sent<nros_safety_worker_config>,
     publisher: Sent<*mut nros_safety_publisher>,
 }
-
-state!(nros_safety_worker, Worker, Arc<Running>, pinned);
 
 impl nros_safety_worker_config {
     fn report(self, failure: Failure<TransportError>, bytes: &[u8]) {
@@ -70,18 +62,19 @@ impl nros_safety_worker_config {
     }
 }
 
-/// Makes a worker, which accepts messages at once and writes them once it is started. It allocates
-/// its queue and its thread now, and nothing later. Until destroy the publisher is the worker's, and
-/// its calls give NROS_SAFETY_IN_USE: a direct publish would overtake what is queued. The
-/// publisher's clock is read by the threads that enqueue.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_worker_init(
-    worker: *mut nros_safety_worker,
-    publisher: *mut nros_safety_publisher,
-    config: *const nros_safety_worker_config,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+export!(
+    /// A worker's state. It must stay where it was initialized.
+    type nros_safety_worker = Pinned<20, Arc<Running>>;
+
+    /// Makes a worker, which accepts messages at once and writes them once it is started. It allocates
+    /// its queue and its thread now, and nothing later. Until destroy the publisher is the worker's, and
+    /// its calls give NROS_SAFETY_IN_USE: a direct publish would overtake what is queued. The
+    /// publisher's clock is read by the threads that enqueue.
+    fn nros_safety_worker_init(
+        worker: *mut nros_safety_worker,
+        publisher: *mut nros_safety_publisher,
+        config: *const nros_safety_worker_config,
+    ) {
         let (config, mut uses) = (Sent(*input(config)?), USES.lock()?);
         require(!uses.has(worker), Error::InUse)?;
         require(config.0.on_failure.is_some(), Error::NullPointer)?;
@@ -101,28 +94,16 @@ pub unsafe extern "C" fn nros_safety_worker_init(
         (*stored.0).has_worker.store(true, Relaxed);
         uses.add(worker, publisher);
         Ok(())
-    })
-}
+    }
 
-/// Starts writing, and accepts messages again after a stop. Starting again does nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_worker_start(
-    worker: *mut nros_safety_worker,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { find(worker) }?.worker.try_start())
-}
+    /// Starts writing, and accepts messages again after a stop. Starting again does nothing.
+    fn nros_safety_worker_start(worker: *mut nros_safety_worker) {
+        find(worker)?.worker.try_start()
+    }
 
-/// Queues a copy of `payload`, whose age counts from now. NROS_SAFETY_QUEUE_FULL,
-/// NROS_SAFETY_MESSAGE_TOO_LARGE and NROS_SAFETY_STOPPED are counted, and use no counter.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_worker_enqueue(
-    worker: *mut nros_safety_worker,
-    payload: *const u8,
-    len: usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Queues a copy of `payload`, whose age counts from now. NROS_SAFETY_QUEUE_FULL,
+    /// NROS_SAFETY_MESSAGE_TOO_LARGE and NROS_SAFETY_STOPPED are counted, and use no counter.
+    fn nros_safety_worker_enqueue(worker: *mut nros_safety_worker, payload: *const u8, len: usize) {
         slice(payload, len.min(1))?;
         let running = Arc::as_ptr(state::shared(worker)?);
         (*running).worker.process.check()?;
@@ -131,72 +112,50 @@ pub unsafe extern "C" fn nros_safety_worker_enqueue(
             turn.life.check()?;
             (*running).worker.enqueue_with(message(payload, len), || now_ns)
         })
-    })
-}
+    }
 
-/// Refuses further messages, and waits until each accepted one is delivered or reported. It is safe
-/// to repeat. The worker's own callbacks get NROS_SAFETY_BUSY.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_worker_stop(
-    worker: *mut nros_safety_worker,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { find(worker) }?.worker.stop())
-}
+    /// Refuses further messages, and waits until each accepted one is delivered or reported. It is safe
+    /// to repeat. The worker's own callbacks get NROS_SAFETY_BUSY.
+    fn nros_safety_worker_stop(worker: *mut nros_safety_worker) {
+        find(worker)?.worker.stop()
+    }
 
-/// Like stop, for at most `limit_ns`. `remaining` gets how many messages are left, one that is being
-/// written included. The others stay queued for the next start or stop.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_worker_stop_within(
-    worker: *mut nros_safety_worker,
-    limit_ns: u64,
-    remaining: *mut u64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Like stop, for at most `limit_ns`. `remaining` gets how many messages are left, one that is being
+    /// written included. The others stay queued for the next start or stop.
+    fn nros_safety_worker_stop_within(
+        worker: *mut nros_safety_worker,
+        limit_ns: u64,
+        remaining: *mut u64,
+    ) {
         let remaining = preset(remaining, 0)?;
         *remaining = find(worker)?.worker.stop_within(Duration::from_nanos(limit_ns))?;
         Ok(())
-    })
-}
+    }
 
-/// Reads the counts.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_worker_get_stats(
-    worker: *const nros_safety_worker,
-    stats: *mut WorkerStats,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Reads the counts.
+    fn nros_safety_worker_get_stats(worker: *const nros_safety_worker, stats: *mut WorkerStats) {
         let worker = &state::shared(worker)?.worker;
         worker.process.check().and_then(|()| put(stats, worker.stats()))
-    })
-}
+    }
 
-/// Delivers what is queued, frees the worker and gives the publisher back. If the last stop ran out
-/// of time, what is queued is reported as NROS_SAFETY_ABANDONED instead, and a write that is still
-/// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread
-/// may be in a call on this worker.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_worker_destroy(
-    worker: *mut nros_safety_worker,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Delivers what is queued, frees the worker and gives the publisher back. If the last stop ran out
+    /// of time, what is queued is reported as NROS_SAFETY_ABANDONED instead, and a write that is still
+    /// stuck after 1 s gives NROS_SAFETY_BUSY: free the transport, and destroy again. No other thread
+    /// may be in a call on this worker.
+    fn nros_safety_worker_destroy(worker: *mut nros_safety_worker) {
         let running = find(worker)?;
         require(!running.clock.is_ours(), Error::Busy)?;
         running.worker.finish(Duration::from_secs(1)).and_then(|()| free(worker))
-    })
-}
+    }
+);
 
 unsafe fn find(worker: *mut nros_safety_worker) -> Result<Arc<Running>, Error> {
-    // SAFETY: passed on to the caller. The lock keeps the worker from leaving meanwhile.
+    // SAFETY: The lock keeps the worker from leaving meanwhile.
     USES.lock().and_then(|_held| unsafe { state::shared(worker) }.cloned())
 }
 
 pub(super) unsafe fn end(worker: *mut nros_safety_worker) -> Result<(), Error> {
-    // SAFETY: passed on to the caller.
-    unsafe { find(worker)?.halt().and_then(|()| free(worker)) }
+    find(worker)?.halt().and_then(|()| free(worker))
 }
 
 /// Makes the worker that has this publisher, if there is one, let go of it for good.
