@@ -7,13 +7,9 @@
 use super::sample::nros_safety_sample;
 use crate::bus::raw::{EXTRAS, Extras, RawBus};
 use crate::bus::{Change, Counts, Outcome, engine, tables::Engine};
-use crate::ffi::nros_safety_result;
-use crate::ffi::pointers::{call, check, message, preset, put};
-use crate::{
-    AutosarStatus, ChannelState, Error, Health, Status,
-    error::{rarely, require},
-};
-use core::{ffi::c_void, ptr::NonNull};
+use crate::ffi::prelude::*;
+use crate::{AutosarStatus, Status, error::rarely};
+use core::ptr::NonNull;
 
 /// Takes a change, which lasts for the call.
 pub type nros_safety_bus_change_callback =
@@ -39,8 +35,7 @@ unsafe fn open<'a>(bus: *const RawBus<'a>) -> Result<&'a RawBus<'a>, Error> {
         rarely();
         return Err(Error::NullPointer);
     }
-    // SAFETY: passed on to the caller.
-    Ok(unsafe { &*bus })
+    Ok(&*bus)
 }
 
 /// A frame whose length the channel is still to check.
@@ -57,122 +52,79 @@ fn unchecked(frame: *mut u8, len: usize) -> Result<NonNull<[u8]>, Error> {
     Ok(NonNull::slice_from_raw_parts(start, len))
 }
 
-/// Starts every channel's first timeout, and puts senders and counts at their beginning.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_start(
-    bus: *const RawBus,
-    now_ms: u32,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { open(bus).map(|bus| bus.start(now_ms)) })
-}
+export!(
+    /// Starts every channel's first timeout, and puts senders and counts at their beginning.
+    fn nros_safety_bus_start(bus: *const RawBus, now_ms: u32) {
+        open(bus).map(|bus| bus.start(now_ms))
+    }
 
-/// Fills in the counter and the checksum of every group in the frame. An ID that the bus does not
-/// send is NROS_SAFETY_UNKNOWN_ID. A refused frame uses no counter.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_protect(
-    bus: *const RawBus,
-    id: u32,
-    frame: *mut u8,
-    len: usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { open(bus)?.protect(id, unchecked(frame, len)?) })
-}
+    /// Fills in the counter and the checksum of every group in the frame. An ID that the bus does not
+    /// send is NROS_SAFETY_UNKNOWN_ID. A refused frame uses no counter.
+    fn nros_safety_bus_protect(bus: *const RawBus, id: u32, frame: *mut u8, len: usize) {
+        open(bus)?.protect(id, unchecked(frame, len)?)
+    }
 
-/// Checks a frame. Act on it only if `outcome->usable`. An ID that the bus does not receive has the
-/// status unknown_id. `now_ms` is the time of this call, and not of the frame's arrival.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_receive(
-    bus: *const RawBus,
-    id: u32,
-    frame: *const u8,
-    len: usize,
-    now_ms: u32,
-    outcome: *mut Outcome,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Checks a frame. Act on it only if `outcome->usable`. An ID that the bus does not receive has the
+    /// status unknown_id. `now_ms` is the time of this call, and not of the frame's arrival.
+    fn nros_safety_bus_receive(
+        bus: *const RawBus,
+        id: u32,
+        frame: *const u8,
+        len: usize,
+        now_ms: u32,
+        outcome: *mut Outcome,
+    ) {
         let outcome = preset(outcome, Outcome::default())?;
         open(bus)?.receive(id, unchecked(frame.cast_mut(), len)?, now_ms, outcome)
-    })
-}
+    }
 
-/// Looks at every timeout, and reports each channel whose state or liveness has changed. Of several
-/// changes since the last poll it reports the worst, and then the last. Call it about once in the
-/// shortest period. `on_change` may make any call on the bus but poll.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_poll(
-    bus: *const RawBus,
-    now_ms: u32,
-    on_change: nros_safety_bus_change_callback,
-    context: *mut c_void,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Looks at every timeout, and reports each channel whose state or liveness has changed. Of several
+    /// changes since the last poll it reports the worst, and then the last. Call it about once in the
+    /// shortest period. `on_change` may make any call on the bus but poll.
+    fn nros_safety_bus_poll(
+        bus: *const RawBus,
+        now_ms: u32,
+        on_change: nros_safety_bus_change_callback,
+        context: *mut c_void,
+    ) {
         let on_change = on_change.ok_or(Error::NullPointer)?;
         open(bus)?.poll(now_ms, |change| on_change(context, change))
-    })
-}
+    }
 
-/// Stops the timeouts for bus sleep. Every channel goes back to having no data, and each frame has
-/// the status suspended until the resume. Sending goes on.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_suspend(bus: *const RawBus) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { open(bus)?.listen(false, 0) })
-}
+    /// Stops the timeouts for bus sleep. Every channel goes back to having no data, and each frame has
+    /// the status suspended until the resume. Sending goes on.
+    fn nros_safety_bus_suspend(bus: *const RawBus) {
+        open(bus)?.listen(false, 0)
+    }
 
-/// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_resume(
-    bus: *const RawBus,
-    now_ms: u32,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { open(bus)?.listen(true, now_ms) })
-}
+    /// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
+    fn nros_safety_bus_resume(bus: *const RawBus, now_ms: u32) {
+        open(bus)?.listen(true, now_ms)
+    }
 
-/// Looks at one channel's timeout, and says how it is doing. The next poll reports a change. If the
-/// call fails, `health` says never_spoke and invalid.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_health(
-    bus: *const RawBus,
-    channel: u16,
-    now_ms: u32,
-    health: *mut Health,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// Looks at one channel's timeout, and says how it is doing. The next poll reports a change. If the
+    /// call fails, `health` says never_spoke and invalid.
+    fn nros_safety_bus_health(bus: *const RawBus, channel: u16, now_ms: u32, health: *mut Health) {
         put(health, Health::UNKNOWN)?;
         put(health, open(bus)?.health(channel, now_ms)?)
-    })
-}
+    }
 
-/// Copies one channel's counts. A bus has them if its channel file says `counts = true`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_get_counts(
-    bus: *const RawBus,
-    channel: u16,
-    counts: *mut Counts,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { put(counts, open(bus)?.counts(channel)?) })
-}
+    /// Copies one channel's counts. A bus has them if its channel file says `counts = true`.
+    fn nros_safety_bus_get_counts(bus: *const RawBus, channel: u16, counts: *mut Counts) {
+        put(counts, open(bus)?.counts(channel)?)
+    }
 
-/// The full verdict behind an outcome, for nros_safety_sample_explain. `frame` must be the one that
-/// was received. The payload is the bytes that the channel protects, its header included.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_bus_sample(
-    bus: *const RawBus,
-    outcome: *const Outcome,
-    frame: *const u8,
-    len: usize,
-    sample: *mut nros_safety_sample,
-) -> nros_safety_result {
-    // SAFETY: the header's contract. The outcome has been in C's hands, so its flag and enums
-    // are checked before a reference to it exists.
-    call(|| unsafe {
+    /// The full verdict behind an outcome, for nros_safety_sample_explain. `frame` must be the one that
+    /// was received. The payload is the bytes that the channel protects, its header included.
+    fn nros_safety_bus_sample(
+        bus: *const RawBus,
+        outcome: *const Outcome,
+        frame: *const u8,
+        len: usize,
+        sample: *mut nros_safety_sample,
+    ) {
+        // The outcome has been in C's hands, so its flag and enums
+        // are checked before a reference to it exists.
         let (sample, frame) = (preset(sample, Default::default())?, message(frame, len)?);
         let [usable, status, state, .., standard] =
             check(outcome).map(|()| outcome.cast::<[u8; 8]>().read())?;
@@ -184,5 +136,5 @@ pub unsafe extern "C" fn nros_safety_bus_sample(
         sample.verdict = open(bus)?.verdict(&*outcome, frame)?;
         nros_safety_sample::complete(sample, frame.into(), (*outcome).state);
         Ok(())
-    })
-}
+    }
+);
