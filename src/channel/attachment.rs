@@ -177,7 +177,7 @@ impl Validate for Receiver<'_> {
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
-        self.recheck(message, false, arrival, type_check, verdict);
+        self.recheck(message, None, arrival, type_check, verdict);
     }
 
     fn reset(&mut self) {
@@ -190,7 +190,7 @@ impl Recheck for Receiver<'_> {
     fn recheck(
         &mut self,
         message: Message,
-        is_intact: bool,
+        preview: Option<&Verdict>,
         arrival: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
@@ -216,7 +216,7 @@ impl Recheck for Receiver<'_> {
         (verdict.counter, verdict.timestamp_ns, verdict.gid) = (sequence as u64, timestamp_ns, gid);
 
         if let Some(carried) = crc {
-            let computed = if is_intact { carried } else { checksum(payload) };
+            let computed = if preview.is_some() { carried } else { checksum(payload) };
             if !verdict.crc_matches(computed.into(), carried.into()) {
                 return;
             }

@@ -15,7 +15,7 @@
 
 pub use crate::wire::autosar::*;
 
-use super::{Outgoing, Protect, Protected, Validate};
+use super::{Outgoing, Protect, Protected, Recheck, Validate};
 use crate::error::require;
 use crate::sequence::counter::{Counter, CounterRule};
 use crate::wire::attachment;
@@ -72,11 +72,13 @@ impl Resolved {
         &self,
         counter: &mut Counter<u32>,
         frame: &[u8],
+        preview: Option<&Verdict>,
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
         let payload = |verdict: &Verdict| frame.get(verdict.payload_range()).unwrap_or_default();
-        if !self.framing.read_into(frame, verdict) {
+        let is_intact = preview.map(|read| *verdict = *read).is_some();
+        if !is_intact && !self.framing.read_into(frame, verdict) {
             counter.begin_cycle(&self.rule, true);
         } else if type_check.is_some() && !verdict.type_check_passes(type_check, payload(verdict)) {
             verdict.autosar_status = AutosarStatus::InputError;
@@ -229,7 +231,7 @@ impl Receiver {
     ) -> Result<Verdict, Error> {
         let resolved = self.description.within_someip(coverage)?;
         Ok(Verdict::from_check(|verdict| {
-            resolved.validate(&mut self.counter, message, None, verdict)
+            resolved.validate(&mut self.counter, message, None, None, verdict)
         }))
     }
 }
@@ -275,12 +277,11 @@ impl<D: Description> Validate for Receiver<D> {
     fn validate_arrival(
         &mut self,
         message: Message,
-        _: &Arrival,
+        arrival: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
-        let resolved = self.description.resolved();
-        resolved.borrow().validate(&mut self.counter, message.data, type_check, verdict);
+        self.recheck(message, None, arrival, type_check, verdict);
     }
 
     fn note_no_new_data(&mut self, verdict: &mut Verdict) {
@@ -297,6 +298,27 @@ impl<D: Description> Validate for Receiver<D> {
 
     fn reset(&mut self) {
         self.counter = Counter::NEW;
+    }
+}
+
+impl<D: Description> Recheck for Receiver<D> {
+    /// A refusal would cost a profile a cycle, so this reads only the header.
+    #[cfg(feature = "ffi")]
+    fn preview(&mut self, message: Message, verdict: &mut Verdict) -> bool {
+        self.description.resolved().borrow().framing.read_into(message.data, verdict)
+    }
+
+    #[inline(always)]
+    fn recheck(
+        &mut self,
+        message: Message,
+        preview: Option<&Verdict>,
+        _: &Arrival,
+        type_check: TypeCheck,
+        verdict: &mut Verdict,
+    ) {
+        let resolved = self.description.resolved();
+        resolved.borrow().validate(&mut self.counter, message.data, preview, type_check, verdict);
     }
 }
 

@@ -110,19 +110,25 @@ pub trait Validate {
     fn reset(&mut self);
 }
 
-/// A receiver that can be spared the CRC of a message that it has just found intact.
+/// A receiver whose type check can run outside it, between two calls that compute one CRC.
 pub(crate) trait Recheck: Validate {
-    #[inline(always)]
+    /// Whether a type check would be shown this message, and the verdict so far. It changes nothing.
+    #[cfg(feature = "ffi")]
+    fn preview(&mut self, message: Message, verdict: &mut Verdict) -> bool {
+        // A refusal leaves the senders of a stamped format as they were.
+        self.validate_message(message, 0, Some(&mut |_| false), verdict);
+        verdict.status == Status::SchemaViolation
+    }
+
+    /// Checks a message, but not its CRC if it has a preview.
     fn recheck(
         &mut self,
         message: Message,
-        _is_intact: bool,
+        preview: Option<&Verdict>,
         arrival: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
-    ) {
-        self.validate_arrival(message, arrival, type_check, verdict);
-    }
+    );
 }
 
 /// A sender and a receiver, as the two ends of one channel.

@@ -236,7 +236,7 @@ impl Validate for Receiver<'_> {
         type_check: TypeCheck,
         verdict: &mut Verdict,
     ) {
-        self.recheck(message, false, arrival, type_check, verdict);
+        self.recheck(message, None, arrival, type_check, verdict);
     }
 
     fn reset(&mut self) {
@@ -249,7 +249,7 @@ impl Recheck for Receiver<'_> {
     fn recheck(
         &mut self,
         message: Message,
-        is_intact: bool,
+        preview: Option<&Verdict>,
         arrival: &Arrival,
         type_check: TypeCheck,
         verdict: &mut Verdict,
@@ -258,6 +258,6 @@ impl Recheck for Receiver<'_> {
             return verdict.refuse_unread(Status::HeaderTooShort, HEADER_LEN, message.data.len());
         };
         verdict.payload_offset = HEADER_LEN as u32;
-        self.check(header, payload, is_intact, arrival, type_check, verdict);
+        self.check(header, payload, preview.is_some(), arrival, type_check, verdict);
     }
 }

@@ -8,9 +8,7 @@ use crate::supervision::{
     WideWindow,
 };
 use crate::time::TIME_UNKNOWN;
-use crate::{
-    Arrival, ChannelState, CheckStatus, Error, Health, Message, Status, TypeCheck, Verdict, Wait,
-};
+use crate::{Arrival, ChannelState, CheckStatus, Error, Message, Status, TypeCheck, Verdict, Wait};
 
 /// What has happened to a subscriber.
 #[derive(Clone, Copy)]
@@ -20,6 +18,8 @@ pub(crate) enum Input<'a> {
     NoNewData,
     ReadFailed,
     NothingToRead,
+    /// A message that [`Inlet::pass`] has given its verdict, and has not found healthy.
+    Checked,
     /// Someone asks how the channel is doing.
     Look,
 }
@@ -57,8 +57,8 @@ pub(crate) struct Inlet<'m, V> {
     latest_ns: i64,
     /// The watched sender that was heard last.
     sender: SenderName,
-    /// What the channel said after the last call that could change it.
-    is_calm: bool,
+    /// The channel is calm for less than this after it was fed. 0 if it is not calm.
+    calm_for_ns: u64,
 }
 
 impl<'m, V: Validate> Inlet<'m, V> {
@@ -73,7 +73,7 @@ impl<'m, V: Validate> Inlet<'m, V> {
         let mut recorder = metrics.recorder()?;
         recorder.record_health(channel.health());
         let (backlog, sender) = (Backlog::new(now_ns), supervision.watched.into());
-        Ok(Self { channel, recorder, backlog, latest_ns: now_ns, sender, is_calm: false })
+        Ok(Self { channel, recorder, backlog, latest_ns: now_ns, sender, calm_for_ns: 0 })
     }
 
     /// Starts a watchdog at `now_ns`.
@@ -82,7 +82,7 @@ impl<'m, V: Validate> Inlet<'m, V> {
         (self.channel.rules.timeout_ns, self.channel.rules.watched) = (timeout_ns, watched);
         (self.channel.timer, self.backlog) = (Timer::new(true, now_ns), Backlog::new(now_ns));
         (self.latest_ns, self.sender) = (now_ns, watched.into());
-        self.is_calm = false;
+        self.calm_for_ns = 0;
         self.recorder.record_health(self.channel.health());
         Ok(())
     }
@@ -90,67 +90,63 @@ impl<'m, V: Validate> Inlet<'m, V> {
     /// Takes over a state machine, in the state that it is in.
     pub fn run(&mut self, StateMachine { config, machine, .. }: StateMachine) {
         (self.channel.rules.state_machine, self.channel.machine) = (Some(config), machine);
-        self.is_calm = false;
+        self.calm_for_ns = 0;
         self.recorder.record_health(self.channel.health());
     }
 
-    /// Fills in the verdict, counts, and gives the new state. `report` gets what raises events.
-    /// `validate` is the receiver's own, from a caller that may know its format better than `V` does.
+    /// Takes a healthy message on a calm channel, which changes nothing but two times and a count.
+    /// Otherwise it gives what is left for [`handle`](Self::handle). `validate` is the receiver's
+    /// own, from a caller that may know its format better than `V` does.
     #[inline(always)]
-    pub fn handle(
+    pub fn pass<'a>(
         &mut self,
-        input: &Input,
-        times @ (now_ns, monotonic_ns): (i64, i64),
-        type_check: TypeCheck,
+        input: Input<'a>,
+        (now_ns, monotonic_ns): (i64, i64),
         verdict: &mut Verdict,
-        report: &mut Option<Report>,
-        validate: impl FnOnce(&mut V, Message, &Arrival, TypeCheck, &mut Verdict),
-    ) -> ChannelState {
-        let (timer, rules) = (*self.channel.timer(), self.channel.rules());
-        let (Input::Message(Ok(message), route @ (Route::Delivered | Route::Read)), true) =
-            (*input, self.is_calm)
-        else {
-            rarely();
-            return self.handle_fully(&{ *input }, times, type_check, verdict, report);
+        validate: impl FnOnce(&mut V, Message, &Arrival, &mut Verdict),
+    ) -> Option<Input<'a>> {
+        let Input::Message(Ok(message), route @ (Route::Delivered | Route::Read)) = input else {
+            return Some(input);
         };
-        let is_in_time = rules.timeout_ns == 0 || timer.silence(monotonic_ns) <= rules.timeout_ns;
-        if !is_in_time || monotonic_ns < self.latest_ns || now_ns == TIME_UNKNOWN {
+        // A calm channel's watchdog was fed no later than the latest reading.
+        let (fed_ns, max_wait_ns) = (self.channel.timer().fed(), self.channel.rules().timeout_ns);
+        if monotonic_ns.wrapping_sub(fed_ns) as u64 >= self.calm_for_ns
+            || monotonic_ns < self.latest_ns
+            || now_ns == TIME_UNKNOWN
+        {
             rarely();
-            return self.handle_fully(&{ *input }, times, type_check, verdict, report);
+            return Some(input);
         }
-
-        // On a calm channel a healthy message changes nothing but two times and a count.
-        let (max_wait_ns, health) = (rules.timeout_ns, self.channel.health());
         let wait =
             if max_wait_ns == 0 { Wait::Unknown } else { self.backlog.wait(route, monotonic_ns) };
         let arrival = Arrival { now_ns, monotonic_ns, wait, max_wait_ns, after_silence_ns: 0 };
         self.latest_ns = monotonic_ns;
-        validate(self.channel.ends_mut(), message, &arrival, type_check, verdict);
+        validate(self.channel.ends_mut(), message, &arrival, verdict);
         if verdict.status != Status::Ok || !self.channel.rules().watched.includes(verdict) {
             rarely();
-            self.note(verdict, monotonic_ns);
-            return self.conclude(Some(verdict), [health; 2], None, monotonic_ns, report);
+            return Some(Input::Checked);
         }
         self.sender = SenderName::of(verdict);
         // Only a format without stamps needs the pace that `feed` learns.
         if self.channel.ends().uses_time() {
-            self.channel.timer.feed(monotonic_ns);
+            self.channel.timer = Timer::resumed(self.channel.timer.liveness(), monotonic_ns);
         } else {
             self.channel.feed(monotonic_ns);
         }
         self.recorder.record_in(ChannelState::Valid, verdict);
-        health.state
+        None
     }
 
+    /// Fills in the verdict, and counts. `report` gets what raises events.
     #[inline(never)]
-    pub fn handle_fully(
+    pub fn handle(
         &mut self,
         input: &Input,
         (now_ns, monotonic_ns): (i64, i64),
         type_check: TypeCheck,
         verdict: &mut Verdict,
         report: &mut Option<Report>,
-    ) -> ChannelState {
+    ) {
         let before = self.channel.health();
         // A message that ends a silence must not hide it from an application that never polls.
         let went_back = monotonic_ns < core::mem::replace(&mut self.latest_ns, monotonic_ns);
@@ -163,31 +159,13 @@ impl<'m, V: Validate> Inlet<'m, V> {
             Input::Message(message, route) => {
                 self.judge(message, route, (now_ns, monotonic_ns), type_check, verdict)
             }
+            Input::Checked => self.note(verdict, monotonic_ns),
             Input::NoNewData => self.channel.miss(monotonic_ns, verdict),
             Input::ReadFailed => verdict.refuse(Status::TransportError, 0, 0),
             Input::NothingToRead => self.backlog.note_empty(monotonic_ns),
             Input::Look => {}
         }
-        let has_verdict = !matches!(input, Input::NothingToRead | Input::Look);
-        self.conclude(
-            has_verdict.then_some(verdict),
-            [before, between],
-            silence_ns,
-            monotonic_ns,
-            report,
-        )
-    }
-
-    /// Lets the channel take the verdict, if there is one, and notes what has changed.
-    #[inline(never)]
-    fn conclude(
-        &mut self,
-        verdict: Option<&Verdict>,
-        [before, between]: [Health; 2],
-        silence_ns: Option<u64>,
-        monotonic_ns: i64,
-        report: &mut Option<Report>,
-    ) -> ChannelState {
+        let verdict = (!matches!(input, Input::NothingToRead | Input::Look)).then_some(&*verdict);
         if let Some(verdict) = verdict {
             self.recorder.record_in(self.channel.observe(verdict, monotonic_ns), verdict);
         }
@@ -205,8 +183,11 @@ impl<'m, V: Validate> Inlet<'m, V> {
             self.recorder.record_health(after);
             report.changes().for_each(|change| self.recorder.record_status(change.kind));
         }
-        self.is_calm = self.channel.is_calm();
-        after.state
+        self.calm_for_ns = match self.channel.rules().timeout_ns {
+            _ if !self.channel.is_calm() => 0,
+            0 => u64::MAX,
+            timeout_ns => timeout_ns + 1,
+        };
     }
 
     #[inline(always)]

@@ -29,7 +29,7 @@ pub(crate) mod backlog;
 mod drain;
 mod ends;
 pub mod frame;
-#[cfg(all(feature = "std", feature = "ffi"))]
+#[cfg(feature = "ffi")]
 pub(crate) mod glance;
 pub(crate) mod inlet;
 pub(crate) mod outlet;

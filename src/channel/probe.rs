@@ -1,41 +1,28 @@
 //! Tells a slow path from a queue that never empties, which takes a second read.
 
 use super::backlog::Route;
-use super::inlet::Input;
-use crate::{ChannelState, Hint, Message, Verdict};
+use crate::{Hint, Message, error::rarely};
 
-/// What one read gave. An inner `Err` is the length of a message that is too long to be looked at.
-pub(crate) type Read<'a, E> = Result<Option<Result<Message<'a>, usize>>, E>;
-
-/// Takes one message, and gives it with the channel's state. When late messages have stopped getting
-/// later it reads twice, and the first is refused. `handle` says whether the subscriber may go on.
+/// Takes one message. When late messages have stopped getting later it reads twice, and the first is
+/// refused; if there is no second, that one is given without its bytes. `step` reads and checks one
+/// message, keeps its verdict, and gives it with the verdict's hint.
 #[inline(always)]
 pub(crate) fn take<'a, R, E>(
     reader: &'a mut R,
-    read: impl for<'r> Fn(&'r mut R) -> Read<'r, E>,
     is_probe_due: &mut bool,
-    verdict: &mut Verdict,
-    mut handle: impl FnMut(Input, &mut Verdict) -> Result<ChannelState, E>,
-) -> Result<Option<(Message<'a>, ChannelState)>, E> {
-    let mut step = |outcome: &Read<E>, route, verdict: &mut Verdict| match *outcome {
-        Ok(Some(message)) => handle(Input::Message(message, route), verdict),
-        Ok(None) => handle(Input::NothingToRead, &mut Verdict::default()),
-        Err(_) => handle(Input::ReadFailed, verdict),
-    };
-    let mut probed = None;
-    if core::mem::take(is_probe_due) {
-        let outcome = read(reader);
-        let state = step(&outcome, Route::Probe, verdict)?;
-        let Some(_) = outcome? else { return Ok(None) };
-        probed = Some((core::mem::take(verdict), state));
+    mut step: impl for<'r> FnMut(&'r mut R, Route) -> Result<Option<(Message<'r>, Hint)>, E>,
+) -> Result<Option<Message<'a>>, E> {
+    if !core::mem::take(is_probe_due) {
+        return Ok(step(reader, Route::Read)?.map(|taken| note(taken, is_probe_due)));
     }
-    let outcome = read(reader);
-    let route = if probed.is_some() { Route::ReadAfterProbe } else { Route::Read };
-    let state = step(&outcome, route, verdict)?;
-    *is_probe_due = verdict.hint == Hint::SteadyDelay;
-    let Some(message) = outcome? else {
-        probed.inspect(|&(refused, _)| *verdict = refused);
-        return Ok(probed.map(|(_, state)| (Message::default(), state)));
-    };
-    Ok(Some((message.unwrap_or_default(), state)))
+    rarely();
+    let Some(_) = step(reader, Route::Probe)? else { return Ok(None) };
+    let second = step(reader, Route::ReadAfterProbe)?;
+    Ok(Some(second.map(|taken| note(taken, is_probe_due)).unwrap_or_default()))
+}
+
+#[inline(always)]
+fn note<'a>((message, hint): (Message<'a>, Hint), is_probe_due: &mut bool) -> Message<'a> {
+    *is_probe_due = hint == Hint::SteadyDelay;
+    message
 }

@@ -3,7 +3,7 @@
 /// Exports items to C, in the order of the header.
 ///
 /// - `fn name(…) { … }` gives `nros_safety_result`. Its body is a `Result<(), Error>`.
-/// - `type name = Opaque<WORDS, Value>` is a struct of so many `uint64_t` that holds a tagged value.
+/// - `type name = Opaque<Value, Words<N>, Kind<K>>` is N `uint64_t` that hold a value with tag K.
 ///   `Pinned` is the same for a value that something points into, so that a copy must be refused.
 /// - Any other item keeps its name as its symbol.
 macro_rules! export {
@@ -17,16 +17,21 @@ macro_rules! export {
         }
         export!($($rest)*);
     };
-    ($(#[$doc:meta])* type $name:ident = $placing:ident<$words:literal, $value:ty>; $($rest:tt)*) => {
+    (
+        $(#[$doc:meta])*
+        type $name:ident = $placing:ident<$value:ty, Words<$words:literal>, Kind<$kind:literal>>;
+        $($rest:tt)*
+    ) => {
         $(#[$doc])*
         #[repr(C)]
         pub struct $name([u64; $words]);
 
         impl state::State for $name {
             type Value = $value;
-            const TAG: u32 = state::FAMILY | state::Kind::$name as u32;
+            const TAG: u32 = state::FAMILY | $kind;
             const PLACING: state::Placing = state::Placing::$placing;
         }
+        impl state::Taken for state::Kind<$kind> {}
         const _: () = assert!(state::fits::<state::Tagged<$value>, $name>());
         export!($($rest)*);
     };

@@ -83,6 +83,12 @@ pub(super) fn flag(value: u8, otherwise: Error) -> Result<bool, Error> {
     require(value <= 1, otherwise).map(|()| value == 1)
 }
 
+/// A one-byte enum that has been in C's hands, so that it may hold anything.
+#[inline(always)]
+pub(super) unsafe fn byte<T>(field: *const T, parse: fn(u8) -> Option<T>) -> Result<T, Error> {
+    parse(field.cast::<u8>().read()).ok_or(Error::BadArgument)
+}
+
 /// Writes a whole text and a NUL, or nothing. `len` gets the text's length either way.
 #[cfg(feature = "safety-e2e")]
 pub(super) unsafe fn put_text(

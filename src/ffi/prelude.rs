@@ -1,10 +1,13 @@
-//! What nearly every file of the C API uses.
+//! What the files of the C API have in common.
 
 pub(super) use super::{export::export, names::nros_safety_result, pointers::*, state};
-pub(super) use crate::{Error, error::require};
+pub(super) use crate::{Error, MAX_MESSAGE_LEN, copy_prefix, error::require};
+pub(super) use core::sync::atomic::Ordering::Relaxed;
 #[cfg(feature = "safety-e2e")]
 pub(super) use {
     super::{names::name_of, state::State},
-    crate::{ChannelState, Health, Protect, Validate, Verdict},
-    core::ffi::{c_char, c_void},
+    crate::sync::{Life, Patience, Turn, Turns},
+    crate::{Arrival, ChannelState, Health, Liveness, Message, Protect, TypeCheck, Validate},
+    crate::{Outgoing, Verdict, error::rarely},
+    core::{ffi::c_char, ffi::c_void, mem::MaybeUninit, ptr::NonNull, time::Duration},
 };

@@ -4,9 +4,8 @@
 
 use crate::ffi::prelude::*;
 use crate::queue::{Consumer, Producer, Queue, QueueStats};
-use crate::{MAX_MESSAGE_LEN, copy_prefix};
 use core::ops::ControlFlow;
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use core::sync::atomic::AtomicU32;
 
 /// C has no guards, so what each end has lent is noted here, away from the other end's cache lines.
 #[repr(C)]
@@ -48,7 +47,7 @@ unsafe fn consumer<'a>(
 
 export!(
     /// A queue's state. It keeps the two ends on separate cache lines.
-    type nros_safety_queue = Pinned<24, Stored>;
+    type nros_safety_queue = Pinned<Stored, Words<24>, Kind<1>>;
 
     /// Makes an empty queue of exactly `depth` messages (0 means 64) of up to `max_len` bytes each.
     /// `storage` is an array of NROS_SAFETY_QUEUE_WORDS(depth, max_len), and the queue's from now on.

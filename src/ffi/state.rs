@@ -8,25 +8,11 @@ use crate::error::require;
 /// The upper bytes of every tag. The lowest is the type's number.
 pub(super) const FAMILY: u32 = 0xe2e5_af00;
 
-/// Every type of state, numbered so that no two share a tag.
-pub(crate) enum Kind {
-    nros_safety_queue = 1,
-    nros_safety_frame_sender,
-    nros_safety_frame_receiver,
-    nros_safety_attachment_sender,
-    nros_safety_attachment_receiver,
-    nros_safety_autosar_sender,
-    nros_safety_autosar_receiver,
-    nros_safety_tick_clock,
-    nros_safety_state_machine,
-    nros_safety_watchdog,
-    nros_safety_rate_monitor,
-    nros_safety_publisher,
-    nros_safety_subscriber,
-    nros_safety_worker,
-    nros_safety_monitor_thread,
-    nros_safety_channel,
-}
+/// The number of a type of state. Two types with one number would implement [`Taken`] twice.
+#[allow(dead_code)]
+pub(crate) struct Kind<const NUMBER: u8>;
+#[allow(dead_code)]
+pub(crate) trait Taken {}
 
 pub(crate) trait State {
     type Value;
@@ -59,16 +45,13 @@ pub(super) unsafe fn place<S: State>(storage: *mut S) -> Result<*mut S::Value, E
     check(storage).map(|()| unsafe { &raw mut (*storage.cast::<Tagged<S::Value>>()).value })
 }
 
-/// Marks the value at `place` as initialized.
+/// Marks the value as initialized, once `place` has checked the pointer.
 #[inline(always)]
 pub(super) unsafe fn seal<S: State>(storage: *mut S) {
     let tagged = storage.cast::<Tagged<S::Value>>();
-    // SAFETY: `place` has checked the pointer.
-    unsafe {
-        (*tagged).tag = S::TAG;
-        if S::PLACING == Placing::Pinned {
-            (*tagged).home = storage.addr() as u32;
-        }
+    (*tagged).tag = S::TAG;
+    if S::PLACING == Placing::Pinned {
+        (*tagged).home = storage.addr() as u32;
     }
 }
 
@@ -85,16 +68,13 @@ pub(super) unsafe fn init<S: State>(
 
 #[inline(always)]
 pub(super) unsafe fn initialized<S: State>(storage: *const S) -> Result<*mut S::Value, Error> {
-    // SAFETY: `place` checks the pointer before the tag is read through it.
-    unsafe {
-        let value = place(storage.cast_mut())?;
-        let tagged = storage.cast::<Tagged<S::Value>>();
-        if (*tagged).tag != S::TAG {
-            return Err(wrong_tag((*tagged).tag));
-        }
-        let is_home = S::PLACING == Placing::Opaque || (*tagged).home == storage.addr() as u32;
-        require(is_home, Error::StateMoved).map(|()| value)
+    // `place` checks the pointer before the tag is read through it.
+    let (value, tagged) = (place(storage.cast_mut())?, storage.cast::<Tagged<S::Value>>());
+    if (*tagged).tag != S::TAG {
+        return Err(wrong_tag((*tagged).tag));
     }
+    let is_home = S::PLACING == Placing::Opaque || (*tagged).home == storage.addr() as u32;
+    require(is_home, Error::StateMoved).map(|()| value)
 }
 
 /// The tag of the storage that holds this value.

@@ -2,7 +2,6 @@
 //! Every call refuses a size above 3 with NROS_SAFETY_USER_DATA_TOO_LARGE. The sub-TLV's layout comes
 //! from secondary sources and has not been tried against a real stack.
 
-use crate::copy_prefix;
 use crate::ffi::prelude::*;
 use crate::user_data::{Tlv, UserData};
 

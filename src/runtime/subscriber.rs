@@ -6,7 +6,7 @@ use crate::channel::inlet::{Inlet, Input};
 use crate::channel::{Sample, Supervision, probe::take};
 use crate::supervision::{EventSink, Metrics, StateMachine, Watched};
 use crate::time::Clock;
-use crate::{ChannelState, Error, Health, Message, Validate, Verdict};
+use crate::{Error, Health, Message, Validate, Verdict};
 
 /// Receives messages of any format, and counts and reports everything that is wrong with them.
 #[derive(Debug)]
@@ -27,23 +27,26 @@ struct Checker<'m, V, C, K, E> {
 
 impl<'m, V: Validate, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>> Checker<'m, V, C, K, E> {
     #[inline(always)]
-    fn handle(&mut self, input: Input, verdict: &mut Verdict) -> ChannelState {
-        let (type_check, mut report) = (self.type_check.as_mut().map(|check| check as _), None);
-        let (clock, is_exact) = (&self.clock, || self.inlet.channel.ends().checks_age());
+    fn sample<'a>(&mut self, input: Input, message: Message<'a>) -> Sample<'a> {
+        let Self { inlet, clock, type_check, events } = self;
+        let is_exact = || inlet.channel.ends().checks_age();
         let times =
-            self.inlet.clocks(&input).read(|| clock.read_both(is_exact), || clock.monotonic_ns());
-        let state =
-            self.inlet.handle(&input, times, type_check, verdict, &mut report, V::validate_arrival);
-        if let Some(report) = &report {
-            self.inlet.tell(report, verdict, || clock.now_ns(), &mut self.events);
+            inlet.clocks(&input).read(|| clock.read_both(is_exact), || clock.monotonic_ns());
+        let (mut verdict, mut report) = (Verdict::default(), None);
+        let rest = inlet.pass(input, times, &mut verdict, |receiver, message, arrival, verdict| {
+            let check = type_check.as_mut().map(|check| check as _);
+            receiver.validate_arrival(message, arrival, check, verdict)
+        });
+        if let Some(rest) = rest {
+            let check = type_check.as_mut().map(|check| check as _);
+            inlet.handle(&rest, times, check, &mut verdict, &mut report);
+            report.inspect(|report| inlet.tell(report, &verdict, || clock.now_ns(), events));
         }
-        state
+        Sample { verdict, state: inlet.channel.health().state, message }
     }
 
-    #[inline(always)]
-    fn sample<'a>(&mut self, input: Input, message: Message<'a>) -> Sample<'a> {
-        let mut verdict = Verdict::default();
-        Sample { state: self.handle(input, &mut verdict), verdict, message }
+    fn notify(&mut self, input: Input) {
+        _ = self.sample(input, Message::default());
     }
 }
 
@@ -142,12 +145,12 @@ impl<'m, V: Validate, R, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>>
 
     /// Counts and reports a `transport_error`, for a transport that calls back and lost a message.
     pub fn note_transport_error(&mut self) {
-        self.checker.handle(Input::ReadFailed, &mut Verdict::default());
+        self.checker.notify(Input::ReadFailed);
     }
 
     /// Looks at the watchdog, and says how the channel is doing.
     pub fn health(&mut self) -> Health {
-        self.checker.handle(Input::Look, &mut Verdict::default());
+        self.checker.notify(Input::Look);
         self.checker.inlet.channel.health()
     }
 
@@ -173,15 +176,20 @@ impl<'m, V: Validate, R: Reader, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink
     /// Reads one message, if there is one, and gives it with its verdict, good or bad.
     #[inline]
     pub fn take_validated(&mut self) -> Result<Option<Sample<'_>>, R::Error> {
-        let (Self { reader, is_probe_due, checker }, mut verdict) = (self, Verdict::default());
-        let taken = take(
-            reader,
-            |reader| Ok(reader.read()?.map(Ok)),
-            is_probe_due,
-            &mut verdict,
-            |input, verdict| Ok(checker.handle(input, verdict)),
-        )?;
-        Ok(taken.map(|(message, state)| Sample { verdict, state, message }))
+        let (Self { reader, is_probe_due, checker }, mut sample) = (self, None);
+        let message = take(reader, is_probe_due, |reader, route| {
+            let read = reader.read().inspect_err(|_| checker.notify(Input::ReadFailed))?;
+            let Some(message) = read else {
+                checker.notify(Input::NothingToRead);
+                return Ok(None);
+            };
+            let input = Input::Message(Ok(message), route);
+            Ok(Some((
+                message,
+                sample.insert(checker.sample(input, Message::default())).verdict.hint,
+            )))
+        })?;
+        Ok(message.zip(sample).map(|(message, sample)| Sample { message, ..sample }))
     }
 
     /// Hands up to `most` waiting messages to `callback`, and says how many there were.

@@ -82,7 +82,6 @@ impl<T: Instant> Timer<T> {
         self.liveness
     }
 
-    #[cfg(all(feature = "std", feature = "ffi"))]
     #[inline(always)]
     pub fn fed(&self) -> T {
         self.fed

@@ -21,28 +21,55 @@ pub(crate) enum Patience {
 pub(crate) struct Turns<T> {
     lock: RawLock,
     /// Where the call that has the turn is told that the object has ended.
-    has_ended: AtomicPtr<Cell<bool>>,
+    life: AtomicPtr<Life>,
     value: UnsafeCell<T>,
 }
 
 // SAFETY: only the call that has the turn reaches the value.
 unsafe impl<T: Send> Sync for Turns<T> {}
 
-/// One call's sole access to the value.
+/// One call's sole access to the value, until this is dropped or the object ends.
 pub(crate) struct Turn<'a, T> {
-    value: *mut T,
-    pub life: Life<'a>,
+    turns: *const Turns<T>,
+    pub life: &'a Life,
 }
 
-/// Knows whether the object is still there.
-#[derive(Clone, Copy)]
-pub(crate) struct Life<'a>(&'a Cell<bool>);
+/// Knows whether the object is still there. It lies on the stack of the call that has the turn.
+#[derive(Default)]
+pub(crate) struct Life {
+    has_ended: Cell<bool>,
+}
 
-impl Life<'_> {
+impl Life {
     /// [`Error::Closed`] once the object has ended, which on firmware it cannot.
     #[inline(always)]
-    pub fn check(self) -> Result<(), Error> {
-        require(!cfg!(feature = "std") || !self.0.get(), Error::Closed)
+    pub fn check(&self) -> Result<(), Error> {
+        require(!cfg!(feature = "std") || !self.has_ended.get(), Error::Closed)
+    }
+
+    /// Takes a turn, or gives [`Error::Busy`].
+    ///
+    /// # Safety
+    /// `turns` must stay valid until the turn is dropped, or until its [`end`](Turns::end). The
+    /// turn must not be forgotten.
+    #[inline(always)]
+    pub unsafe fn take<T>(
+        &self,
+        turns: *const Turns<T>,
+        patience: Patience,
+    ) -> Result<Turn<'_, T>, Error> {
+        // SAFETY: the object is valid, and no callback runs while this reference is live.
+        let Turns { lock, life, .. } = unsafe { &*turns };
+        let wait = || match patience {
+            Patience::None => false,
+            Patience::AtMost(limit) => lock.wait(Some(limit)),
+            Patience::Endless => lock.wait(None),
+        };
+        require(lock.try_lock() || wait(), Error::Busy)?;
+        if cfg!(feature = "std") {
+            life.store(core::ptr::from_ref(self).cast_mut(), Relaxed);
+        }
+        Ok(Turn { turns, life: self })
     }
 }
 
@@ -51,56 +78,35 @@ impl<T> Turn<'_, T> {
     #[inline(always)]
     pub fn get(&mut self) -> Result<&mut T, Error> {
         // SAFETY: the object is still there, and its lock is held.
-        self.life.check().map(|()| unsafe { &mut *self.value })
+        self.life.check().map(|()| unsafe { &mut *(*self.turns).value.get() })
+    }
+}
+
+impl<T> Drop for Turn<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.life.check().is_ok() {
+            // SAFETY: as in `get`.
+            unsafe { (*self.turns).lock.unlock() };
+        }
     }
 }
 
 impl<T> Turns<T> {
     pub fn new(value: T) -> Self {
-        Self { lock: RawLock::new(), has_ended: Default::default(), value: value.into() }
+        Self { lock: RawLock::new(), life: Default::default(), value: value.into() }
     }
 
     pub fn is_ours(&self) -> bool {
         self.lock.is_ours()
     }
 
-    /// Runs `body` in a turn, or gives [`Error::Busy`].
-    ///
-    /// # Safety
-    /// `this` must stay valid unless `body` leads to [`end`](Self::end).
-    #[inline(always)]
-    pub unsafe fn take<R>(
-        this: *const Self,
-        patience: Patience,
-        body: impl FnOnce(&mut Turn<T>) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        // SAFETY: the object is valid up to `body`, and is used after it only if it has not ended.
-        unsafe {
-            let wait = || match patience {
-                Patience::None => false,
-                Patience::AtMost(limit) => (*this).lock.wait(Some(limit)),
-                Patience::Endless => (*this).lock.wait(None),
-            };
-            require((*this).lock.try_lock() || wait(), Error::Busy)?;
-            let has_ended = Cell::new(false);
-            if cfg!(feature = "std") {
-                (*this).has_ended.store((&raw const has_ended).cast_mut(), Relaxed);
-            }
-            let life = Life(&has_ended);
-            let outcome = body(&mut Turn { value: (*this).value.get(), life });
-            if life.check().is_ok() {
-                (*this).lock.unlock();
-            }
-            outcome
-        }
-    }
-
     /// Ends this thread's turn, or waits for another's. Afterwards no turn touches the value.
     #[cfg(feature = "std")]
     pub fn end(&self) -> *mut T {
         if self.is_ours() {
-            // SAFETY: this thread is inside `take`, which has pointed this at its own flag.
-            unsafe { (*self.has_ended.load(Relaxed)).set(true) };
+            // SAFETY: this thread has the turn, and `take` has pointed this at a life that outlasts it.
+            unsafe { (*self.life.load(Relaxed)).has_ended.set(true) };
         } else if !self.lock.try_lock() && !self.lock.wait(None) {
             // The holder was cancelled or left behind by a fork, and will not come back.
             return self.value.get();

@@ -25,17 +25,20 @@ fn exported(item: Item) -> Item {
             parse_quote!(#(#attrs)* #[unsafe(no_mangle)] pub extern "C" #sig -> nros_safety_result {})
         }
         Item::Type(ItemType { attrs, ident, ty, .. }) => {
-            let words = words(&ty).expect("a state is `Opaque<WORDS, _>` or `Pinned<WORDS, _>`");
+            let Some(GenericArgument::Type(words)) = argument(&ty, 1) else {
+                panic!("{ident} has no `Words`")
+            };
+            let words = argument(words, 0);
             parse_quote!(#(#attrs)* #[repr(C)] pub struct #ident { opaque: [u64; #words] })
         }
         other => parse_quote!(#[unsafe(no_mangle)] #other),
     }
 }
 
-fn words(state: &Type) -> Option<&GenericArgument> {
-    let Type::Path(state) = state else { return None };
-    let PathArguments::AngleBracketed(generics) = &state.path.segments[0].arguments else {
+fn argument(generic: &Type, index: usize) -> Option<&GenericArgument> {
+    let Type::Path(generic) = generic else { return None };
+    let PathArguments::AngleBracketed(list) = &generic.path.segments[0].arguments else {
         return None;
     };
-    generics.args.first()
+    list.args.get(index)
 }

@@ -27,10 +27,10 @@ pub struct nros_safety_attachment_config {
 
 export!(
     /// An attachment sender's state.
-    type nros_safety_attachment_sender = Opaque<6, Sender>;
+    type nros_safety_attachment_sender = Opaque<Sender, Words<6>, Kind<4>>;
 
     /// An attachment receiver's state.
-    type nros_safety_attachment_receiver = Opaque<1032, Receiver<'static>>;
+    type nros_safety_attachment_receiver = Opaque<Receiver<'static>, Words<1032>, Kind<5>>;
 
     /// Makes a sender whose first sequence number is 1. `gid` has 16 bytes that no other sender uses.
     fn nros_safety_attachment_sender_init(

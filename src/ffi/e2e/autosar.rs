@@ -115,10 +115,10 @@ impl Description for &nros_safety_autosar_config {
 
 export!(
     /// An AUTOSAR sender's state.
-    type nros_safety_autosar_sender = Opaque<12, Sender>;
+    type nros_safety_autosar_sender = Opaque<Sender, Words<12>, Kind<6>>;
 
     /// An AUTOSAR receiver's state.
-    type nros_safety_autosar_receiver = Opaque<15, Receiver>;
+    type nros_safety_autosar_receiver = Opaque<Receiver, Words<15>, Kind<7>>;
 
     /// Makes a sender at the profile's first counter: 1 in profiles 2 and 22, otherwise 0.
     fn nros_safety_autosar_sender_init(

@@ -8,8 +8,7 @@ use super::sample::nros_safety_sample;
 use crate::bus::raw::{EXTRAS, Extras, RawBus};
 use crate::bus::{Change, Counts, Outcome, engine, tables::Engine};
 use crate::ffi::prelude::*;
-use crate::{AutosarStatus, Status, error::rarely};
-use core::ptr::NonNull;
+use crate::{AutosarStatus, Status};
 
 /// Takes a change, which lasts for the call.
 pub type nros_safety_bus_change_callback =

@@ -49,10 +49,7 @@ impl<E: Protect + Validate> Ends for E {}
 type Of<E> = Channel<E, &'static nros_safety_supervision>;
 
 /// A channel of one format, and the function that knows which.
-pub(crate) struct Stored(
-    unsafe fn(*mut ()) -> *mut Of<dyn Ends>,
-    core::mem::MaybeUninit<[u64; 16]>,
-);
+pub(crate) struct Stored(unsafe fn(*mut ()) -> *mut Of<dyn Ends>, MaybeUninit<[u64; 16]>);
 
 unsafe fn init<E: Ends + 'static>(
     channel: *mut nros_safety_channel,
@@ -61,29 +58,23 @@ unsafe fn init<E: Ends + 'static>(
     monotonic_ns: i64,
 ) -> Result<(), Error> {
     const { assert!(size_of::<Of<E>>() <= size_of::<[u64; 16]>()) };
-    let mut stored = Stored(|room| room.cast::<Of<E>>(), core::mem::MaybeUninit::uninit());
-    // SAFETY: the caller vouches for the pointers, and the room is large enough.
-    unsafe {
-        stored.1.as_mut_ptr().cast::<Of<E>>().write(Channel::new(
-            ends,
-            input(supervision)?,
-            monotonic_ns,
-        )?);
-        state::init(channel, || Ok(stored))
-    }
+    let mut stored = Stored(|room| room.cast::<Of<E>>(), MaybeUninit::uninit());
+    let made = Channel::new(ends, input(supervision)?, monotonic_ns)?;
+    // SAFETY: the room is large enough.
+    unsafe { stored.1.as_mut_ptr().cast::<Of<E>>().write(made) };
+    state::init(channel, || Ok(stored))
 }
 
 #[inline(always)]
 unsafe fn open<'a>(channel: *mut nros_safety_channel) -> Result<&'a mut Of<dyn Ends>, Error> {
+    let Stored(open, room) = state::exclusive(channel)?;
     // SAFETY: `init` has paired the function with what the room holds.
-    unsafe {
-        state::exclusive(channel).map(|Stored(open, room)| &mut *open(room.as_mut_ptr().cast()))
-    }
+    Ok(unsafe { &mut *open(room.as_mut_ptr().cast()) })
 }
 
 export!(
     /// A channel's state.
-    type nros_safety_channel = Opaque<18, Stored>;
+    type nros_safety_channel = Opaque<Stored, Words<18>, Kind<16>>;
 
     /// Makes a channel that sends and receives a profile. Its watchdog starts at `monotonic_ns`.
     fn nros_safety_autosar_channel_init(
@@ -94,12 +85,8 @@ export!(
     ) {
         let config = input(config)?;
         Framing::new(&config.load()?)?;
-        init(
-            channel,
-            (Sender::described_by(config), Receiver::described_by(config)),
-            supervision,
-            monotonic_ns,
-        )
+        let ends = (Sender::described_by(config), Receiver::described_by(config));
+        init(channel, ends, supervision, monotonic_ns)
     }
 
     /// The same for frames. It borrows the initialized sender and receiver, of which one may be NULL.

@@ -4,7 +4,6 @@
 use super::source::{self, limits, nros_safety_source};
 use super::transport::nros_safety_message;
 use super::verdict;
-use crate::Arrival;
 use crate::ffi::prelude::*;
 use crate::frame::{self, Config, HEADER_LEN, Receiver, Sender, Senders};
 
@@ -39,10 +38,10 @@ pub struct nros_safety_frame_config {
 
 export!(
     /// A frame sender's state.
-    type nros_safety_frame_sender = Opaque<4, Sender>;
+    type nros_safety_frame_sender = Opaque<Sender, Words<4>, Kind<2>>;
 
     /// A frame receiver's state.
-    type nros_safety_frame_receiver = Opaque<140, Receiver<'static>>;
+    type nros_safety_frame_receiver = Opaque<Receiver<'static>, Words<140>, Kind<3>>;
 
     /// Makes a sender whose first counter is 1.
     fn nros_safety_frame_sender_init(

@@ -1,9 +1,10 @@
 //! Senders and receivers of any format in the caller's storage. Their tags are checked at every use.
 
+use super::attachment::nros_safety_attachment_receiver;
+use super::{autosar::nros_safety_autosar_receiver, frame::nros_safety_frame_receiver};
 use crate::channel::Recheck;
 use crate::ffi::prelude::*;
-use crate::{Arrival, Message, Outgoing, Protected, TypeCheck, attachment};
-use core::ptr::NonNull;
+use crate::{Protected, attachment};
 
 pub(crate) struct Lent<T: ?Sized> {
     value: Option<NonNull<T>>,
@@ -15,19 +16,7 @@ pub(crate) type LentSender = Lent<dyn Protect>;
 pub(crate) type LentReceiver = Lent<dyn Validate>;
 
 impl<T: ?Sized> Lent<T> {
-    /// `erase` forgets the format, and `uses_time` asks the value. NULL is kept if it `may_lack`.
-    unsafe fn new<S: State>(
-        storage: *mut S,
-        may_lack: bool,
-        erase: fn(*mut S::Value) -> *mut T,
-        uses_time: fn(&S::Value) -> bool,
-    ) -> Result<Self, Error> {
-        if may_lack && storage.is_null() {
-            return Ok(Self { value: None, tag: S::TAG, uses_time: false });
-        }
-        let (uses_time, value) = (uses_time(state::shared(storage)?), state::place(storage)?);
-        Ok(Self { value: NonNull::new(erase(value)), tag: S::TAG, uses_time })
-    }
+    const NONE: Self = Self { value: None, tag: 0, uses_time: false };
 
     #[inline(always)]
     fn with<R>(&self, body: impl FnOnce(&mut T) -> R) -> Option<R> {
@@ -41,59 +30,47 @@ impl<T: ?Sized> Lent<T> {
 }
 
 impl LentReceiver {
-    /// The receiver, if it is of this format.
     #[inline(always)]
-    pub fn format<S: State>(&mut self) -> Option<&mut S::Value> {
+    fn format<S: State>(&mut self) -> Option<&mut S::Value> {
+        let value = self.value?.cast();
         // SAFETY: as in `with`; the tag says what the value is.
-        unsafe {
-            self.value
-                .filter(|value| state::tag_before(value.cast()) == S::TAG)
-                .map(|value| value.cast().as_mut())
-        }
+        unsafe { (state::tag_before(value) == S::TAG).then(|| value.cast().as_mut()) }
     }
 
-    /// Validates with this format's code inlined, except on firmware, where one copy must do.
+    /// Runs `body` with each format's code inlined. That links them all, so it is not for firmware.
     #[inline(always)]
-    pub fn validate_as<S: State<Value: Recheck>>(
-        &mut self,
-        message: Message,
-        is_intact: bool,
-        arrival: &Arrival,
-        check: TypeCheck,
-        verdict: &mut Verdict,
-    ) {
-        if !cfg!(feature = "std") {
-            self.validate_arrival(message, arrival, check, verdict);
-        } else if let Some(receiver) = self.format::<S>() {
-            receiver.recheck(message, is_intact, arrival, check, verdict);
+    pub fn inlined(&mut self, mut body: impl FnMut(&mut dyn Recheck)) {
+        if let Some(receiver) = self.format::<nros_safety_frame_receiver>() {
+            body(receiver);
+        } else if let Some(receiver) = self.format::<nros_safety_attachment_receiver>() {
+            body(receiver);
+        } else if let Some(receiver) = self.format::<nros_safety_autosar_receiver>() {
+            body(receiver);
         }
     }
 }
 
 pub(crate) unsafe fn sender<S: State<Value: Protect + 'static>>(
     storage: *mut S,
-    may_lack: bool,
 ) -> Result<LentSender, Error> {
-    Lent::new(storage, may_lack, |value| value as _, Protect::uses_time)
+    let value = state::initialized(storage)?;
+    Ok(Lent { value: NonNull::new(value as _), tag: S::TAG, uses_time: (*value).uses_time() })
 }
 
 pub(crate) unsafe fn receiver<S: State<Value: Validate + 'static>>(
     storage: *mut S,
-    may_lack: bool,
 ) -> Result<LentReceiver, Error> {
-    Lent::new(storage, may_lack, |value| value as _, Validate::uses_time)
+    let value = state::initialized(storage)?;
+    Ok(Lent { value: NonNull::new(value as _), tag: S::TAG, uses_time: (*value).uses_time() })
 }
 
 /// Both, of which one may be NULL.
-pub(crate) unsafe fn both<S, R>(
-    from: *mut S,
-    to: *mut R,
-) -> Result<(LentSender, LentReceiver), Error>
-where
-    S: State<Value: Protect + 'static>,
-    R: State<Value: Validate + 'static>,
-{
-    Ok((sender(from, !to.is_null())?, receiver(to, true)?))
+pub(crate) unsafe fn both(
+    from: *mut impl State<Value: Protect + 'static>,
+    to: *mut impl State<Value: Validate + 'static>,
+) -> Result<(LentSender, LentReceiver), Error> {
+    let sender = if from.is_null() && !to.is_null() { Lent::NONE } else { sender(from)? };
+    Ok((sender, if to.is_null() { Lent::NONE } else { receiver(to)? }))
 }
 
 impl Protect for LentSender {

@@ -1,36 +1,20 @@
 //! A subscriber's counts and events, and the counts as text.
 
-use crate::Liveness;
 use crate::ffi::prelude::*;
 use crate::supervision::{Snapshot, check_topics, write_json, write_prometheus};
-use core::mem::MaybeUninit;
 
 /// Snapshots that have been in C's hands, so that they may hold anything.
 pub(crate) unsafe fn checked<'a>(
     snapshots: *const Snapshot,
     count: usize,
 ) -> Result<&'a [Snapshot], Error> {
-    let is_sound = |snapshot: &MaybeUninit<Snapshot>| {
-        // SAFETY: C has written the snapshot, and its two enums are read as bytes.
-        let (topic, [liveness, state]) = unsafe {
-            (
-                &(*snapshot.as_ptr()).topic,
-                (&raw const (*snapshot.as_ptr()).health).cast::<[u8; 2]>().read(),
-            )
-        };
-        require(
-            Liveness::from_number(liveness).and(ChannelState::from_number(state)).is_some(),
-            Error::BadArgument,
-        )?;
-        require(topic.is_well_formed(), Error::BadTopic)
-    };
-    // SAFETY: passed on to the caller.
-    unsafe {
-        slice(snapshots.cast(), count)?
-            .iter()
-            .try_for_each(is_sound)
-            .and_then(|()| slice(snapshots, count))
+    for snapshot in slice(snapshots.cast::<MaybeUninit<Snapshot>>(), count)? {
+        let snapshot = snapshot.as_ptr();
+        byte(&raw const (*snapshot).health.liveness, Liveness::from_number)?;
+        byte(&raw const (*snapshot).health.state, ChannelState::from_number)?;
+        require((*snapshot).topic.is_well_formed(), Error::BadTopic)?;
     }
+    slice(snapshots, count)
 }
 
 pub(crate) unsafe fn checked_one<'a>(snapshot: *const Snapshot) -> Result<&'a Snapshot, Error> {

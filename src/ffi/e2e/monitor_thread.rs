@@ -8,7 +8,7 @@ use crate::supervision::{Alert, MonitorThread, RateConfig};
 
 export!(
     /// A monitor thread's state. It must stay where it was initialized.
-    type nros_safety_monitor_thread = Pinned<12, Option<MonitorThread>>;
+    type nros_safety_monitor_thread = Pinned<Option<MonitorThread>, Words<12>, Kind<15>>;
 
     /// Starts the thread, which calls `on_alert`. A subscriber must last until the stop, or be ended.
     /// Stop a monitor before you initialize its storage again.
@@ -69,12 +69,9 @@ pub(super) unsafe fn unwatch_everywhere(
 }
 
 pub(super) unsafe fn end(monitor: *mut nros_safety_monitor_thread) -> Result<(), Error> {
-    // SAFETY: Another thread's callback, which may read the state, has
-    // ended before that is changed.
-    unsafe {
-        state::shared(monitor)?.iter().for_each(MonitorThread::stop);
-        USES.lock()?.forget(monitor);
-        // `None`, so that stopping again succeeds.
-        state::exclusive(monitor).map(|thread| *thread = None)
-    }
+    // Another thread's callback, which may read the state, has ended before that is changed.
+    state::shared(monitor)?.iter().for_each(MonitorThread::stop);
+    USES.lock()?.forget(monitor);
+    // `None`, so that stopping again succeeds.
+    state::exclusive(monitor).map(|thread| *thread = None)
 }

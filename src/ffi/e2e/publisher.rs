@@ -7,14 +7,11 @@ use super::autosar::nros_safety_autosar_sender;
 use super::frame::nros_safety_frame_sender;
 use super::lent::{self, LentSender};
 use super::time::nros_safety_clock;
-use super::transport::{TransportError, nros_safety_transport, zero_is_success};
+use super::transport::nros_safety_transport;
 use crate::channel::outlet::{Outlet, Receipt};
 use crate::ffi::prelude::*;
 use crate::runtime::PublishError;
-use crate::sync::{Patience, Turns};
-use crate::{MAX_MESSAGE_LEN, Outgoing};
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use core::time::Duration;
+use core::{slice::from_raw_parts_mut, sync::atomic::AtomicBool};
 
 /// Where a publisher's messages go.
 #[derive(Clone, Copy)]
@@ -44,12 +41,12 @@ pub struct nros_safety_receipt {
 /// Splits an outcome into what C gets as a receipt and as a result.
 #[inline(always)]
 pub(crate) fn report(
-    outcome: Result<Receipt, PublishError<TransportError>>,
+    outcome: Result<Receipt, PublishError<i32>>,
 ) -> (nros_safety_receipt, Result<(), Error>) {
     let (Receipt { counter, timestamp_ns }, transport_error, result) = match outcome {
         Ok(receipt) => (receipt, 0, Ok(())),
-        Err(PublishError::Transport { error: (code, error), receipt }) => {
-            (receipt, code, Err(error))
+        Err(PublishError::Transport { error, receipt }) => {
+            (receipt, error, Err(Error::TransportFailed))
         }
         Err(PublishError::Refused(error)) => return (nros_safety_receipt::default(), Err(error)),
     };
@@ -71,7 +68,7 @@ unsafe fn init<S: State<Value: Protect + 'static>>(
 ) -> Result<(), Error> {
     #[cfg(feature = "std")]
     require(!super::registry::USES.lock()?.has(publisher), Error::InUse)?;
-    let (mut config, sender) = (*input(config)?, lent::sender(sender, false)?);
+    let (mut config, sender) = (*input(config)?, lent::sender(sender)?);
     require(config.transport.write.is_some(), Error::BadTransport)?;
     config.clock = config.clock.require_clocks(sender.uses_time(), false)?;
     let buffer = slice_mut(config.buffer, config.buffer_len.min(MAX_MESSAGE_LEN))?;
@@ -86,27 +83,23 @@ pub(super) unsafe fn send<'a>(
     stored: *const Stored,
     stamp_ns: Option<i64>,
     outgoing: impl FnOnce(&'a mut [u8]) -> Result<Outgoing<'a>, Error>,
-) -> Result<Receipt, PublishError<TransportError>> {
-    // SAFETY: the publisher lives at the start, and for as long as the turn gives its value. The
-    // buffer was checked at init, and the callbacks are as the header's contract says.
-    let (receipt, code) = unsafe {
-        require(!(*stored).is_closing.load(Relaxed), Error::Closed)?;
-        Turns::take(&raw const (*stored).outlet, Patience::Endless, |turn| {
-            let uses_time = turn.get()?.as_ref().ok_or(Error::Closed)?.sender.uses_time();
-            let now_ns = || if uses_time { (*stored).config.clock.now_ns() } else { 0 };
-            let stamp_ns = stamp_ns.unwrap_or_else(now_ns);
-            let outlet = turn.get()?.as_mut().ok_or(Error::Closed)?;
-            let nros_safety_publisher_config { transport, buffer, buffer_len, .. } =
-                (*stored).config;
-            let (buffer, mut side) = (core::slice::from_raw_parts_mut(buffer, buffer_len), [0; _]);
-            let (message, receipt) = outlet.protect(outgoing(buffer)?, &mut side, stamp_ns)?;
-            let write = transport.write.ok_or(Error::BadTransport)?;
-            Ok((receipt, write(transport.context, &message.into())))
-        })?
-    };
-    zero_is_success(code)
-        .map(|()| receipt)
-        .map_err(|error| PublishError::Transport { error, receipt })
+) -> Result<Receipt, PublishError<i32>> {
+    require(!(*stored).is_closing.load(Relaxed), Error::Closed)?;
+    // The clock may end the publisher, so after it only the turn says whether `stored` is there.
+    let life = Life::default();
+    let mut turn = life.take(&raw const (*stored).outlet, Patience::Endless)?;
+    let uses_time = turn.get()?.as_ref().ok_or(Error::Closed)?.sender.uses_time();
+    let now_ns = || if uses_time { (*stored).config.clock.now_ns() } else { 0 };
+    let stamp_ns = stamp_ns.unwrap_or_else(now_ns);
+    let outlet = turn.get()?.as_mut().ok_or(Error::Closed)?;
+    let nros_safety_publisher_config { transport, buffer, buffer_len, .. } = (*stored).config;
+    // SAFETY: the buffer was checked at init, and is ours during the turn.
+    let (buffer, mut side) = (unsafe { from_raw_parts_mut(buffer, buffer_len) }, [0; _]);
+    let (message, receipt) = outlet.protect(outgoing(buffer)?, &mut side, stamp_ns)?;
+    match transport.write.ok_or(Error::BadTransport)?(transport.context, &message.into()) {
+        0 => Ok(receipt),
+        error => Err(PublishError::Transport { error, receipt }),
+    }
 }
 
 /// A publisher that no worker owns.
@@ -131,7 +124,7 @@ unsafe fn publish<'a>(
 
 export!(
     /// A publisher's state. It must stay where it was initialized.
-    type nros_safety_publisher = Pinned<24, Stored>;
+    type nros_safety_publisher = Pinned<Stored, Words<24>, Kind<12>>;
 
     /// Makes a publisher of frames. It borrows the initialized `sender`, which must outlive it and may
     /// be called directly only while the publisher is idle. A publisher that a worker owns is
@@ -196,31 +189,25 @@ export!(
         if !(*stored).outlet.is_ours() {
             (*stored).is_closing.store(true, Relaxed);
         }
-        let (transport, patience) =
-            ((*stored).config.transport, Patience::AtMost(Duration::from_secs(1)));
-        let outcome = Turns::take(&raw const (*stored).outlet, patience, |turn| {
-            Ok(close(transport, turn.get()?.take()))
-        })?;
-        outcome.or_else(|(code, error)| put_optional(transport_error, code).and(Err(error)))
+        let (life, patience) = (Life::default(), Patience::AtMost(Duration::from_secs(1)));
+        let mut turn = life.take(&raw const (*stored).outlet, patience)?;
+        close((*stored).config.transport, turn.get()?.take().is_some(), transport_error)
     }
 );
 
-fn close(
+unsafe fn close(
     transport: nros_safety_transport,
-    outlet: Option<Outlet<LentSender>>,
-) -> Result<(), TransportError> {
-    // SAFETY: the header's contract.
-    zero_is_success(
-        outlet.and(transport.close).map_or(0, |close| unsafe { close(transport.context) }),
-    )
+    is_open: bool,
+    error: *mut i32,
+) -> Result<(), Error> {
+    let code = transport.close.filter(|_| is_open).map_or(0, |close| close(transport.context));
+    put_optional(error, code).and(require(code == 0, Error::TransportFailed))
 }
 
 #[cfg(feature = "std")]
 pub(super) unsafe fn end(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
-    // SAFETY: The value stays where it is when its tag has gone.
-    unsafe {
-        let stored = state::unseal(publisher)?;
-        let outlet = (*(*stored).outlet.end()).take();
-        close((*stored).config.transport, outlet).map_err(|(_, error)| error)
-    }
+    // The value stays where it is when its tag has gone.
+    let stored = state::unseal(publisher)?;
+    let is_open = (*(*stored).outlet.end()).take().is_some();
+    close((*stored).config.transport, is_open, core::ptr::null_mut())
 }

@@ -12,7 +12,7 @@ pub type nros_safety_alert_callback =
 
 export!(
     /// A rate monitor's state.
-    type nros_safety_rate_monitor = Opaque<56, Lock<RateMonitor>>;
+    type nros_safety_rate_monitor = Opaque<Lock<RateMonitor>, Words<56>, Kind<11>>;
 
     /// Makes a monitor whose first window starts with `snapshot` at `now_ns`.
     fn nros_safety_rate_monitor_init(

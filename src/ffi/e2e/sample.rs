@@ -3,8 +3,8 @@
 use super::transport::nros_safety_message;
 use super::verdict;
 use crate::channel::Sample;
+use crate::explain::explain;
 use crate::ffi::prelude::*;
-use crate::{Message, explain::explain};
 
 /// It is written on every path, and its bytes last as long as the transport's: until the next read.
 #[derive(Default)]
@@ -26,62 +26,42 @@ pub struct nros_safety_sample {
 }
 
 impl nros_safety_sample {
-    /// Writes all but the verdict, which must be there already.
+    /// Writes all but the verdict, which must be there already, and is all that it reads.
     #[inline(always)]
     pub(crate) unsafe fn complete(this: *mut Self, message: Message, state: ChannelState) {
-        // SAFETY: the caller vouches for the pointer, and only the verdict is read.
-        unsafe {
-            ((*this).message, (*this).state, (*this).transport_error) = (message.into(), state, 0);
-            Self::withhold(this);
-            Self::release(this, state, message.data);
-        }
+        ((*this).message, (*this).state, (*this).transport_error) = (message.into(), state, 0);
+        Self::release(this, Sample::release(&(*this).verdict, state, message.data));
     }
 
     #[inline(always)]
-    unsafe fn withhold(this: *mut Self) {
-        // SAFETY: the caller vouches for the pointer.
-        unsafe {
-            ((*this).payload, (*this).payload_len, (*this).leading, (*this).leading_len) =
-                Default::default()
-        };
-    }
-
-    #[inline(always)]
-    unsafe fn release(this: *mut Self, state: ChannelState, data: &[u8]) {
-        // SAFETY: the caller vouches for the pointer and for the verdict.
-        unsafe {
-            if let Some((leading, payload)) = Sample::release(&(*this).verdict, state, data) {
-                ((*this).payload, (*this).payload_len) = (payload.as_ptr(), payload.len());
-                if !leading.is_empty() {
-                    ((*this).leading, (*this).leading_len) = (leading.as_ptr(), leading.len());
-                }
-            }
-        }
+    unsafe fn release(this: *mut Self, parts: Option<(&[u8], &[u8])>) {
+        let raw = |part: Option<&[u8]>| part.map(|it| (it.as_ptr(), it.len())).unwrap_or_default();
+        ((*this).payload, (*this).payload_len) = raw(parts.map(|(_, payload)| payload));
+        ((*this).leading, (*this).leading_len) =
+            raw(parts.map(|it| it.0).filter(|it| !it.is_empty()));
     }
 }
 
-/// The state of a sample that has been in C's hands.
+/// The verdict and the state of a sample that has been in C's hands.
 #[inline(always)]
-unsafe fn state_of(sample: *const nros_safety_sample) -> Result<ChannelState, Error> {
-    // SAFETY: the caller vouches for the pointer, and the state is read as a byte.
+unsafe fn checked<'a>(
+    sample: *const nros_safety_sample,
+) -> Result<(&'a Verdict, ChannelState), Error> {
     let state =
-        check(sample).map(|()| unsafe { (&raw const (*sample).state).cast::<u8>().read() })?;
-    ChannelState::from_number(state).ok_or(Error::BadArgument)
+        check(sample).and_then(|()| byte(&raw const (*sample).state, ChannelState::from_number))?;
+    Ok((verdict::checked(&raw const (*sample).verdict)?, state))
 }
 
 export!(
     /// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
     /// rule that every channel uses. Without a state machine the state is NROS_SAFETY_CHANNEL_DISABLED.
     fn nros_safety_sample_release(sample: *mut nros_safety_sample) {
-        check(sample).map(|()| nros_safety_sample::withhold(sample))?;
-        let state =
-            verdict::checked(&raw const (*sample).verdict).and_then(|_| state_of(sample))?;
-        nros_safety_sample::release(
-            sample,
-            state,
-            message((*sample).message.data, (*sample).message.len)?,
-        );
-        Ok(())
+        let parts = checked(sample).and_then(|(verdict, state)| {
+            let data = message((*sample).message.data, (*sample).message.len)?;
+            Ok(Sample::release(verdict, state, data))
+        });
+        check(sample).map(|()| nros_safety_sample::release(sample, parts.unwrap_or_default()))?;
+        parts.map(drop)
     }
 
     /// Writes the sample as a sentence: its verdict, or why its payload is withheld.
@@ -91,8 +71,7 @@ export!(
         capacity: usize,
         len: *mut usize,
     ) {
-        let (state, verdict) = (state_of(sample)?, verdict::checked(&raw const (*sample).verdict)?);
-        let code = (*sample).transport_error;
+        let ((verdict, state), code) = (checked(sample)?, (*sample).transport_error);
         put_text(buffer, capacity, len, &|text| {
             explain(verdict, state, text);
             if code != 0 {

@@ -4,7 +4,6 @@
 
 use crate::ffi::prelude::*;
 use crate::{MAX_SOURCES, Source};
-use core::mem::MaybeUninit;
 
 /// What a receiver remembers of one sender.
 #[repr(C)]

@@ -2,7 +2,7 @@
 
 use super::verdict;
 use crate::ffi::prelude::*;
-use crate::supervision::{ChannelState, StateLimits, StateMachine, StateMachineConfig};
+use crate::supervision::{StateLimits, StateMachine, StateMachineConfig};
 
 /// In each state the channel is good while, among the newest window_size statuses, at least min_ok
 /// are OK and at most max_error are errors. If all nine limits are zero they are 5, 3, 1 for init
@@ -57,7 +57,7 @@ fn narrow(limits: [u32; 3]) -> Option<StateLimits> {
 
 export!(
     /// A state machine's state.
-    type nros_safety_state_machine = Opaque<13, StateMachine>;
+    type nros_safety_state_machine = Opaque<StateMachine, Words<13>, Kind<9>>;
 
     /// Makes a machine in the no-data state. A NULL config is the default one.
     fn nros_safety_state_machine_init(

@@ -4,22 +4,24 @@
 
 use super::attachment::nros_safety_attachment_receiver;
 use super::autosar::nros_safety_autosar_receiver;
-use super::checker::{Stored, deliver};
+use super::checker::handle;
 use super::frame::nros_safety_frame_receiver;
+use super::lent;
 use super::sample::nros_safety_sample;
-use super::subscriber_state::{init, nros_safety_subscriber, nros_safety_subscriber_config};
+use super::subscriber_state::{
+    Stored, init, nros_safety_subscriber, nros_safety_subscriber_config,
+};
 use super::transport::nros_safety_message;
 use crate::channel::{backlog::Route, inlet::Input, probe::take};
 use crate::ffi::prelude::*;
 use crate::runtime::subscriber::dispatch;
 use crate::supervision::{Event, Snapshot};
-use crate::sync::{Patience, Turn, Turns};
 
 /// Takes a sample, which lasts for the call.
 pub type nros_safety_sample_callback =
     Option<unsafe extern "C" fn(context: *mut c_void, sample: *const nros_safety_sample)>;
 
-/// Runs a call that completes `sample`, which is cleared if it fails.
+/// Runs a call that completes `sample`, which is cleared if anything but a read fails.
 #[inline(always)]
 unsafe fn fill(
     subscriber: *mut nros_safety_subscriber,
@@ -27,53 +29,84 @@ unsafe fn fill(
     body: impl FnOnce(*const Stored) -> Result<(), Error>,
 ) -> Result<(), Error> {
     check(sample)?;
-    state::initialized(subscriber)
-        .and_then(|stored| body(stored))
-        .inspect_err(|_| sample.write(Default::default()))
+    let outcome = state::initialized(subscriber).map(<*mut _>::cast_const).and_then(body);
+    if outcome.is_err_and(|error| error != Error::TransportFailed) {
+        sample.write(Default::default());
+    }
+    outcome
 }
 
-/// Reads into `sample`, which no callback can reach, and says whether there was a message.
+#[inline(always)]
+unsafe fn receive(
+    stored: *const Stored,
+    message: Result<Message, usize>,
+    route: Route,
+    sample: *mut nros_safety_sample,
+) -> Result<(), Error> {
+    let Ok(message) = message else {
+        return notify(stored, Input::Message(message, route)).map(|noted| sample.write(noted.1));
+    };
+    let health = handle(stored, Input::Message(Ok(message), route), &raw mut (*sample).verdict)?;
+    let shown = if route == Route::Probe { Message::default() } else { message };
+    nros_safety_sample::complete(sample, shown, health.state);
+    Ok(())
+}
+
+/// Hands over an input that has no bytes.
+#[inline(never)]
+unsafe fn notify(
+    stored: *const Stored,
+    input: Input,
+) -> Result<(Health, nros_safety_sample), Error> {
+    let mut sample = nros_safety_sample::default();
+    let health = handle(stored, input, &mut sample.verdict)?;
+    Ok((health, nros_safety_sample { state: health.state, ..sample }))
+}
+
+/// Reads into `sample`, and says whether there was a message. A failed read fills it too.
 #[inline(always)]
 unsafe fn take_one(
     stored: *const Stored,
     turn: &mut Turn<bool>,
-    sample: &mut nros_safety_sample,
+    sample: *mut nros_safety_sample,
 ) -> Result<bool, Error> {
     let Ok(&mut mut is_probe_due) = turn.get() else { return Ok(false) };
-    let (life, error, mut no_reader) =
-        (turn.life, core::cell::Cell::from_mut(&mut sample.transport_error), ());
-    // SAFETY: the subscriber lives as long as the turn says, and `read` is as the header's contract
-    // says.
-    unsafe {
-        let transport = (*stored).hooks.transport;
-        let read = transport.read.ok_or(Error::BadTransport)?;
-        // Before the read, whose message would be lost.
-        require(!(*stored).checker.is_ours(), Error::Busy)?;
-        let taken = take(
-            &mut no_reader,
-            |()| {
-                let mut message = nros_safety_message::default();
-                match life.check().map(|()| read(transport.context, &mut message))? {
-                    1 => life.check().and_then(|()| message.load()).map(Some),
-                    code => {
-                        error.set(code);
-                        require(code == 0, Error::TransportFailed).map(|()| None)
-                    }
-                }
-            },
-            &mut is_probe_due,
-            &mut sample.verdict,
-            |input, verdict| {
-                life.check()
-                    .and_then(|()| ((*stored).handle)(stored, &input, verdict))
-                    .map(|health| health.state)
-            },
-        );
-        _ = turn.get().map(|is_due| *is_due = is_probe_due);
-        let Some((message, state)) = taken? else { return Ok(false) };
-        nros_safety_sample::complete(sample, message, state);
-        Ok(true)
+    let (life, transport, no_reader) = (turn.life, (*stored).config.transport, &mut ());
+    let read = transport.read.ok_or(Error::BadTransport)?;
+    // Before the read, whose message would be lost.
+    require(!(*stored).checker.is_ours(), Error::Busy)?;
+    let taken = take(
+        no_reader,
+        &mut is_probe_due,
+        #[inline(always)]
+        |(), route| {
+            let mut message = nros_safety_message::default();
+            let code = life.check().map(|()| read(transport.context, &mut message))?;
+            if life.check().map(|()| code)? != 1 {
+                return fail(stored, code, sample).map(|()| None);
+            }
+            let message = message.load().inspect_err(|_| _ = notify(stored, Input::ReadFailed))?;
+            receive(stored, message, route, sample)?;
+            Ok(Some((Message::default(), (*sample).verdict.hint)))
+        },
+    );
+    _ = turn.get().map(|is_due| *is_due = is_probe_due);
+    Ok(taken?.is_some())
+}
+
+/// Takes what a read gave in the place of a message.
+#[cold]
+unsafe fn fail(
+    stored: *const Stored,
+    transport_error: i32,
+    sample: *mut nros_safety_sample,
+) -> Result<(), Error> {
+    if transport_error == 0 {
+        return notify(stored, Input::NothingToRead).map(drop);
     }
+    let verdict = notify(stored, Input::ReadFailed)?.1.verdict;
+    sample.write(nros_safety_sample { verdict, transport_error, ..Default::default() });
+    Err(Error::TransportFailed)
 }
 
 export!(
@@ -84,7 +117,7 @@ export!(
         receiver: *mut nros_safety_frame_receiver,
         config: *const nros_safety_subscriber_config,
     ) {
-        init(subscriber, receiver, config)
+        init(subscriber, input(config)?, lent::receiver(receiver)?)
     }
 
     /// The same, for attachments.
@@ -93,7 +126,7 @@ export!(
         receiver: *mut nros_safety_attachment_receiver,
         config: *const nros_safety_subscriber_config,
     ) {
-        init(subscriber, receiver, config)
+        init(subscriber, input(config)?, lent::receiver(receiver)?)
     }
 
     /// The same, for an AUTOSAR profile.
@@ -102,7 +135,7 @@ export!(
         receiver: *mut nros_safety_autosar_receiver,
         config: *const nros_safety_subscriber_config,
     ) {
-        init(subscriber, receiver, config)
+        init(subscriber, input(config)?, lent::receiver(receiver)?)
     }
 
     /// Reads one message and checks it, or gives NROS_SAFETY_NO_MESSAGE. Either way it looks at the
@@ -111,14 +144,11 @@ export!(
         subscriber: *mut nros_safety_subscriber,
         sample: *mut nros_safety_sample,
     ) {
-        let mut own = check(sample).map(|()| Default::default())?;
-        let has_one = state::initialized(subscriber).and_then(|stored| {
-            Turns::take(&raw const (*stored).reader, Patience::Endless, |turn| {
-                take_one(stored, turn, &mut own)
-            })
-        });
-        sample.write(own);
-        require(has_one?, Error::NoMessage)
+        fill(subscriber, sample, |stored| {
+            let life = Life::default();
+            let mut turn = life.take(&raw const (*stored).reader, Patience::Endless)?;
+            require(take_one(stored, &mut turn, sample)?, Error::NoMessage)
+        })
     }
 
     /// Hands up to `most` waiting messages to `on_sample`. `count` gets how many there were, and
@@ -133,14 +163,12 @@ export!(
     ) {
         let (mut taken, mut sample) = (0, nros_safety_sample::default());
         put_optional(count, 0).and(put_optional(transport_error, 0))?;
-        let (on_sample, stored) =
-            (on_sample.ok_or(Error::NullPointer)?, state::initialized(subscriber)?);
-        let outcome = Turns::take(&raw const (*stored).reader, Patience::Endless, |turn| {
-            dispatch(most, &mut taken, || {
-                sample = Default::default();
-                let has_one = take_one(stored, turn, &mut sample)? && turn.life.check().is_ok();
-                Ok(has_one.then(|| on_sample(context, &sample)).is_some())
-            })
+        let (on_sample, life) = (on_sample.ok_or(Error::NullPointer)?, Life::default());
+        let stored = state::initialized(subscriber)?;
+        let mut turn = life.take(&raw const (*stored).reader, Patience::Endless)?;
+        let outcome = dispatch(most, &mut taken, || {
+            let has_one = take_one(stored, &mut turn, &mut sample)? && life.check().is_ok();
+            Ok(has_one.then(|| on_sample(context, &sample)).is_some())
         });
         put_optional(count, taken)
             .and(put_optional(transport_error, sample.transport_error))
@@ -153,7 +181,10 @@ export!(
         message: *const nros_safety_message,
         sample: *mut nros_safety_sample,
     ) {
-        fill(subscriber, sample, |stored| ((*stored).deliver)(stored, message, sample))
+        // The message may be the one in `sample`, so it is read first.
+        fill(subscriber, sample, |it| {
+            receive(it, input(message)?.load()?, Route::Delivered, sample)
+        })
     }
 
     /// The same for a message that has lain in a queue since `arrived_ns`, on the monotonic clock.
@@ -163,9 +194,8 @@ export!(
         arrived_ns: i64,
         sample: *mut nros_safety_sample,
     ) {
-        fill(subscriber, sample, |stored| {
-            deliver(stored, message, Route::Arrived(arrived_ns), sample, (*stored).handle)
-        })
+        let route = Route::Arrived(arrived_ns);
+        fill(subscriber, sample, |stored| receive(stored, input(message)?.load()?, route, sample))
     }
 
     /// Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
@@ -173,17 +203,12 @@ export!(
         subscriber: *mut nros_safety_subscriber,
         sample: *mut nros_safety_sample,
     ) {
-        fill(subscriber, sample, |stored| {
-            let health = ((*stored).handle)(stored, &Input::NoNewData, &raw mut (*sample).verdict)?;
-            nros_safety_sample::complete(sample, Default::default(), health.state);
-            Ok(())
-        })
+        fill(subscriber, sample, |stored| put(sample, notify(stored, Input::NoNewData)?.1))
     }
 
     /// Counts and reports a transport_error for a transport that calls back and has lost a message.
     fn nros_safety_subscriber_note_transport_error(subscriber: *mut nros_safety_subscriber) {
-        let stored = state::initialized(subscriber)?;
-        ((*stored).handle)(stored, &Input::ReadFailed, &mut Verdict::default()).map(drop)
+        notify(state::initialized(subscriber)?, Input::ReadFailed).map(drop)
     }
 
     /// Looks at the watchdog, and says how the channel is doing. Call it regularly if messages come by
@@ -191,10 +216,10 @@ export!(
     /// reported at the next call. If the call fails, `health` says never_spoke and invalid.
     fn nros_safety_subscriber_health(subscriber: *mut nros_safety_subscriber, health: *mut Health) {
         let stored = put(health, Health::UNKNOWN).and(state::initialized(subscriber))?;
-        let looked = ((*stored).handle)(stored, &Input::Look, &mut Verdict::default());
+        let looked = notify(stored, Input::Look).map(|(health, _)| health);
         #[cfg(feature = "std")]
         if looked == Err(Error::Busy) && !(*stored).checker.is_ours() {
-            let (seen, clock) = ((*stored).glance.take(&(*stored).metrics), (*stored).hooks.clock);
+            let (seen, clock) = ((*stored).glance.take(&(*stored).metrics), (*stored).config.clock);
             return put(health, seen.health(|| clock.monotonic_ns()));
         }
         put(health, looked?)
@@ -202,9 +227,9 @@ export!(
 
     /// Resets the receiver, taking its turn among the subscriber's calls. The counts stay.
     fn nros_safety_subscriber_reset_receiver(subscriber: *mut nros_safety_subscriber) {
-        Turns::take(&state::shared(subscriber)?.checker, Patience::Endless, |turn| {
-            turn.get().map(|checker| checker.inlet.channel.ends_mut().reset())
-        })
+        let life = Life::default();
+        let mut turn = life.take(&state::shared(subscriber)?.checker, Patience::Endless)?;
+        turn.get().map(|checker| checker.inlet.channel.ends_mut().reset())
     }
 
     /// Takes the oldest event out of the log, or gives NROS_SAFETY_NO_EVENT.
@@ -213,9 +238,9 @@ export!(
         event: *mut Event<'static>,
     ) {
         check(event)?;
-        Turns::take(&state::shared(subscriber)?.checker, Patience::Endless, |turn| {
-            put(event, turn.get()?.log.as_mut().and_then(|log| log.pop()).ok_or(Error::NoEvent)?)
-        })
+        let life = Life::default();
+        let mut turn = life.take(&state::shared(subscriber)?.checker, Patience::Endless)?;
+        put(event, turn.get()?.log.as_mut().and_then(|log| log.pop()).ok_or(Error::NoEvent)?)
     }
 
     /// Copies the counts at one instant, from any thread, callback, signal or interrupt. It never holds

@@ -1,17 +1,14 @@
 //! What a subscriber is made of.
 
 use super::channel::nros_safety_supervision;
-use super::checker::{Checker, Deliver, Handle, Hooks, Stored, deliver, handle};
-use super::lent::{self, LentReceiver};
+use super::lent::LentReceiver;
 use super::state_machine::nros_safety_state_machine_config;
 use super::time::nros_safety_clock;
 use super::transport::nros_safety_transport;
 use super::watchdog::nros_safety_watchdog_config;
-use crate::channel::{Recheck, Rules, backlog::Route, inlet::Inlet};
+use crate::channel::{Rules, glance::Glance, inlet::Inlet};
 use crate::ffi::prelude::*;
 use crate::supervision::{Event, EventLog, Metrics, Topic, WideWindow, Window};
-use crate::sync::Turns;
-use core::mem::MaybeUninit;
 
 /// Where a subscriber's messages come from, and what watches them. Everything is optional.
 #[repr(C)]
@@ -41,6 +38,21 @@ pub struct nros_safety_subscriber_config {
     pub state_machine: *const nros_safety_state_machine_config,
 }
 
+/// The checker borrows the metrics beside it. A read does not hold the checker up.
+pub(crate) struct Stored {
+    pub config: nros_safety_subscriber_config,
+    pub metrics: Metrics,
+    /// Whether a probe is due.
+    pub reader: Turns<bool>,
+    pub checker: Turns<Checker>,
+    pub glance: Glance,
+}
+
+pub(crate) struct Checker {
+    pub inlet: Inlet<'static, LentReceiver>,
+    pub log: Option<EventLog<'static, 'static>>,
+}
+
 /// Reads no further than the longest topic and its NUL.
 unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
     if name.is_null() {
@@ -56,37 +68,18 @@ unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
     Topic::new(core::str::from_utf8(bytes).map_err(|_| Error::BadTopic)?)
 }
 
-pub(crate) unsafe fn init<S: State<Value: Recheck + 'static>>(
-    subscriber: *mut nros_safety_subscriber,
-    receiver: *mut S,
-    config: *const nros_safety_subscriber_config,
-) -> Result<(), Error> {
-    assemble(
-        subscriber,
-        input(config)?,
-        lent::receiver(receiver, false)?,
-        handle::<S>,
-        |stored, message, sample| deliver(stored, message, Route::Delivered, sample, handle::<S>),
-    )
-}
-
-unsafe fn assemble(
+pub(crate) unsafe fn init(
     storage: *mut nros_safety_subscriber,
     config: &nros_safety_subscriber_config,
     receiver: LentReceiver,
-    handle: Handle,
-    deliver: Deliver,
 ) -> Result<(), Error> {
-    let nros_safety_subscriber_config { transport, type_check, on_event, context, .. } = *config;
     let (watchdog, state_machine) = (config.watchdog, config.state_machine);
     let supervision = (&nros_safety_supervision { watchdog, state_machine }).supervision()?;
     supervision.check(WideWindow::LONGEST)?;
-    // SAFETY: passed on to the caller.
-    let (stored, topic, entries) = unsafe {
-        let entries =
-            slice_mut(config.event_log.cast::<MaybeUninit<Event>>(), config.event_log_capacity);
-        (state::place(storage)?, topic(config.topic)?, entries.map_err(|_| Error::BadEventLog)?)
-    };
+    let entries =
+        slice_mut(config.event_log.cast::<MaybeUninit<Event>>(), config.event_log_capacity);
+    let (stored, topic) = (state::place(storage)?, topic(config.topic)?);
+    let entries = entries.map_err(|_| Error::BadEventLog)?;
     require(entries.is_empty() == config.event_log.is_null(), Error::BadEventLog)?;
     let clock = config.clock.require_clocks(receiver.uses_time(), watchdog.timeout_ns != 0)?;
 
@@ -99,11 +92,8 @@ unsafe fn assemble(
         let log = (!entries.is_empty()).then(|| EventLog::new(entries));
         (&raw mut (*stored).metrics).write(Metrics::for_topic(topic));
         let inlet = Inlet::new(receiver, supervision, &(*stored).metrics, || clock.monotonic_ns())?;
-        #[cfg(feature = "std")]
-        (&raw mut (*stored).glance).write(crate::channel::glance::Glance::new(&inlet));
-        (&raw mut (*stored).hooks).write(Hooks { transport, clock, type_check, on_event, context });
-        (&raw mut (*stored).handle).write(handle);
-        (&raw mut (*stored).deliver).write(deliver);
+        (&raw mut (*stored).glance).write(Glance::new(&inlet));
+        (&raw mut (*stored).config).write(nros_safety_subscriber_config { clock, ..*config });
         (&raw mut (*stored).reader).write(Turns::new(false));
         (&raw mut (*stored).checker).write(Turns::new(Checker { inlet, log }));
         state::seal(storage);
@@ -113,5 +103,5 @@ unsafe fn assemble(
 
 export!(
     /// A subscriber's state. It must stay where it was initialized.
-    type nros_safety_subscriber = Pinned<176, Stored>;
+    type nros_safety_subscriber = Pinned<Stored, Words<176>, Kind<13>>;
 );

@@ -2,7 +2,6 @@
 //! read a clock; everywhere else the time is an argument.
 
 use crate::ffi::prelude::*;
-use crate::sync::Life;
 use crate::time::{Clock, TickClock};
 
 /// The clocks of a publisher or a subscriber. On a hosted system a NULL function is the system's
@@ -57,7 +56,7 @@ impl nros_safety_clock {
 
     /// As [`Clock::read_both`]. The first clock may end the object that the second belongs to.
     #[inline(always)]
-    pub(crate) fn read_both(self, life: Life, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
+    pub(crate) fn read_both(self, life: &Life, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
         match (self.now_ns, self.monotonic_ns) {
             (_, Some(_)) => (self.now_ns(), life.check().map_or(0, |()| self.monotonic_ns())),
             (Some(_), None) => (|| self.now_ns()).read_both(is_exact),
@@ -68,7 +67,7 @@ impl nros_safety_clock {
 
 export!(
     /// Extends a 32-bit tick that counts up and wraps to nanoseconds, without drift or division.
-    type nros_safety_tick_clock = Opaque<6, TickClock>;
+    type nros_safety_tick_clock = Opaque<TickClock, Words<6>, Kind<8>>;
 
     /// Makes a clock that reads 0 at `tick`.
     fn nros_safety_tick_clock_init(

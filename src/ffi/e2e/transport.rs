@@ -1,7 +1,6 @@
 //! What a publisher writes to and a subscriber reads from.
 
 use crate::ffi::prelude::*;
-use crate::{MAX_MESSAGE_LEN, Message, error::rarely};
 use core::ptr::null;
 
 /// A message as a transport carries it.
@@ -67,12 +66,4 @@ pub struct nros_safety_transport {
     /// Optional. Called once, when a publisher is closed. Gives 0, or an error.
     pub close: Option<unsafe extern "C" fn(context: *mut c_void) -> i32>,
     pub context: *mut c_void,
-}
-
-/// The transport's own code, and the result that goes with it.
-pub(crate) type TransportError = (i32, Error);
-
-#[inline(always)]
-pub(crate) fn zero_is_success(code: i32) -> Result<(), TransportError> {
-    if code == 0 { Ok(()) } else { Err((code, Error::TransportFailed)) }
 }

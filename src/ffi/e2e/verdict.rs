@@ -3,48 +3,44 @@
 
 use super::transport::nros_safety_message;
 use crate::ffi::prelude::*;
-use crate::{Arrival, AutosarStatus, CheckStatus, Hint, Status, explain::explain};
+use crate::{AutosarStatus, CheckStatus, Hint, Status, explain::explain};
 
 /// A verdict that has been in C's hands, so that its enums and bools may hold anything.
 #[inline(always)]
 pub(crate) unsafe fn checked<'a>(verdict: *const Verdict) -> Result<&'a Verdict, Error> {
     check(verdict)?;
-    // SAFETY: the caller vouches for the pointer. Each field that has invalid values is read as a
-    // byte and checked before the reference exists.
-    unsafe {
-        macro_rules! byte {
-            ($field:ident) => {
-                (&raw const (*verdict).$field).cast::<u8>().read()
-            };
-        }
-        let is_defined = Status::from_number(byte!(status)).is_some()
-            && CheckStatus::from_number(byte!(check_status)).is_some()
-            && AutosarStatus::from_number(byte!(autosar_status)).is_some()
-            && Hint::from_number(byte!(hint)).is_some()
-            && byte!(duplicate) | byte!(has_method) <= 1;
-        require(is_defined, Error::BadArgument).map(|()| &*verdict)
-    }
+    byte(&raw const (*verdict).status, Status::from_number)?;
+    byte(&raw const (*verdict).check_status, CheckStatus::from_number)?;
+    byte(&raw const (*verdict).autosar_status, AutosarStatus::from_number)?;
+    byte(&raw const (*verdict).hint, Hint::from_number)?;
+    let flags = [&raw const (*verdict).duplicate, &raw const (*verdict).has_method];
+    flag(flags[0].cast::<u8>().read() | flags[1].cast::<u8>().read(), Error::BadArgument)?;
+    // SAFETY: each field that has invalid values has been checked as a byte.
+    Ok(unsafe { &*verdict })
 }
 
 /// The caller's verdict, set to "not checked".
 #[inline(always)]
 pub(crate) unsafe fn cleared<'a>(verdict: *mut Verdict) -> Result<&'a mut Verdict, Error> {
-    check(verdict)?;
-    // SAFETY: the caller vouches for the pointer. A verdict is a whole number of aligned words, and
-    // all zeros is its default.
-    unsafe {
-        if cfg!(feature = "std") {
-            verdict.write(Verdict::default());
-        } else {
-            // Plain stores become a call to memset, and a build for size unrolls no loop.
-            const { assert!(size_of::<Verdict>() == 11 * 8) };
-            macro_rules! clear {
-                ($($word:literal)*) => {$(verdict.cast::<u64>().add($word).write_volatile(0);)*};
-            }
+    check(verdict).map(|()| clear(verdict))
+}
+
+#[inline(always)]
+pub(crate) unsafe fn clear<'a>(verdict: *mut Verdict) -> &'a mut Verdict {
+    if cfg!(feature = "std") {
+        verdict.write(Verdict::default());
+    } else {
+        // Plain stores become a call to memset, and a build for size unrolls no loop.
+        const { assert!(size_of::<Verdict>() == 11 * 8) };
+        macro_rules! clear {
+            ($($word:literal)*) => {$(verdict.cast::<u64>().add($word).write_volatile(0);)*};
+        }
+        // SAFETY: a verdict is a whole number of aligned words, and all zeros is its default.
+        unsafe {
             clear!(0 1 2 3 4 5 6 7 8 9 10);
         }
-        Ok(&mut *verdict)
     }
+    &mut *verdict
 }
 
 /// The body of every validate call.

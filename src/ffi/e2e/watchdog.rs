@@ -4,7 +4,7 @@
 use super::verdict;
 use crate::ffi::prelude::*;
 use crate::named::named_enum;
-use crate::supervision::{Liveness, Watchdog, Watched};
+use crate::supervision::{Watchdog, Watched};
 
 named_enum! {
     pub enum Watch: u8 {
@@ -42,7 +42,7 @@ impl nros_safety_watchdog_config {
 
 export!(
     /// A watchdog's state.
-    type nros_safety_watchdog = Opaque<8, Watchdog>;
+    type nros_safety_watchdog = Opaque<Watchdog, Words<8>, Kind<10>>;
 
     /// Makes a watchdog that starts waiting at `now_ns`.
     fn nros_safety_watchdog_init(

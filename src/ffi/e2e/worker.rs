@@ -5,13 +5,8 @@
 use super::publisher::{self, nros_safety_publisher, nros_safety_receipt, report};
 use super::registry::USES;
 use super::time::nros_safety_clock;
-use super::transport::TransportError;
-use crate::Outgoing;
 use crate::ffi::prelude::*;
 use crate::runtime::{Failure, Worker, WorkerStats};
-use crate::sync::{Patience, Turns};
-use core::sync::atomic::Ordering::Relaxed;
-use core::time::Duration;
 use std::sync::Arc;
 
 /// An accepted message that was not delivered.
@@ -49,7 +44,7 @@ pub(crate) struct Running {
 }
 
 impl nros_safety_worker_config {
-    fn report(self, failure: Failure<TransportError>, bytes: &[u8]) {
+    fn report(self, failure: Failure<i32>, bytes: &[u8]) {
         let (receipt, outcome) = report(Err(match failure {
             Failure::Publish(error) => error,
             Failure::Panic(_) => Error::TransportFailed.into(),
@@ -64,7 +59,7 @@ impl nros_safety_worker_config {
 
 export!(
     /// A worker's state. It must stay where it was initialized.
-    type nros_safety_worker = Pinned<20, Arc<Running>>;
+    type nros_safety_worker = Pinned<Arc<Running>, Words<20>, Kind<14>>;
 
     /// Makes a worker, which accepts messages at once and writes them once it is started. It allocates
     /// its queue and its thread now, and nothing later. Until destroy the publisher is the worker's, and
@@ -107,11 +102,11 @@ export!(
         slice(payload, len.min(1))?;
         let running = Arc::as_ptr(state::shared(worker)?);
         (*running).worker.process.check()?;
-        Turns::take(&raw const (*running).clock, Patience::Endless, |turn| {
-            let now_ns = turn.get()?.0.now_ns();
-            turn.life.check()?;
-            (*running).worker.enqueue_with(message(payload, len), || now_ns)
-        })
+        let life = Life::default();
+        let mut turn = life.take(&raw const (*running).clock, Patience::Endless)?;
+        let now_ns = turn.get()?.0.now_ns();
+        life.check()?;
+        (*running).worker.enqueue_with(message(payload, len), || now_ns)
     }
 
     /// Refuses further messages, and waits until each accepted one is delivered or reported. It is safe
@@ -150,7 +145,7 @@ export!(
 );
 
 unsafe fn find(worker: *mut nros_safety_worker) -> Result<Arc<Running>, Error> {
-    // SAFETY: The lock keeps the worker from leaving meanwhile.
+    // SAFETY: the lock keeps the worker from leaving meanwhile.
     USES.lock().and_then(|_held| unsafe { state::shared(worker) }.cloned())
 }
 
