@@ -8,6 +8,6 @@ cargo test --quiet --locked
 for features in std,crc-no-table std,crc-fast-tables; do
     cargo test --quiet --locked --package nros-safety --lib --no-default-features --features $features
 done
-RUSTFLAGS="--cfg loom" cargo test --quiet --locked --package nros-safety --test loom --target-dir target/loom
+RUSTFLAGS="--cfg loom" cargo test --quiet --locked --package nros-safety --test loom --test loom_bias --target-dir target/loom
 
 scripts/demo

@@ -10,6 +10,11 @@ impl RawLock {
         Self(AtomicU32::new(0))
     }
 
+    /// One core has nothing to gain from a bias.
+    pub const fn biased() -> Self {
+        Self::new()
+    }
+
     #[cfg(target_has_atomic = "32")]
     #[inline(always)]
     pub fn try_lock(&self) -> bool {

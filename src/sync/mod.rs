@@ -1,6 +1,8 @@
 //! A lock that refuses where a plain one would hang, and that inherits priority on a host.
 #![allow(unsafe_code)]
 
+#[cfg(feature = "std")]
+mod bias;
 #[cfg(not(feature = "std"))]
 mod firmware;
 #[cfg(feature = "std")]

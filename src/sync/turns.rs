@@ -94,7 +94,7 @@ impl<T> Drop for Turn<'_, T> {
 
 impl<T> Turns<T> {
     pub fn new(value: T) -> Self {
-        Self { lock: RawLock::new(), life: Default::default(), value: value.into() }
+        Self { lock: RawLock::biased(), life: Default::default(), value: value.into() }
     }
 
     pub fn is_ours(&self) -> bool {

@@ -1,10 +1,14 @@
 //! Linux's priority-inheriting futex. A pthread mutex with that protocol is the same futex behind a
 //! longer path, must not move, and ends the program where the kernel reports a deadlock.
 
+#[cfg(all(test, feature = "ffi"))]
+mod tests;
+
+use super::bias::{Barrier, Bias, Delay};
 use crate::Error;
 use crate::error::require;
 use core::cell::Cell;
-use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, compiler_fence};
 use core::time::Duration;
 use std::time::{Instant, SystemTime};
@@ -21,20 +25,56 @@ static FORKS: AtomicU32 = AtomicU32::new(0);
 static IS_ALONE: AtomicPtr<AtomicU8> = AtomicPtr::new((&raw const NOT_KNOWN).cast_mut());
 static NOT_KNOWN: AtomicU8 = AtomicU8::new(0);
 
-/// Changes `word` from `from` to `to`. Like glibc's own locks it needs no atomic step in a process
-/// with one thread, where only a signal can come between, and that leaves the word as it found it.
+/// Like glibc's own locks, ours need no atomic step in a process with one thread.
 #[inline(always)]
-fn change(word: &AtomicU32, from: u32, to: u32, order: Ordering) -> bool {
+fn is_alone() -> bool {
     // SAFETY: it points to a static, ours or glibc's.
-    if unsafe { &*IS_ALONE.load(Relaxed) }.load(Relaxed) == 0 {
-        return word.compare_exchange(from, to, order, Relaxed).is_ok();
-    }
+    unsafe { &*IS_ALONE.load(Relaxed) }.load(Relaxed) != 0
+}
+
+/// Changes `word` from `from` to `to` where only a signal can come between, and that leaves the word
+/// as it found it.
+#[inline(always)]
+fn change_plainly(word: &AtomicU32, from: u32, to: u32) -> bool {
     let is_due = word.load(Acquire) == from;
     if is_due {
         word.store(to, Release);
-        compiler_fence(Ordering::SeqCst);
+        compiler_fence(SeqCst);
     }
     is_due
+}
+
+/// Linux's `membarrier`, which makes every running thread of the process pass a full fence.
+struct Membarrier;
+
+impl Membarrier {
+    fn command(command: libc::c_int) -> bool {
+        // SAFETY: the call takes no pointer.
+        unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 }
+    }
+
+    #[cfg(feature = "ffi")]
+    fn is_available() -> bool {
+        static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
+        // A forked child inherits the registration.
+        if !IS_REGISTERED.load(Acquire)
+            && Self::command(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)
+        {
+            IS_REGISTERED.store(Self::heavy(), Release);
+        }
+        IS_REGISTERED.load(Acquire)
+    }
+}
+
+impl Barrier for Membarrier {
+    #[inline(always)]
+    fn light() {
+        compiler_fence(SeqCst);
+    }
+
+    fn heavy() -> bool {
+        Self::command(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED)
+    }
 }
 
 #[inline(always)]
@@ -85,6 +125,16 @@ fn futex(word: &AtomicU32, operation: i32, value: u32, time: Option<Duration>) -
     if outcome < 0 { last_error() } else { 0 }
 }
 
+fn deadline(limit: Duration) -> Option<Duration> {
+    SystemTime::UNIX_EPOCH.elapsed().ok()?.checked_add(limit)
+}
+
+fn is_gone(thread: u32) -> bool {
+    // SAFETY: signal 0 is not sent. It only asks whether this process has such a thread.
+    let outcome = unsafe { libc::syscall(libc::SYS_tgkill, libc::getpid(), thread, 0) };
+    outcome < 0 && last_error() == libc::ESRCH
+}
+
 /// Whether the kernel hands locks over. A sandbox may refuse to, and under an emulator it may write
 /// the word in the other byte order, so it is tried on a spare one.
 fn kernel_hands_over() -> bool {
@@ -106,16 +156,31 @@ pub(super) struct RawLock {
     word: AtomicU32,
     /// A holder was cancelled in mid-call, so nobody may have the value again.
     is_abandoned: AtomicBool,
+    bias: Bias,
 }
 
 impl RawLock {
     pub const fn new() -> Self {
-        Self { word: AtomicU32::new(0), is_abandoned: AtomicBool::new(false) }
+        Self { word: AtomicU32::new(0), is_abandoned: AtomicBool::new(false), bias: Bias::none() }
+    }
+
+    /// A lock that needs no atomic step until a second thread uses it.
+    #[cfg(feature = "ffi")]
+    pub fn biased() -> Self {
+        let bias = if Membarrier::is_available() { Bias::unclaimed() } else { Bias::none() };
+        Self { bias, ..Self::new() }
     }
 
     #[inline(always)]
     pub fn try_lock(&self) -> bool {
-        change(&self.word, 0, thread_id(), Acquire) && self.keep()
+        let thread = thread_id();
+        let take = || change_plainly(&self.word, 0, thread);
+        let is_taken =
+            if is_alone() { Some(take()) } else { self.bias.alone::<Membarrier, _>(thread, take) };
+        is_taken.unwrap_or_else(|| {
+            self.bias.admit::<Membarrier>(thread).is_ok()
+                && self.word.compare_exchange(0, thread, Acquire, Relaxed).is_ok()
+        }) && self.keep()
     }
 
     /// Lets go of a lock that has just been taken, if it is abandoned.
@@ -139,16 +204,38 @@ impl RawLock {
     /// Whether the holder has ended, or was left behind by a fork.
     fn holder_is_gone(&self) -> bool {
         let holder = self.holder();
-        // SAFETY: signal 0 is not sent. It only asks whether this process has such a thread.
-        let outcome = unsafe { libc::syscall(libc::SYS_tgkill, libc::getpid(), holder, 0) };
-        outcome < 0 && last_error() == libc::ESRCH && self.holder() == holder
+        is_gone(holder) && self.holder() == holder
+    }
+
+    /// Waits until the bias has ended, which it cannot while its owner is preempted in its window.
+    fn wait_for_admission(&self, limit: Option<Duration>) -> bool {
+        const NAP: Duration = Duration::from_micros(100);
+        let (start, mut was_gone) = (Instant::now(), false);
+        loop {
+            match self.bias.admit::<Membarrier>(thread_id()) {
+                Err(Delay::Window(owner))
+                    if !was_gone && limit.is_none_or(|it| start.elapsed() < it) =>
+                {
+                    was_gone = is_gone(owner);
+                    // Waiting for a spare word in the owner's name lends it our priority.
+                    let spare = AtomicU32::new(owner);
+                    if was_gone
+                        || !kernel_hands_over()
+                        || futex(&spare, libc::FUTEX_LOCK_PI, 0, deadline(NAP)) != libc::ETIMEDOUT
+                    {
+                        futex(&AtomicU32::new(0), libc::FUTEX_WAIT, 0, Some(NAP));
+                    }
+                }
+                admission => return admission.is_ok(),
+            }
+        }
     }
 
     /// Fails if this thread holds the lock, if the holder waits for this thread or is gone, and
     /// after `limit`.
     #[cold]
     pub fn wait(&self, limit: Option<Duration>) -> bool {
-        if self.is_ours() || self.is_abandoned.load(Relaxed) {
+        if self.is_ours() || self.is_abandoned.load(Relaxed) || !self.wait_for_admission(limit) {
             return false;
         } else if !kernel_hands_over() {
             return self.wait_plainly(limit);
@@ -156,8 +243,7 @@ impl RawLock {
             // The kernel would wait for the parent's thread, which never frees the child's copy.
             return false;
         }
-        let deadline =
-            limit.and_then(|limit| SystemTime::UNIX_EPOCH.elapsed().ok()?.checked_add(limit));
+        let deadline = limit.and_then(deadline);
         loop {
             match futex(&self.word, libc::FUTEX_LOCK_PI, 0, deadline) {
                 0 => {
@@ -192,7 +278,16 @@ impl RawLock {
 
     #[inline(always)]
     pub fn unlock(&self) {
-        if !change(&self.word, THREAD_ID.get(), 0, Release) {
+        if is_alone() {
+            return self.word.store(0, Release);
+        }
+        let thread = THREAD_ID.get();
+        // An atomic step needs no admission here: an owner stores nothing in a word that another holds.
+        let is_free =
+            self.bias.alone::<Membarrier, _>(thread, || change_plainly(&self.word, thread, 0));
+        if !is_free
+            .unwrap_or_else(|| self.word.compare_exchange(thread, 0, Release, Relaxed).is_ok())
+        {
             self.hand_over();
         }
     }
