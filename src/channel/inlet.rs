@@ -110,10 +110,8 @@ impl<'m, V: Validate> Inlet<'m, V> {
         };
         // A calm channel's watchdog was fed no later than the latest reading.
         let (fed_ns, max_wait_ns) = (self.channel.timer().fed(), self.channel.rules().timeout_ns);
-        if monotonic_ns.wrapping_sub(fed_ns) as u64 >= self.calm_for_ns
-            || monotonic_ns < self.latest_ns
-            || now_ns == TIME_UNKNOWN
-        {
+        let is_in_time = (monotonic_ns.wrapping_sub(fed_ns) as u64) < self.calm_for_ns;
+        if !is_in_time || now_ns == TIME_UNKNOWN || monotonic_ns < self.latest_ns {
             rarely();
             return Some(input);
         }

@@ -44,7 +44,10 @@ impl<'a> Sample<'a> {
             rarely();
             return None;
         }
-        let payload = data.get(verdict.payload_range())?;
+        let Some(payload) = data.get(verdict.payload_range()) else {
+            rarely();
+            return None;
+        };
         if verdict.leading_len == 0 {
             return Some((&[], payload));
         }

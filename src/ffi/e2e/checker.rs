@@ -22,10 +22,11 @@ pub(crate) unsafe fn handle(
     let is_exact = || turn.get().is_ok_and(|it| it.inlet.channel.ends().checks_age());
     let times = clocks.read(|| clock.read_both(&life, is_exact), || clock.monotonic_ns());
     let step = Step { stored, turn, input, times, verdict };
-    match life.check().map(|()| (*stored).config.type_check)? {
-        Some(_) => Step { ..step }.check_type(),
-        None => step.pass(None),
+    if life.check().map(|()| (*stored).config.type_check)?.is_some() {
+        rarely();
+        return Step { ..step }.check_type();
     }
+    step.pass(None)
 }
 
 /// An input that has its turn and its times.

@@ -41,8 +41,11 @@ impl LentReceiver {
     #[inline(always)]
     pub fn inlined(&mut self, mut body: impl FnMut(&mut dyn Recheck)) {
         if let Some(receiver) = self.format::<nros_safety_frame_receiver>() {
-            body(receiver);
-        } else if let Some(receiver) = self.format::<nros_safety_attachment_receiver>() {
+            return body(receiver);
+        }
+        // Otherwise the compiler tests the tags in an order of its own.
+        rarely();
+        if let Some(receiver) = self.format::<nros_safety_attachment_receiver>() {
             body(receiver);
         } else if let Some(receiver) = self.format::<nros_safety_autosar_receiver>() {
             body(receiver);

@@ -30,15 +30,23 @@ impl nros_safety_sample {
     #[inline(always)]
     pub(crate) unsafe fn complete(this: *mut Self, message: Message, state: ChannelState) {
         ((*this).message, (*this).state, (*this).transport_error) = (message.into(), state, 0);
+        Self::withhold(this);
         Self::release(this, Sample::release(&(*this).verdict, state, message.data));
     }
 
     #[inline(always)]
+    unsafe fn withhold(this: *mut Self) {
+        ((*this).payload, (*this).payload_len, (*this).leading, (*this).leading_len) =
+            Default::default();
+    }
+
+    #[inline(always)]
     unsafe fn release(this: *mut Self, parts: Option<(&[u8], &[u8])>) {
-        let raw = |part: Option<&[u8]>| part.map(|it| (it.as_ptr(), it.len())).unwrap_or_default();
-        ((*this).payload, (*this).payload_len) = raw(parts.map(|(_, payload)| payload));
-        ((*this).leading, (*this).leading_len) =
-            raw(parts.map(|it| it.0).filter(|it| !it.is_empty()));
+        let Some((leading, payload)) = parts else { return };
+        ((*this).payload, (*this).payload_len) = (payload.as_ptr(), payload.len());
+        if !leading.is_empty() {
+            ((*this).leading, (*this).leading_len) = (leading.as_ptr(), leading.len());
+        }
     }
 }
 
@@ -47,21 +55,19 @@ impl nros_safety_sample {
 unsafe fn checked<'a>(
     sample: *const nros_safety_sample,
 ) -> Result<(&'a Verdict, ChannelState), Error> {
-    let state =
-        check(sample).and_then(|()| byte(&raw const (*sample).state, ChannelState::from_number))?;
-    Ok((verdict::checked(&raw const (*sample).verdict)?, state))
+    let verdict = check(sample).and_then(|()| verdict::checked(&raw const (*sample).verdict))?;
+    Ok((verdict, byte(&raw const (*sample).state, ChannelState::from_number)?))
 }
 
 export!(
     /// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
     /// rule that every channel uses. Without a state machine the state is NROS_SAFETY_CHANNEL_DISABLED.
     fn nros_safety_sample_release(sample: *mut nros_safety_sample) {
-        let parts = checked(sample).and_then(|(verdict, state)| {
-            let data = message((*sample).message.data, (*sample).message.len)?;
-            Ok(Sample::release(verdict, state, data))
-        });
-        check(sample).map(|()| nros_safety_sample::release(sample, parts.unwrap_or_default()))?;
-        parts.map(drop)
+        check(sample).map(|()| nros_safety_sample::withhold(sample))?;
+        let (verdict, state) = checked(sample)?;
+        let data = message((*sample).message.data, (*sample).message.len)?;
+        nros_safety_sample::release(sample, Sample::release(verdict, state, data));
+        Ok(())
     }
 
     /// Writes the sample as a sentence: its verdict, or why its payload is withheld.
