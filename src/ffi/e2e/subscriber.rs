@@ -43,24 +43,29 @@ unsafe fn receive(
     route: Route,
     sample: *mut nros_safety_sample,
 ) -> Result<(), Error> {
-    let Ok(message) = message else {
-        return notify(stored, Input::Message(message, route)).map(|noted| sample.write(noted.1));
-    };
+    let Ok(message) = message else { return note(stored, Input::Message(message, route), sample) };
     let health = handle(stored, Input::Message(Ok(message), route), &raw mut (*sample).verdict)?;
     let shown = if route == Route::Probe { Message::default() } else { message };
     nros_safety_sample::complete(sample, shown, health.state);
     Ok(())
 }
 
-/// Hands over an input that has no bytes.
+/// Hands over an input that has no bytes, and completes `sample`.
 #[inline(never)]
-unsafe fn notify(
+unsafe fn note(
     stored: *const Stored,
     input: Input,
-) -> Result<(Health, nros_safety_sample), Error> {
-    let mut sample = nros_safety_sample::default();
-    let health = handle(stored, input, &mut sample.verdict)?;
-    Ok((health, nros_safety_sample { state: health.state, ..sample }))
+    sample: *mut nros_safety_sample,
+) -> Result<(), Error> {
+    let health = handle(stored, input, &raw mut (*sample).verdict)?;
+    nros_safety_sample::complete(sample, Message::default(), health.state);
+    Ok(())
+}
+
+/// Hands over an input whose verdict nobody wants.
+#[inline(never)]
+unsafe fn notify(stored: *const Stored, input: Input) -> Result<Health, Error> {
+    handle(stored, input, MaybeUninit::uninit().as_mut_ptr())
 }
 
 /// Reads into `sample`, and says whether there was a message. A failed read fills it too.
@@ -82,8 +87,12 @@ unsafe fn take_one(
         |(), route| {
             let mut message = nros_safety_message::default();
             let code = life.check().map(|()| read(transport.context, &mut message))?;
-            if life.check().map(|()| code)? != 1 {
-                return fail(stored, code, sample).map(|()| None);
+            if life.check().map(|()| code)? == 0 {
+                return notify(stored, Input::NothingToRead).map(|_| None);
+            } else if code != 1 {
+                note(stored, Input::ReadFailed, sample)?;
+                ((*sample).message, (*sample).transport_error) = (Default::default(), code);
+                return Err(Error::TransportFailed);
             }
             let message = message.load().inspect_err(|_| _ = notify(stored, Input::ReadFailed))?;
             receive(stored, message, route, sample)?;
@@ -92,21 +101,6 @@ unsafe fn take_one(
     );
     _ = turn.get().map(|is_due| *is_due = is_probe_due);
     Ok(taken?.is_some())
-}
-
-/// Takes what a read gave in the place of a message.
-#[cold]
-unsafe fn fail(
-    stored: *const Stored,
-    transport_error: i32,
-    sample: *mut nros_safety_sample,
-) -> Result<(), Error> {
-    if transport_error == 0 {
-        return notify(stored, Input::NothingToRead).map(drop);
-    }
-    let verdict = notify(stored, Input::ReadFailed)?.1.verdict;
-    sample.write(nros_safety_sample { verdict, transport_error, ..Default::default() });
-    Err(Error::TransportFailed)
 }
 
 export!(
@@ -203,7 +197,7 @@ export!(
         subscriber: *mut nros_safety_subscriber,
         sample: *mut nros_safety_sample,
     ) {
-        fill(subscriber, sample, |stored| put(sample, notify(stored, Input::NoNewData)?.1))
+        fill(subscriber, sample, |stored| note(stored, Input::NoNewData, sample))
     }
 
     /// Counts and reports a transport_error for a transport that calls back and has lost a message.
@@ -216,7 +210,7 @@ export!(
     /// reported at the next call. If the call fails, `health` says never_spoke and invalid.
     fn nros_safety_subscriber_health(subscriber: *mut nros_safety_subscriber, health: *mut Health) {
         let stored = put(health, Health::UNKNOWN).and(state::initialized(subscriber))?;
-        let looked = notify(stored, Input::Look).map(|(health, _)| health);
+        let looked = notify(stored, Input::Look);
         #[cfg(feature = "std")]
         if looked == Err(Error::Busy) && !(*stored).checker.is_ours() {
             let (seen, clock) = ((*stored).glance.take(&(*stored).metrics), (*stored).config.clock);

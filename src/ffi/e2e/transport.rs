@@ -24,7 +24,7 @@ impl nros_safety_message {
     /// The inner `Err` is the length of a message past the limit, which never becomes a slice.
     #[inline(always)]
     pub(crate) unsafe fn load<'a>(&self) -> Result<Result<Message<'a>, usize>, Error> {
-        if self.len.max(self.attachment_len) > MAX_MESSAGE_LEN {
+        if self.len > MAX_MESSAGE_LEN || self.attachment_len > MAX_MESSAGE_LEN {
             rarely();
             return Ok(Err(self.len.max(self.attachment_len)));
         }
