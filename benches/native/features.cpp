@@ -7,7 +7,8 @@ using namespace std::chrono_literals;
 
 namespace {
 
-enum class Watch { kNone, kSupervised, kSupervisedWithoutClockReads };
+// The last three have constant clocks.
+enum class Watch { kNone, kSupervised, kConstantClocks, kBesideAThread, kSharedWithAThread };
 
 // The C cases call the C API on the state inside these objects.
 struct Objects {
@@ -21,8 +22,16 @@ struct Objects {
         config.buffer = buffer.data();
         config.buffer_len = buffer.size();
         nros_safety_frame_publisher_init(&c_publisher, c_sender.Native(), &config);
-        if (watch == Watch::kSupervisedWithoutClockReads) {
+        if (watch >= Watch::kConstantClocks) {
             UseConstantClocks();
+        }
+        nros_safety_health health;
+        const auto ask = [&] { nros_safety_subscriber_health(subscriber.Native(), &health); };
+        if (watch == Watch::kBesideAThread) {
+            std::thread([] {}).join();
+        } else if (watch == Watch::kSharedWithAThread) {
+            std::thread(ask).join();
+            ask();
         }
     }
 
@@ -30,6 +39,12 @@ struct Objects {
         static const nros_safety_state_machine_config limits{};
         nros_safety_subscriber_config config{};
         config.clock.now_ns = config.clock.monotonic_ns = [](void *) -> std::int64_t { return 1; };
+        config.transport.read = [](void *waiting, nros_safety_message *message) {
+            message->data = static_cast<MutableBytes *>(waiting)->data();
+            message->len = static_cast<MutableBytes *>(waiting)->size();
+            return 1;
+        };
+        config.transport.context = &waiting;
         config.watchdog.timeout_ns = 1000;
         config.state_machine = &limits;
         Require(nros_safety_frame_subscriber_init(subscriber.Native(), receiver.Native(),
@@ -48,6 +63,7 @@ struct Objects {
     FrameReceiver receiver{{0, 0}};
     Publisher<8192> publisher{FrameConfig(0, 0), [](const Message &) { return 0; }};
     Subscriber subscriber;
+    MutableBytes waiting;
     Queue<4, 4096> queue;
     nros_safety_publisher c_publisher{};
     std::array<std::uint8_t, 8192> buffer{};
@@ -69,6 +85,13 @@ const auto deliver_in_c = [](Objects &o, MutableBytes bytes) {
     const nros_safety_message message = {bytes.data(), bytes.size(), nullptr, 0};
     nros_safety_sample sample;
     nros_safety_subscriber_deliver(o.subscriber.Native(), &message, &sample);
+    return sample.verdict.status == NROS_SAFETY_STATUS_OK;
+};
+
+const auto take_in_c = [](Objects &o, MutableBytes bytes) {
+    o.waiting = bytes;
+    nros_safety_sample sample;
+    nros_safety_subscriber_take_validated(o.subscriber.Native(), &sample);
     return sample.verdict.status == NROS_SAFETY_STATUS_OK;
 };
 
@@ -121,8 +144,13 @@ constexpr std::size_t kBatch = 32;
     Case("cpp subscribe", deliver_in_cpp),
     Case("c supervise", deliver_in_c, Watch::kSupervised),
     Case("cpp supervise", deliver_in_cpp, Watch::kSupervised),
-    Case("c constant", deliver_in_c, Watch::kSupervisedWithoutClockReads),
-    Case("cpp constant", deliver_in_cpp, Watch::kSupervisedWithoutClockReads),
+    Case("c constant", deliver_in_c, Watch::kConstantClocks),
+    Case("cpp constant", deliver_in_cpp, Watch::kConstantClocks),
+    Case("c take", take_in_c, Watch::kConstantClocks),
+    Case("c constant beside", deliver_in_c, Watch::kBesideAThread),
+    Case("c take beside", take_in_c, Watch::kBesideAThread),
+    Case("c constant shared", deliver_in_c, Watch::kSharedWithAThread),
+    Case("c take shared", take_in_c, Watch::kSharedWithAThread),
     Case("c queue",
          [](Objects &o, MutableBytes bytes) {
              std::size_t len = 0;

@@ -110,6 +110,23 @@ pub fn interfaces(stopwatch: &mut Stopwatch, native: &Native) {
     }
 }
 
+/// A C subscriber's locks need atomic steps only once two threads have used it.
+pub fn turns(stopwatch: &mut Stopwatch, native: &Native) {
+    stopwatch.table(
+        "A supervised C subscriber with constant clocks, ns for a frame of 64 B",
+        &["Threads", "Deliver", "Take"],
+    );
+    for (label, cases) in [
+        ("the process has one", ["c constant", "c take"]),
+        ("it has several, and one uses the subscriber", ["c constant beside", "c take beside"]),
+        ("another has asked for its health", ["c constant shared", "c take shared"]),
+    ] {
+        let mut time = |case| native.with_static.time(stopwatch, case, &mut Messages::hot(64));
+        let times = cases.map(|case| figure(time(case)));
+        stopwatch.row(label, times);
+    }
+}
+
 pub fn senders(stopwatch: &mut Stopwatch, _: &Native) {
     stopwatch.table(
         "Validating a 64 B attachment from Rust, ns by number of senders",

@@ -16,11 +16,12 @@ fn main() {
     let native = Native::load(&arguments.next().expect("the folder with the native modules"));
     let wanted: Vec<_> = arguments.collect();
     type Part = fn(&mut Stopwatch, &Native);
-    let parts: [(&str, Part); 8] = [
+    let parts: [(&str, Part); 9] = [
         ("calls", calls::against_bare_crcs),
         ("can", calls::can_frames),
         ("inputs", calls::awkward_inputs),
         ("interfaces", features::interfaces),
+        ("turns", features::turns),
         ("senders", features::senders),
         ("adapters", features::adapters),
         ("worker", features::worker),
