@@ -14,7 +14,7 @@ fn owned() -> Option<RawLock> {
 #[test]
 fn no_update_is_lost_while_biases_end() {
     const TURNS: u32 = 50;
-    let locks: Vec<_> = (0..5_000).map(|_| (RawLock::biased(), AtomicU32::new(0))).collect();
+    let locks: Vec<_> = (0..30_000).map(|_| (RawLock::biased(), AtomicU32::new(0))).collect();
     let arrivals = AtomicU32::new(0);
     let run = || {
         for (round, (lock, count)) in (1..).zip(&locks) {
