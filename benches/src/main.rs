@@ -23,6 +23,7 @@ fn main() {
         ("bus", bus::interfaces),
         ("inputs", calls::awkward_inputs),
         ("interfaces", features::interfaces),
+        ("turns", features::turns),
         ("senders", features::senders),
         ("adapters", features::adapters),
         ("worker", features::worker),

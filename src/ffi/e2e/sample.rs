@@ -3,8 +3,8 @@
 use super::transport::nros_safety_message;
 use super::verdict;
 use crate::channel::Sample;
+use crate::explain::explain;
 use crate::ffi::prelude::*;
-use crate::{Message, explain::explain};
 
 /// It is written on every path, and its bytes last as long as the transport's: until the next read.
 #[derive(Default)]
@@ -26,81 +26,58 @@ pub struct nros_safety_sample {
 }
 
 impl nros_safety_sample {
-    /// Writes all but the verdict, which must be there already.
+    /// Writes all but the verdict, which must be there already, and is all that it reads.
     #[inline(always)]
     pub(crate) unsafe fn complete(this: *mut Self, message: Message, state: ChannelState) {
-        // SAFETY: the caller vouches for the pointer, and only the verdict is read.
-        unsafe {
-            ((*this).message, (*this).state, (*this).transport_error) = (message.into(), state, 0);
-            Self::withhold(this);
-            Self::release(this, state, message.data);
-        }
+        ((*this).message, (*this).state, (*this).transport_error) = (message.into(), state, 0);
+        Self::withhold(this);
+        Self::release(this, Sample::release(&(*this).verdict, state, message.data));
     }
 
     #[inline(always)]
     unsafe fn withhold(this: *mut Self) {
-        // SAFETY: the caller vouches for the pointer.
-        unsafe {
-            ((*this).payload, (*this).payload_len, (*this).leading, (*this).leading_len) =
-                Default::default()
-        };
+        ((*this).payload, (*this).payload_len, (*this).leading, (*this).leading_len) =
+            Default::default();
     }
 
     #[inline(always)]
-    unsafe fn release(this: *mut Self, state: ChannelState, data: &[u8]) {
-        // SAFETY: the caller vouches for the pointer and for the verdict.
-        unsafe {
-            if let Some((leading, payload)) = Sample::release(&(*this).verdict, state, data) {
-                ((*this).payload, (*this).payload_len) = (payload.as_ptr(), payload.len());
-                if !leading.is_empty() {
-                    ((*this).leading, (*this).leading_len) = (leading.as_ptr(), leading.len());
-                }
-            }
+    unsafe fn release(this: *mut Self, parts: Option<(&[u8], &[u8])>) {
+        let Some((leading, payload)) = parts else { return };
+        ((*this).payload, (*this).payload_len) = (payload.as_ptr(), payload.len());
+        if !leading.is_empty() {
+            ((*this).leading, (*this).leading_len) = (leading.as_ptr(), leading.len());
         }
     }
 }
 
-/// The state of a sample that has been in C's hands.
+/// The verdict and the state of a sample that has been in C's hands.
 #[inline(always)]
-unsafe fn state_of(sample: *const nros_safety_sample) -> Result<ChannelState, Error> {
-    // SAFETY: the caller vouches for the pointer, and the state is read as a byte.
-    let state =
-        check(sample).map(|()| unsafe { (&raw const (*sample).state).cast::<u8>().read() })?;
-    ChannelState::from_number(state).ok_or(Error::BadArgument)
-}
-
-/// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
-/// rule that every channel uses. Without a state machine the state is NROS_SAFETY_CHANNEL_DISABLED.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_sample_release(
-    sample: *mut nros_safety_sample,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
-        check(sample).map(|()| nros_safety_sample::withhold(sample))?;
-        let state =
-            verdict::checked(&raw const (*sample).verdict).and_then(|_| state_of(sample))?;
-        nros_safety_sample::release(
-            sample,
-            state,
-            message((*sample).message.data, (*sample).message.len)?,
-        );
-        Ok(())
-    })
-}
-
-/// Writes the sample as a sentence: its verdict, or why its payload is withheld.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_sample_explain(
+unsafe fn checked<'a>(
     sample: *const nros_safety_sample,
-    buffer: *mut c_char,
-    capacity: usize,
-    len: *mut usize,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
-        let (state, verdict) = (state_of(sample)?, verdict::checked(&raw const (*sample).verdict)?);
-        let code = (*sample).transport_error;
+) -> Result<(&'a Verdict, ChannelState), Error> {
+    let verdict = check(sample).and_then(|()| verdict::checked(&raw const (*sample).verdict))?;
+    Ok((verdict, byte(&raw const (*sample).state, ChannelState::from_number)?))
+}
+
+export!(
+    /// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
+    /// rule that every channel uses. Without a state machine the state is NROS_SAFETY_CHANNEL_DISABLED.
+    fn nros_safety_sample_release(sample: *mut nros_safety_sample) {
+        check(sample).map(|()| nros_safety_sample::withhold(sample))?;
+        let (verdict, state) = checked(sample)?;
+        let data = message((*sample).message.data, (*sample).message.len)?;
+        nros_safety_sample::release(sample, Sample::release(verdict, state, data));
+        Ok(())
+    }
+
+    /// Writes the sample as a sentence: its verdict, or why its payload is withheld.
+    fn nros_safety_sample_explain(
+        sample: *const nros_safety_sample,
+        buffer: *mut c_char,
+        capacity: usize,
+        len: *mut usize,
+    ) {
+        let ((verdict, state), code) = (checked(sample)?, (*sample).transport_error);
         put_text(buffer, capacity, len, &|text| {
             explain(verdict, state, text);
             if code != 0 {
@@ -108,5 +85,5 @@ pub unsafe extern "C" fn nros_safety_sample_explain(
                     .decimal(code.unsigned_abs().into());
             }
         })
-    })
-}
+    }
+);

@@ -2,7 +2,6 @@
 //! read a clock; everywhere else the time is an argument.
 
 use crate::ffi::prelude::*;
-use crate::sync::Life;
 use crate::time::{Clock, TickClock};
 
 /// The clocks of a publisher or a subscriber. On a hosted system a NULL function is the system's
@@ -57,7 +56,7 @@ impl nros_safety_clock {
 
     /// As [`Clock::read_both`]. The first clock may end the object that the second belongs to.
     #[inline(always)]
-    pub(crate) fn read_both(self, life: Life, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
+    pub(crate) fn read_both(self, life: &Life, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
         match (self.now_ns, self.monotonic_ns) {
             (_, Some(_)) => (self.now_ns(), life.check().map_or(0, |()| self.monotonic_ns())),
             (Some(_), None) => (|| self.now_ns()).read_both(is_exact),
@@ -66,36 +65,27 @@ impl nros_safety_clock {
     }
 }
 
-/// Extends a 32-bit tick that counts up and wraps to nanoseconds, without drift or division.
-#[repr(C)]
-pub struct nros_safety_tick_clock {
-    opaque: [u64; 6],
-}
+export!(
+    /// Extends a 32-bit tick that counts up and wraps to nanoseconds, without drift or division.
+    type nros_safety_tick_clock = Opaque<TickClock, Words<6>, Kind<8>>;
 
-state!(nros_safety_tick_clock, TickClock, TickClock);
+    /// Makes a clock that reads 0 at `tick`.
+    fn nros_safety_tick_clock_init(
+        clock: *mut nros_safety_tick_clock,
+        ticks_per_second: u32,
+        tick: u32,
+    ) {
+        state::init(clock, || TickClock::new(ticks_per_second, tick))
+    }
 
-/// Makes a clock that reads 0 at `tick`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_tick_clock_init(
-    clock: *mut nros_safety_tick_clock,
-    ticks_per_second: u32,
-    tick: u32,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe { state::init(clock, || TickClock::new(ticks_per_second, tick)) })
-}
-
-/// The time at `tick`, which must be within 2^31 ticks of the latest one given. An earlier tick,
-/// such as an arrival time that waited in a queue, gives an earlier time.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn nros_safety_tick_clock_time(
-    clock: *mut nros_safety_tick_clock,
-    tick: u32,
-    time_ns: *mut i64,
-) -> nros_safety_result {
-    // SAFETY: the header's contract.
-    call(|| unsafe {
+    /// The time at `tick`, which must be within 2^31 ticks of the latest one given. An earlier tick,
+    /// such as an arrival time that waited in a queue, gives an earlier time.
+    fn nros_safety_tick_clock_time(
+        clock: *mut nros_safety_tick_clock,
+        tick: u32,
+        time_ns: *mut i64,
+    ) {
         check(time_ns)?;
         put(time_ns, state::exclusive(clock)?.time_ns(tick))
-    })
-}
+    }
+);
