@@ -17,7 +17,7 @@ fn main() {
     let native = Native::load(&arguments.next().expect("the folder with the native modules"));
     let wanted: Vec<_> = arguments.collect();
     type Part = fn(&mut Stopwatch, &Native);
-    let parts: [(&str, Part); 9] = [
+    let parts: [(&str, Part); 10] = [
         ("calls", calls::against_bare_crcs),
         ("can", calls::can_frames),
         ("bus", bus::interfaces),
