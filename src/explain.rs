@@ -62,6 +62,9 @@ fn template(verdict: &Verdict) -> &'static str {
             "counter %R is on probation after a reboot or a clock step; expected %E"
         }
         Status::RepeatedRun => "counter %R is part of a repeated run: a gateway may be stuck",
+        Status::WaitedTooLong if verdict.received == u64::MAX => {
+            "the wait is unknown: the arrival time is not on the monotonic clock, or that has failed"
+        }
         Status::WaitedTooLong if verdict.received == 0 => {
             "the message may have waited in a queue: after a long pause, three in a row must keep their period"
         }

@@ -1,7 +1,7 @@
 //! How long can a message have lain in the transport? Its route and the empty reads say.
 
 use crate::Wait;
-use crate::time::elapsed_ns;
+use crate::time::{SECOND_NS, elapsed_ns};
 
 /// How a message reached the subscriber.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,10 @@ impl Backlog {
         }
         match route {
             Route::Delivered => Wait::Unknown,
+            // That time is from another clock, and says nothing.
+            Route::Arrived(arrived_ns) if elapsed_ns(now_ns, arrived_ns) > SECOND_NS => {
+                Wait::Exactly(u64::MAX)
+            }
             Route::Arrived(arrived_ns) => Wait::Exactly(elapsed_ns(arrived_ns, now_ns)),
             Route::Probe => Wait::Exactly(elapsed_ns(self.empty_ns, now_ns)),
             Route::Read | Route::ReadAfterProbe => Wait::AtMost(elapsed_ns(self.empty_ns, now_ns)),

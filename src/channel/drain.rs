@@ -26,7 +26,8 @@ pub(crate) struct Drain {
     steps: u8,
     /// How many intervals in a row were not far quicker than usual.
     streak: u8,
-    /// Whether an interval of the window was as long as usual, which none of a backlog's is.
+    /// Whether an interval of the window was as long as usual, which none of a backlog's is, or the
+    /// usual pace no longer holds.
     has_waited: bool,
     was_empty: bool,
 }
@@ -95,7 +96,9 @@ impl Drain {
             return false;
         }
         // More messages than the silence can have held mean that the sender has become quicker.
-        if u64::from(self.usual) * u64::from(self.count) > (silence_ns >> 10) + (silence_ns >> 13) {
+        let (needed, silence) = (u64::from(self.usual) * u64::from(self.count), silence_ns >> 10);
+        self.has_waited |= needed > silence + silence / 64;
+        if needed > silence + silence / 8 {
             self.usual -= self.usual / 4;
         }
         let usual =

@@ -29,6 +29,13 @@ impl Pace {
         elapsed_ns(self.stamp_ns, stamp_ns) >= span_ns
     }
 
+    /// Whether this message would be the window's first, or the stamps have gained more than
+    /// `limit_ns` on the arrivals in it.
+    pub fn is_new_or_outrun(&self, stamp_ns: i64, arrived_ns: i64, limit_ns: u64) -> bool {
+        let passed_ns = elapsed_ns(self.arrived_ns, arrived_ns);
+        self.count == 0 || self.spans(stamp_ns, passed_ns.saturating_add(limit_ns))
+    }
+
     /// Takes the next message. Says whether the two clocks agree within one part in `2^tolerance`.
     pub fn keeps_up(&mut self, stamp_ns: i64, arrived_ns: i64, tolerance: u8) -> bool {
         (self.count, self.len) = (self.count.saturating_add(1), self.len.saturating_add(1));

@@ -420,3 +420,74 @@ fn a_slow_path_that_has_kept_pace_is_released_from_its_first_new_message() {
         assert!(!released(&paused, None)[1_000 + lag as usize]);
     }
 }
+
+#[test]
+fn a_step_of_the_senders_clock_does_not_hide_a_backlog() {
+    for (step_at, step_ms) in
+        [(0, 2_000), (20, 200), (20, 1_000), (20, 2_000), (20, -2_000), (250, 400)]
+    {
+        in_every_way(|rig| {
+            rig.keep_up(0);
+            for index in 0..300 {
+                if index == step_at {
+                    rig.link.sender_clock_ns.set(step_ms * MS);
+                }
+                rig.tick();
+            }
+            while rig.take().is_some() {}
+            rig.keep_up(8);
+        });
+    }
+}
+
+#[test]
+fn a_reboot_inside_a_backlog_costs_at_most_eight_live_messages() {
+    let before = (1..=120).map(|count| (count, 3_600 * SECOND + count as i64 * PERIOD));
+    let after = (1..=400).map(|count| (count, count as i64 * PERIOD));
+    let arrival = |index: i64| if (100..400).contains(&index) { 400 } else { index + 1 } * PERIOD;
+    let history: Vec<_> = before
+        .chain(after)
+        .zip(0..)
+        .map(|((count, stamp_ns), index)| (count, stamp_ns, arrival(index)))
+        .collect();
+    let released = released(&history, None);
+    assert!(
+        !released[100..390].contains(&true) && !released[408..].contains(&false),
+        "{released:?}"
+    );
+}
+
+#[test]
+fn a_profiles_sender_that_comes_back_quicker_is_usable_again() {
+    for percent in [10, 40, 50, 70, 74, 76, 80, 90, 97] {
+        in_every_way(|rig| {
+            rig.keep_up(0);
+            rig.link.now_ns.set(rig.link.now_ns.get() + 30 * PERIOD);
+            let released = (0..3_000).map(|_| {
+                rig.link.now_ns.set(rig.link.now_ns.get() + PERIOD * percent / 100);
+                (rig.send)();
+                let taken = rig.take();
+                assert_eq!(rig.take(), None);
+                taken
+            });
+            assert!(
+                released.collect::<Vec<_>>()[2_500..].iter().all(|&taken| taken == Some(true)),
+                "{percent}"
+            );
+        });
+    }
+}
+
+#[test]
+fn an_arrival_time_from_another_clock_releases_nothing() {
+    let (config, metrics) = (profile("4").config(0), Metrics::new("").unwrap());
+    let receiver = autosar::Receiver::new(&config).unwrap();
+    let subscriber = Subscriber::with_clock(receiver, (), &metrics, || SECOND).unwrap();
+    let mut subscriber = subscriber.with_watchdog(TIMEOUT as u64, Watched::AnySender).unwrap();
+    let mut frame = [0; 16];
+    autosar::Sender::new(&config).unwrap().protect(&mut frame).unwrap();
+    let sample = subscriber.deliver_at(frame[..].into(), T0);
+    assert!(
+        sample.payload().is_none() && sample.to_string().contains("not on the monotonic clock")
+    );
+}

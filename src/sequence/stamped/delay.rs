@@ -143,7 +143,15 @@ impl Delay {
         let (arrived_ns, limit_ns) = (arrival.monotonic_ns, limit_ns(arrival));
         let late_ns = elapsed_ns(self.due_ns, arrived_ns);
         let mut is_steady = false;
-        if late_ns <= limit_ns / 2 {
+        // The stamps may say that a backlog has ended only because the sender's clock has stepped.
+        let is_draining = self.is_over
+            && self.is_rushed
+            && (arrival.wait == Wait::Unknown && arrival.max_wait_ns != 0
+                || arrival.may_be_backlog());
+        if is_draining && self.pace.is_new_or_outrun(stamp_ns, arrived_ns, limit_ns) {
+            // The pace that counts is that after the backlog.
+            self.pace = Pace::new(stamp_ns, arrived_ns);
+        } else if late_ns <= limit_ns / 2 && !is_draining {
             (self.is_over, self.has_jumped) = (false, false);
         } else if self.is_over {
             is_steady = self.has_stopped(stamp_ns, arrival);
@@ -169,6 +177,8 @@ impl Delay {
         let waited_ns = with_margin(late_ns).saturating_add(arrival.known_wait_ns());
         if arrival.max_wait_ns != 0 && waited_ns > limit_ns {
             Timeliness::Late(waited_ns, is_steady)
+        } else if is_draining {
+            Timeliness::Late(arrival.after_silence_ns.max(limit_ns + 1), false)
         } else {
             Timeliness::InTime
         }
