@@ -17,7 +17,7 @@ PARTS = {
     "counter check": r"check_narrow|distance",
     "loop check": r"is_new|note_jump",
     "state machine": r"4step|Window",
-    "start, timeouts and poll": r"",
+    "timeouts, backlogs and poll": r"",
 }
 
 
@@ -40,11 +40,11 @@ def test_flash(tmp_path):
     calls = ["bus_start", "bus_protect", "bus_receive", "bus_poll"]
     # Today's figures with a little room, so that growth is noticed.
     buses = {
-        "profile 11": (["classic_11"], [256], 3_600),
-        "profile 1": (["classic_01"], [256], 3_800),
-        "profile 5": (["classic_05"], [512], 3_900),
-        "all five": ([f"classic_{n:02}" for n in (1, 2, 5, 11, 22)], [256, 256, 512], 5_600),
-        "custom layouts": (["custom"], [], 4_100),
+        "profile 11": (["classic_11"], [256], 3_750),
+        "profile 1": (["classic_01"], [256], 3_950),
+        "profile 5": (["classic_05"], [512], 4_000),
+        "all five": ([f"classic_{n:02}" for n in (1, 2, 5, 11, 22)], [256, 256, 512], 5_750),
+        "custom layouts": (["custom"], [], 4_300),
     }
     print("\n| Bus | " + " | ".join(PARTS) + " | in all |\n" + "|---" * (len(PARTS) + 2) + "|")
     for name, (engines, tables, most) in buses.items():

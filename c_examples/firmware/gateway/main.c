@@ -1,7 +1,7 @@
 /* A gateway that receives 40 messages in an interrupt, and polls and sends 10 from its main loop.
  * gateway.toml describes the bus, and vehicle.c plays a drive with four accidents. */
-#include "gateway.h"
 #include "board.h"
+#include "gateway.h"
 #include "vehicle.h"
 
 enum { RECEIVED = 40, SEND_PERIOD = 100, POLL_PERIOD = 20 };
