@@ -36,9 +36,9 @@ generate cli/tests/files/version_1.toml --name cars
 generate c_examples/firmware/gateway/gateway.toml --name rest_of_car --mirror
 for file in c_examples/firmware/gateway/gateway.toml tests/c/car.toml benches/native/timed.toml; do generate $file; done
 flags+=("-I$buses")
-sources '*.c' :!c_examples/firmware :!tests/firmware :!cli | tidy -std=c11
+sources '*.c' :!c_examples/firmware ':!tests/firmware/me*' :!cli | tidy -std=c11
 { sources 'cli/*.c' && echo $buses/cars.c; } | tidy -std=c99
-sources 'c_examples/firmware/*.c' 'tests/firmware/*.c' ':!*rv32*' | tidy -std=c99 -ffreestanding --target=thumbv7em-none-eabihf
+sources 'c_examples/firmware/*.c' 'tests/firmware/me*.c' ':!*rv32*' | tidy -std=c99 -ffreestanding --target=thumbv7em-none-eabihf
 sources '*rv32.c' | tidy -std=c99 -ffreestanding --target=riscv32
 sources '*.cpp' :!benches | tidy -std=c++14
 sources 'benches/*.cpp' | tidy -std=c++17
