@@ -9,6 +9,8 @@ use crate::time::elapsed_ns;
 const TOLERANCE: u8 = 2;
 /// A candidate has ended once this many other messages have been refused in a row.
 const LONGEST_IDLE: u8 = 8;
+/// A run of no more messages than this cannot show its pace.
+pub(super) const TOO_SHORT: u16 = 4;
 
 /// What the sender must have done while it was silent, if a candidate is its run.
 #[derive(Clone, Copy, Debug)]
@@ -123,11 +125,15 @@ impl Candidate {
 
     fn push(&mut self, message: &Sighting) {
         let Sighting { point, arrived_ns, is_dated, .. } = *message;
-        let clocks_stepped = !self.stretch.can_push(point)
-            || elapsed_ns(self.stretch.last_ns, point.stamp_ns)
-                .abs_diff(elapsed_ns(self.heard_ns, arrived_ns))
-                > STEP_NS
-            || arrived_ns < self.heard_ns;
+        let advance_ns = elapsed_ns(self.stretch.last_ns, point.stamp_ns);
+        let error_ns = advance_ns.abs_diff(elapsed_ns(self.heard_ns, arrived_ns));
+        let clocks_stepped =
+            !self.stretch.can_push(point) || error_ns > STEP_NS || arrived_ns < self.heard_ns;
+        // The first few may have been all that was heard of a boot that did not last.
+        let may_be_next_boot = match point.counter.wrapping_sub(self.stretch.last_counter) {
+            1 => self.count <= TOO_SHORT && error_ns > advance_ns,
+            _ => u32::from(self.count) <= 2 * FEW && error_ns > advance_ns >> TOLERANCE,
+        };
         (self.heard_ns, self.count) = (arrived_ns, self.count.saturating_add(1));
         if clocks_stepped {
             self.stretch = Stretch::new(point, 0, is_dated);
@@ -138,7 +144,17 @@ impl Candidate {
             let is_enough = self.stretch.len() < FEW || u32::from(self.count) >= FEW;
             self.keeps_pace =
                 self.pace.keeps_up(point.stamp_ns, arrived_ns, TOLERANCE) && is_enough;
+            if may_be_next_boot {
+                self.doubt();
+            }
         }
+    }
+
+    /// Whether it may be a boot that did not last, so that the same break again shows no loop.
+    fn is_false_start(&self) -> bool {
+        u32::from(self.count) <= FEW
+            && self.boot() != 0
+            && !(self.is_loop | self.has_met_last | self.has_met_end)
     }
 
     /// Which of two candidates is worth more: one that is going on, and otherwise the fresher.
@@ -199,7 +215,8 @@ impl Candidates {
         (a.idle, b.idle) = (a.idle.saturating_add(1), b.idle.saturating_add(1));
         let rank = |c: &Candidate| {
             let distance = c.distance_to(point, arrived_ns).unwrap_or(u32::MAX);
-            (distance, !c.is_in_step(point, arrived_ns), c.is_loop)
+            // A run that goes on with this message is preferred to one that has had it.
+            (distance.max(1), !c.is_in_step(point, arrived_ns), c.is_loop, c.idle)
         };
         let began_here = |c: &Candidate| c.count > 0 && c.opening == fingerprint;
 
@@ -217,7 +234,7 @@ impl Candidates {
             return candidate;
         }
 
-        let is_loop = is_loop || began_here(a) || began_here(b);
+        let is_loop = is_loop || [&*a, &*b].iter().any(|c| began_here(c) && !c.is_false_start());
         // A loop's next pass takes the place of its last.
         let worth = |c: &Candidate| (!(c.is_loop && began_here(c)), c.worth());
         let candidate = if worth(a) <= worth(b) { a } else { b };
