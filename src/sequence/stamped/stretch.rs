@@ -1,5 +1,6 @@
 //! A piece of a sender's line through counters and stamps.
 
+use super::ERA_NS;
 use crate::time::{SECOND_NS, elapsed_ns};
 
 /// A message's place. Memory keeps the low half of an attachment's counter.
@@ -153,7 +154,8 @@ impl Stretch {
         let Point { counter, stamp_ns } = point;
         // So few messages may even be of two runs, and say little of what lay around them.
         if self.len() < FEW && stamp_ns <= self.last_ns {
-            let was_overtaken = (1..FEW).contains(&self.first_counter.wrapping_sub(counter));
+            let was_overtaken = (1..FEW).contains(&self.first_counter.wrapping_sub(counter))
+                && self.first_ns.wrapping_sub(stamp_ns) < ERA_NS as i64;
             return was_overtaken || stamp_ns >= self.first_ns;
         }
         let steps = counter.saturating_sub(self.last_counter);

@@ -202,10 +202,16 @@ impl Track {
         self.delay.advance(elapsed_ns(self.present.last_ns, point.stamp_ns), interval_ns, arrival);
         if let Some(candidate) = self.candidates.before(message) {
             self.delay.inherit(candidate.pace);
-            if candidate.is_other_run && seen > Seen::Nearly {
-                self.past.mark_end(self.present.last());
-                self.past.mark_boot(candidate.boot());
-            }
+        }
+        // A former run that takes over unnoticed must be known when a loop brings it again.
+        let refused = self.candidates.latest();
+        if refused.count > 0
+            && refused.is_other_run
+            && refused.stretch.last_counter.wrapping_add(1) == point.counter
+            && seen > Seen::Nearly
+        {
+            self.past.mark_end(self.present.last());
+            self.past.mark_boot(refused.boot());
         }
         let missed = ahead.max(1) as u64 - 1;
         let is_same_run = ahead > 0 && !self.present.may_have_restarted_before(point, interval_ns);
@@ -227,6 +233,7 @@ impl Track {
         }
         self.unreported = self.unreported.saturating_add(missed);
         self.owes_restart |= ahead <= 0;
+        self.has_stepped &= ahead > 0;
     }
 
     /// The stamp says nothing of the delay here, so that is taken to be what it was.

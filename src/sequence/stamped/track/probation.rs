@@ -1,6 +1,6 @@
 //! The second half of the rule: when is a run of refused messages adopted?
 
-use super::super::candidate::{Alibi, Candidate};
+use super::super::candidate::{Alibi, Candidate, TOO_SHORT};
 use super::super::past::Seen;
 use super::super::stretch::Stretch;
 use super::super::{SHORT_LOSS, STEP_NS, Sighting};
@@ -83,7 +83,9 @@ impl Track {
     ) {
         let (point, present, past) = (message.point, &self.present, &self.past);
         let silence_ns = u64::try_from(since_due_ns).unwrap_or(u64::MAX);
-        let is_since_boot = u64::try_from(point.stamp_ns).is_ok_and(|up_ns| up_ns <= silence_ns);
+        // A clock that has risen through zero shows no uptime.
+        let is_since_boot =
+            (point.stamp_ns | present.first_ns) >= 0 && point.stamp_ns as u64 <= silence_ns;
         let alibi = Alibi {
             silence_ns,
             since_boot: if is_since_boot { 0 } else { point.counter.saturating_sub(1) },
@@ -128,6 +130,10 @@ impl Track {
         } else if seen == Seen::Dated {
             candidate.doubt();
         }
+        // Even if it is refused now, it may pass for a boot on a loop's next pass, after more silence.
+        if candidate.count == TOO_SHORT + 1 && seen == Seen::Undated {
+            self.past.mark_boot(candidate.boot());
+        }
     }
 
     /// Whether the sender can have got from the last accepted message to the candidate.
@@ -141,6 +147,8 @@ impl Track {
             && !candidate.was_interleaved
             && (1..=silence_ns.saturating_add(SMALL_STEP_NS)).contains(&advance_ns);
         let learnt_ns = 3 * self.delay.learnt_ns.min(advance_ns) / 2;
+        let is_small_step = step_ns <= SMALL_STEP_NS + learnt_ns;
+        let learnt_ns = if is_small_step { learnt_ns } else { 0 };
         let slack_ns = if we_may_have_stepped { SMALL_STEP_NS } else { 0 } + learnt_ns;
         let went_on = candidate.fits(since_last, slack_ns, present.interval_ns() / 2);
         let rebooted = candidate.fits(since_boot, 0, present.interval_ns() / 2);
@@ -149,9 +157,8 @@ impl Track {
                 .saturating_mul(present.interval_ns())
                 .saturating_add(self.delay.learnt_ns);
         // A clock's first leap, from a line of its own right onto a former one, is taken for a replay.
-        let may_be_step = step_ns <= SMALL_STEP_NS + learnt_ns
-            || self.has_stepped
-            || self.past.seen(present.last()) > Seen::Nearly;
+        let may_be_step =
+            is_small_step || self.has_stepped || self.past.seen(present.last()) > Seen::Nearly;
         let is_our_time = stamp_ns.abs_diff(arrival.now_ns) <= STEP_NS;
         let outlasts = u32::from(candidate.count) > present.len().min(LONGEST_LOOP) + 4
             && !candidate.has_met_end;
