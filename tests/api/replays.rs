@@ -1,6 +1,6 @@
 //! Replays that reach back across a sender's earlier accidents.
 
-use crate::common::link::{MS, SECOND, T0};
+use crate::common::link::{self, MS, SECOND, T0};
 use nros_safety::frame::{Config, HEADER_LEN, Receiver, Sender};
 use std::ops::RangeInclusive;
 
@@ -147,6 +147,54 @@ fn a_copy_of_a_wild_reading_is_no_restart_when_its_time_has_come() {
     assert_eq!(link.usable(22..=100, boot_ns, PERIOD), 79);
     link.now_ns = boot_ns + 2 * SECOND + 20 * PERIOD;
     assert_eq!(link.usable(21..=21, boot_ns + 2 * SECOND, PERIOD), 0);
+}
+
+#[test]
+fn boots_that_are_too_short_to_be_adopted_are_no_loop_of_the_one_that_lasts() {
+    for short_boots in 1..5 {
+        for len in 1..=4 {
+            let mut link = Link::new();
+            assert_eq!(link.usable(1..=2_000, 0, PERIOD), 2_000);
+            for _ in 0..short_boots {
+                assert_eq!(link.usable(1..=len, 0, PERIOD), 0);
+            }
+            let usable = link.usable(1..=100, 0, PERIOD);
+            assert!(usable >= 92, "{usable} after {short_boots} of {len}");
+        }
+    }
+}
+
+#[test]
+fn like_boots_are_a_loop_once_two_have_ended_alike_and_until_one_lasts_longer() {
+    let mut link = Link::new();
+    let usable = [100, 50, 70, 50, 40, 80, 60].map(|len| link.usable(1..=len, 0, PERIOD));
+    assert_eq!(usable, [100, 46, 66, 46, 0, 30, 56]);
+}
+
+#[test]
+fn boots_that_differ_in_their_payload_are_no_loop() {
+    let mut link = link::Link::new(link::Format::Frame, Default::default());
+    for boot in 0..20_u8 {
+        let deliver = |&counter: &i64| {
+            let frame = link.format.message(1, counter as u64, counter * PERIOD, &[boot]);
+            link.receive(&frame, T0 + (100 * i64::from(boot) + counter) * PERIOD).is_usable()
+        };
+        assert!((1..=100).filter(deliver).count() >= 96, "boot {boot}");
+    }
+}
+
+#[test]
+fn a_leap_into_the_width_of_a_former_stretch_is_refused_only_if_it_starts_outside() {
+    for (boot_ns, refused) in [(-MS, 4..5), (-40 * SECOND, 134_000..136_000)] {
+        let mut link = Link::new();
+        // One interval is a tenth longer, so from counter 50,000 on the stretch holds stamps that
+        // are 10 s above its line.
+        assert_eq!(link.usable(1..=10, 0, PERIOD), 10);
+        assert_eq!(link.usable(11..=200_000, PERIOD / 10, PERIOD), 199_990);
+        assert_eq!(link.usable(1..=60_000, boot_ns, PERIOD), 59_996);
+        let usable = link.usable(60_001..=210_000, 10 * SECOND, PERIOD);
+        assert!(refused.contains(&(150_000 - usable)), "{usable} from {boot_ns} ns");
+    }
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! Accidents composed at random, several in one history, and judged in both directions: nothing old
 //! is usable, and nothing healthy stays refused past its bound.
-//! `NROS_SAFETY_SEED=<seed>` prints one history.
+//! `NROS_SAFETY_SEED=<seed>` prints one history, `NROS_SAFETY_FIRST_SEED=<seed>` runs another range,
+//! and `NROS_SAFETY_ACCIDENTS=<count>` sets the most accidents in a history.
 
 mod oracle;
+mod regressions;
+mod resets;
 mod world;
 
 use crate::common::link::{FORMATS, Format, MS, SECOND};
@@ -48,20 +51,52 @@ const ACCIDENTS: [Accident; 14] = [
     ReplayFromNextCounter,
 ];
 
+const MOST_ACCIDENTS: usize = 8;
+
 type Outcome = Result<(), String>;
 
 struct History {
+    seed: u64,
     world: World,
     oracle: Oracle,
     /// The most live messages that one accident has cost.
     refused: usize,
-    /// Whether more were refused than the bound, because they had old twins.
-    was_locked_out: bool,
+    /// The most that were refused, if that was more than the bound because they had old twins.
+    lockout: usize,
     /// Whether accidents may come sooner than 3 s and 64 messages after one another.
     is_crowded: bool,
 }
 
 impl History {
+    fn new(seed: u64, is_crowded: bool) -> Self {
+        let world = World::new(FORMATS[seed as usize % 2], seed);
+        let mut oracle = Oracle::default();
+        (oracle.has_one_clock, oracle.jitter_ns) = (!world.has_monotonic_clock, world.jitter_ns);
+        Self { seed, world, oracle, refused: 0, lockout: 0, is_crowded }
+    }
+
+    /// Notes in `worst` the most live messages that each accident has cost.
+    fn run(&mut self, most_accidents: usize, worst: &mut BTreeMap<Accident, usize>) -> Outcome {
+        let mut story = Vec::new();
+        let outcome = self.recover(0).and_then(|()| {
+            (0..self.world.random.usize(1..most_accidents + 1)).try_for_each(|_| {
+                let accident = ACCIDENTS[self.world.random.usize(..ACCIDENTS.len())];
+                story.push(accident);
+                self.befall(accident)?;
+                let most = worst.entry(accident).or_default();
+                *most = std::mem::take(&mut self.refused).max(*most);
+                Ok(())
+            })
+        });
+        let World { period_ns, has_monotonic_clock, .. } = self.world;
+        let (seed, period_ms) = (self.seed, period_ns / MS);
+        outcome.map_err(|error| {
+            format!(
+                "seed {seed}, {period_ms} ms, monotonic {has_monotonic_clock}, {story:?}: {error}"
+            )
+        })
+    }
+
     fn deliver(&mut self, message: &Sent) -> Result<bool, String> {
         let verdict = self.world.deliver(message);
         if verdict.is_usable() {
@@ -89,7 +124,7 @@ impl History {
                 if index >= bound {
                     return Err(format!("live message {index} after the accident: {verdict}"));
                 } else if index >= usual_bound {
-                    self.was_locked_out = true;
+                    self.lockout = self.lockout.max(index + 1);
                 } else if bound == usual_bound {
                     self.refused = self.refused.max(index + 1);
                 }
@@ -305,43 +340,37 @@ impl History {
     }
 }
 
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|value| value.parse().unwrap())
+}
+
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    let first = setting("NROS_SAFETY_FIRST_SEED").unwrap_or(0);
+    setting("NROS_SAFETY_SEED").map_or(first..first + count, |seed| seed..seed + 1)
+}
+
 /// Runs the histories, prints what each accident cost, and gives those that broke a bound.
 fn failures(histories: u64, is_crowded: bool) -> Vec<String> {
     let (mut worst, mut failures) = (BTreeMap::new(), Vec::new());
-    let (mut messages, mut excused, mut locked_out) = (0, 0, 0);
-    let traced = std::env::var("NROS_SAFETY_SEED").ok().map(|seed| seed.parse().unwrap());
-    for seed in traced.map_or(0..histories, |seed| seed..seed + 1) {
-        let mut world = World::new(FORMATS[seed as usize % 2], seed);
-        world.is_traced = traced.is_some();
-        let mut oracle = Oracle::default();
-        (oracle.has_one_clock, oracle.jitter_ns) = (!world.has_monotonic_clock, world.jitter_ns);
-        let mut history = History { world, oracle, refused: 0, was_locked_out: false, is_crowded };
-        let mut story = Vec::new();
-        let outcome = history.recover(0).and_then(|()| {
-            (0..history.world.random.usize(1..9)).try_for_each(|_| {
-                let accident = ACCIDENTS[history.world.random.usize(..ACCIDENTS.len())];
-                story.push(accident);
-                history.befall(accident)?;
-                let most: &mut usize = worst.entry(accident).or_default();
-                *most = std::mem::take(&mut history.refused).max(*most);
-                Ok(())
-            })
-        });
-        let World { period_ns, has_monotonic_clock, .. } = history.world;
-        failures.extend(outcome.err().map(|error| {
-            format!(
-                "seed {seed}, {} ms, monotonic {has_monotonic_clock}, {story:?}: {error}",
-                period_ns / MS
-            )
-        }));
+    let (mut messages, mut excused, mut locked_out, mut longest) = (0, 0, 0, 0);
+    let traced = setting("NROS_SAFETY_SEED");
+    let most_accidents =
+        setting("NROS_SAFETY_ACCIDENTS").map_or(MOST_ACCIDENTS, |most| most as usize);
+    for seed in seeds(histories) {
+        let mut history = History::new(seed, is_crowded);
+        history.world.is_traced = traced.is_some();
+        failures.extend(history.run(most_accidents, &mut worst).err());
         messages += history.world.sent.len();
         excused += history.oracle.excused;
-        locked_out += u64::from(history.was_locked_out);
+        locked_out += u64::from(history.lockout > 0);
+        longest = history.lockout.max(longest);
     }
     println!("| Accident | Most live messages refused |\n|---|---|");
     worst.iter().for_each(|(accident, most)| println!("| {accident:?} | {most} |"));
     println!("{histories} histories, {messages} messages, {excused} old ones under an exception");
-    println!("in {locked_out} histories live ones were refused under an exception");
+    println!(
+        "in {locked_out} histories live ones were refused under an exception, {longest} at most"
+    );
     println!("{} histories broke a bound:\n{}", failures.len(), failures.join("\n"));
     assert!(traced.is_some() || worst.len() == ACCIDENTS.len());
     failures
