@@ -14,6 +14,7 @@ struct Domain {
     }
     ~Domain() {
         nros_safety_cyclonedds_close(&reader);
+        nros_safety_cyclonedds_close(&writer);
         dds_delete(domain);
     }
     nros_safety_transport Out() { return nros_safety_cyclonedds_transport(&writer); }

@@ -1,6 +1,7 @@
 /* DDS domain 42, on loopback and without multicast unless CYCLONEDDS_URI says otherwise. */
 #include "link.h"
 #include "options.h"
+#include <inttypes.h>
 #include <nros_safety/cyclonedds.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,14 @@ static const char loopback[] =
 static nros_safety_cyclonedds_endpoint writer;
 static nros_safety_cyclonedds_endpoint reader;
 static nros_safety_sample_callback sample_callback;
+static dds_qos_t *qos = NULL;
+
+/* With no resource limit a reader is never full, so it holds up no other topic. */
+void link_keep_bursts(void) {
+    qos = dds_create_qos();
+    dds_qset_reliability(qos, DDS_RELIABILITY_RELIABLE, DDS_SECS(5));
+    dds_qset_history(qos, DDS_HISTORY_KEEP_ALL, 0);
+}
 
 static dds_entity_t participant(void) {
     static dds_entity_t entity = 0;
@@ -31,7 +40,7 @@ static dds_entity_t participant(void) {
 }
 
 nros_safety_transport link_open_writer(const char *channel) {
-    must_succeed(nros_safety_cyclonedds_writer_open(&writer, participant(), channel, NULL),
+    must_succeed(nros_safety_cyclonedds_writer_open(&writer, participant(), channel, qos),
                  "create a writer");
     dds_publication_matched_status_t status = {0};
     while (status.current_count == 0 && !interrupted()) {
@@ -44,22 +53,39 @@ nros_safety_transport link_open_writer(const char *channel) {
 }
 
 nros_safety_transport link_open_reader(const char *channel) {
-    must_succeed(nros_safety_cyclonedds_reader_open(&reader, participant(), channel, NULL),
+    must_succeed(nros_safety_cyclonedds_reader_open(&reader, participant(), channel, qos),
                  "create a reader");
     return nros_safety_cyclonedds_transport(&reader);
 }
 
+void link_explain(int32_t transport_error) {
+    char mismatch[512];
+    if (transport_error == DDS_RETCODE_OUT_OF_RESOURCES) {
+        printf("%" PRIu64 " messages dropped so far\n", nros_safety_cyclonedds_dropped(&reader));
+    } else if (transport_error == DDS_RETCODE_INCONSISTENT_POLICY) {
+        nros_safety_cyclonedds_explain_mismatch(&reader, mismatch, sizeof mismatch);
+        puts(mismatch);
+    } else {
+        must_succeed(transport_error, "read");
+    }
+}
+
+/* Cyclone calls this on a thread that all topics share, so it must be quick. */
 static void on_data(dds_entity_t entity, void *subscriber) {
     const nros_safety_transport transport = nros_safety_cyclonedds_transport(&reader);
     nros_safety_message message;
     nros_safety_sample sample;
     int32_t outcome = 0;
     (void)entity;
-    while ((outcome = transport.read(transport.context, &message)) == 1) {
-        must(nros_safety_subscriber_deliver(subscriber, &message, &sample));
-        sample_callback(NULL, &sample);
+    while ((outcome = transport.read(transport.context, &message)) != 0) {
+        if (outcome == 1) {
+            must(nros_safety_subscriber_deliver(subscriber, &message, &sample));
+            sample_callback(NULL, &sample);
+        } else {
+            link_explain(outcome);
+            must(nros_safety_subscriber_note_transport_error(subscriber));
+        }
     }
-    must_succeed(outcome, "read");
 }
 
 void link_listen(const char *channel, nros_safety_subscriber *subscriber,
@@ -79,10 +105,7 @@ void link_make_gid(uint8_t *gid) { // NOLINT(readability-non-const-parameter): z
 }
 
 void link_close(void) {
-    if (sample_callback != NULL) {
-        /* This waits for a callback that is running. */
-        dds_set_listener(reader.entity, NULL);
-    }
     must_succeed(nros_safety_cyclonedds_close(&reader), "delete the reader");
     dds_delete(participant());
+    dds_delete_qos(qos);
 }

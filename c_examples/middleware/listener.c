@@ -63,7 +63,8 @@ static uint64_t messages_in(const nros_safety_snapshot *snapshot) {
     for (size_t status = 0; status < NROS_SAFETY_STATUS_SLOTS; status++) {
         statuses += snapshot->counts[status];
     }
-    return statuses - snapshot->counts[NROS_SAFETY_STATUS_TIMEOUT];
+    return statuses - snapshot->counts[NROS_SAFETY_STATUS_TIMEOUT] -
+           snapshot->counts[NROS_SAFETY_STATUS_TRANSPORT_ERROR];
 }
 
 int main(int argc, char **argv) {
@@ -85,8 +86,15 @@ int main(int argc, char **argv) {
             must(nros_safety_subscriber_health(&subscriber, &health));
         } else {
             const uint64_t left = chosen.count - messages_in(&snapshot);
-            must(nros_safety_subscriber_dispatch(&subscriber, left < 1000 ? (size_t)left : 1000,
-                                                 print_sample, NULL, &taken, NULL));
+            int32_t transport_error = 0;
+            const nros_safety_result result =
+                nros_safety_subscriber_dispatch(&subscriber, left < 1000 ? (size_t)left : 1000,
+                                                print_sample, NULL, &taken, &transport_error);
+            if (result == NROS_SAFETY_TRANSPORT_FAILED) {
+                link_explain(transport_error);
+            } else {
+                must(result);
+            }
         }
         if (taken == 0) {
             sleep_us(200);

@@ -18,6 +18,7 @@ static void usage(void) {
             "  -c CHANNEL  zenoh endpoint or DDS topic (%s)\n"
             "  -f FORMAT   frame, attachment or profile7 (%s)\n"
             "  -n COUNT    stop after this many messages, and not only at Ctrl-C\n"
+            "  -k          keep a whole burst, and not only its newest messages\n"
             "talker:\n"
             "  -p MICROS   time between messages (100000)\n"
             "  -i ID       a frame's source ID (1)\n"
@@ -63,11 +64,12 @@ options parse_options(int argc, char **argv) {
                       .max_age_ms = 1000,
                       .timeout_ms = 1000,
                       .source_id = 1};
-    for (int letter = 0; (letter = getopt(argc, argv, "c:f:n:p:i:ma:t:ubq")) != -1;) {
+    for (int letter = 0; (letter = getopt(argc, argv, "c:f:n:kp:i:ma:t:ubq")) != -1;) {
         switch (letter) {
         case 'c': chosen.channel = optarg; break;
         case 'f': chosen.format = format_named(optarg); break;
         case 'n': chosen.count = number(INT64_MAX); break;
+        case 'k': link_keep_bursts(); break;
         case 'p': chosen.period_us = number(UINT32_MAX); break;
         case 'i': chosen.source_id = (uint16_t)number(UINT16_MAX); break;
         case 'm': chosen.mixed_sizes = true; break;

@@ -1,6 +1,7 @@
 /* The listener listens on its endpoint, and the talker connects to it. Nothing is scouted. */
 #include "link.h"
 #include "options.h"
+#include <inttypes.h>
 #include <nros_safety/zenoh.h>
 #include <stdio.h>
 
@@ -12,7 +13,9 @@ static size_t session_count = 0;
 static nros_safety_zenoh_writer writer;
 static nros_safety_zenoh_reader reader;
 static nros_safety_zenoh_listener listener;
-static bool has_reader = false;
+static size_t depth = 1024;
+
+void link_keep_bursts(void) { depth = 100000; }
 
 static const char *key(const char *type_hash) {
     static char text[128];
@@ -65,25 +68,30 @@ nros_safety_transport link_open_writer(const char *channel) {
 
 nros_safety_transport link_open_reader(const char *channel) {
     const z_loaned_session_t *session = open_session("listen/endpoints", channel);
-    must_succeed(nros_safety_zenoh_reader_open(&reader, session, key(NULL), 1024), "subscribe");
-    has_reader = true;
+    must_succeed(nros_safety_zenoh_reader_open(&reader, session, key(NULL), depth), "subscribe");
     return nros_safety_zenoh_reader_transport(&reader);
 }
 
 void link_listen(const char *channel, nros_safety_subscriber *subscriber,
                  nros_safety_sample_callback on_sample) {
     const z_loaned_session_t *session = open_session("listen/endpoints", channel);
-    must_succeed(
-        nros_safety_zenoh_listener_open(&listener, session, key(NULL), subscriber, on_sample, NULL),
-        "subscribe");
+    const nros_safety_zenoh_listener_config config = {
+        .subscriber = subscriber, .on_sample = on_sample, .depth = depth};
+    must_succeed(nros_safety_zenoh_listener_open_with(&listener, session, key(NULL), &config),
+                 "subscribe");
+}
+
+void link_explain(int32_t transport_error) {
+    if (transport_error != Z_EUNAVAILABLE) {
+        must_succeed(transport_error, "read");
+    }
+    printf("%" PRIu64 " messages dropped so far\n", nros_safety_zenoh_reader_dropped(&reader));
 }
 
 void link_make_gid(uint8_t *gid) { nros_safety_zenoh_random_gid(gid); }
 
 void link_close(void) {
-    if (has_reader) {
-        must_succeed(nros_safety_zenoh_reader_close(&reader), "unsubscribe");
-    }
+    must_succeed(nros_safety_zenoh_reader_close(&reader), "unsubscribe");
     must_succeed(nros_safety_zenoh_listener_close(&listener), "unsubscribe");
     while (session_count > 0) {
         z_drop(z_move(sessions[--session_count]));

@@ -28,10 +28,25 @@ void nros_safety_zenoh_random_gid(uint8_t *gid);
 nros_safety_result nros_safety_zenoh_ros2_key(uint32_t domain, const char *topic, const char *type,
                                               const char *type_hash, char *key, size_t capacity);
 
+/*
+ * An endpoint on such a key is in the ROS graph while it is open. This names the node of those that
+ * the process opens from now on, as "brakes" or "/car/brakes". Until then each session is a node
+ * named nros_safety_<its zenoh ID>. A name that ROS 2 would not allow, or of more than 255
+ * characters, is NROS_SAFETY_BAD_ARGUMENT.
+ */
+nros_safety_result nros_safety_zenoh_ros2_name_node(const char *name);
+
+/* Private: an endpoint's place in the ROS graph. */
+typedef struct {
+    z_owned_liveliness_token_t node, endpoint;
+    bool are_held;
+} nros_safety_zenoh_tokens;
+
 /* ---- Publishing ---- */
 
 typedef struct {
-    z_owned_publisher_t publisher; /* yours to query, for its matching status say */
+    z_owned_publisher_t publisher;   /* yours to query, for its matching status say */
+    nros_safety_zenoh_tokens tokens; /* private */
 } nros_safety_zenoh_writer;
 
 /*
@@ -55,21 +70,19 @@ z_result_t nros_safety_zenoh_writer_close(nros_safety_zenoh_writer *writer);
 /* Its fields are private. */
 typedef struct {
     z_owned_subscriber_t subscriber;
-    z_owned_closure_sample_t enqueue;
-    z_owned_fifo_handler_sample_t dequeue;
+    nros_safety_zenoh_tokens tokens;
+    struct nros_safety_zenoh_inbox *inbox;
+    nros_safety_clock clock;
     z_owned_sample_t lent;
     z_owned_slice_t joined;
     uint8_t attachment[NROS_SAFETY_ATTACHMENT_LEN];
-    pthread_mutex_t mutex;
-    pthread_cond_t changed;
-    size_t depth, waiting;
-    bool is_open, is_closing, zenoh_may_call, has_overflowed;
 } nros_safety_zenoh_reader;
 
 /*
- * Up to `depth` samples wait (0 means 64). When that many do, zenoh's delivery is held up for at
- * most a second, which keeps the link open. Then samples are dropped until the next read, which
- * gives Z_EUNAVAILABLE; the gap after them says how many.
+ * The newest `depth` samples wait (0 means 64), and older ones are dropped: zenoh is never held up.
+ * A read reports drops with Z_EUNAVAILABLE, and the next read goes on with what waits. Up to
+ * `depth` samples come between two reports. A depth of 1 asks for the newest sample alone, and
+ * gives no such report. A depth for which there is no memory is Z_EINVAL.
  */
 z_result_t nros_safety_zenoh_reader_open(nros_safety_zenoh_reader *reader,
                                          const z_loaned_session_t *session, const char *key,
@@ -79,32 +92,53 @@ z_result_t nros_safety_zenoh_reader_open(nros_safety_zenoh_reader *reader,
  * Z_ESESSION_CLOSED. */
 nros_safety_transport nros_safety_zenoh_reader_transport(nros_safety_zenoh_reader *reader);
 
+/* How many samples an open reader has dropped. From any thread. */
+uint64_t nros_safety_zenoh_reader_dropped(const nros_safety_zenoh_reader *reader);
+
 /* Safe to repeat, but not during a read. */
 z_result_t nros_safety_zenoh_reader_close(nros_safety_zenoh_reader *reader);
 
 /* ---- Subscribing, by callback ---- */
 
-/* Its fields are private. */
 typedef struct {
+    /* Yours to pass to nros_safety_zenoh_reader_dropped, and to nothing else. */
     nros_safety_zenoh_reader reader;
+    /* Private. */
     nros_safety_subscriber *subscriber;
     nros_safety_sample_callback on_sample;
     void *context;
-    bool is_draining;
+    pthread_t thread;
 } nros_safety_zenoh_listener;
 
 /*
- * Delivers each sample to `subscriber`, and then calls `on_sample`: on zenoh's threads, one call at
- * a time, in the order of the verdicts. Samples that come meanwhile wait as in a reader, and an
- * overflow is a transport_error. Call nros_safety_subscriber_health regularly, or a silence shows
- * only when it ends.
+ * Starts a thread, with the caller's scheduling, that delivers each sample to `subscriber` with the
+ * time of its arrival, and then calls `on_sample`. The newest 1024 samples wait for it as in a
+ * reader, and drops are a transport_error. Call nros_safety_subscriber_health regularly, or a
+ * silence shows only when it ends.
  */
 z_result_t nros_safety_zenoh_listener_open(nros_safety_zenoh_listener *listener,
                                            const z_loaned_session_t *session, const char *key,
                                            nros_safety_subscriber *subscriber,
                                            nros_safety_sample_callback on_sample, void *context);
 
-/* Waits until no callback runs, so it must not be called from one. Safe to repeat. */
+typedef struct {
+    nros_safety_subscriber *subscriber;
+    nros_safety_sample_callback on_sample;
+    void *context;
+    /* How many samples wait. 0 means 1024. */
+    size_t depth;
+    /* Needed if the subscriber has a monotonic_ns of your own: the same one. zenoh's threads call
+     * it. */
+    nros_safety_clock clock;
+} nros_safety_zenoh_listener_config;
+
+/* The same, with a depth or a clock of your own. */
+z_result_t nros_safety_zenoh_listener_open_with(nros_safety_zenoh_listener *listener,
+                                                const z_loaned_session_t *session, const char *key,
+                                                const nros_safety_zenoh_listener_config *config);
+
+/* Delivers the samples that wait, and ends the thread. From the listener's own callback it gives
+ * Z_EBUSY_MUTEX. Safe to repeat. */
 z_result_t nros_safety_zenoh_listener_close(nros_safety_zenoh_listener *listener);
 
 #ifdef __cplusplus

@@ -26,7 +26,7 @@ ruff format --check --quiet --no-cache --line-length 100 tests
 sources '*.[ch]' '*.[ch]pp' :!include/nros_safety.h :!include/nros_safety/{enums.hpp,bus_tables.h} | xargs clang-format --dry-run -Werror
 generated=target/lint/idl
 mkdir -p $generated
-(cd $generated && idlc "$root/include/nros_safety/octets.idl")
+sources '*.idl' | (cd $generated && xargs -I{} idlc "$root/{}")
 flags=(-DNROS_SAFETY_E2E -D_POSIX_C_SOURCE=200809L -Iinclude -Iinclude/nros_safety/standalone -Ic_examples/{firmware,middleware})
 flags+=(-isystem "$CMAKE_PREFIX_PATH/include" -isystem "$generated")
 tidy() { xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" "$@" 2> >(grep -v 'warnings\? generated' >&2); }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The C and C++ tests under AddressSanitizer and UBSan, the threaded tests under ThreadSanitizer, and
-# the C tests under valgrind. The sanitizers instrument the Rust code too.
+# the C tests and Cyclone's adapter under valgrind. The sanitizers instrument the Rust code too.
 
 need_cmake
 need_packages clang libclang-rt-dev valgrind
@@ -30,7 +30,7 @@ instrumented_cargo test --test api -- worker:: queue:: publisher:: metrics:: mon
 
 folder=target/tsan/programs
 mkdir -p $folder
-(cd $folder && idlc "$root/include/nros_safety/octets.idl")
+(cd $folder && idlc "$root/include/nros_safety/octets.idl" && idlc "$root/tests/transports/types.idl")
 flags=(-g -DNROS_SAFETY_E2E -D_POSIX_C_SOURCE=200809L -Iinclude -isystem "$CMAKE_PREFIX_PATH/include" -isystem "$folder")
 
 # Builds C and C++ sources into a program, and runs it. The sanitizer's runtime is rustc's, because
@@ -45,13 +45,28 @@ race() {
 }
 race c_tests tests/c/*.c
 race cpp_tests tests/c/check.c tests/cpp/*.cpp
-race zenoh_test tests/c/check.c tests/transports/zenoh_test.cpp src/adapters/zenoh*.c \
-    -L"$CMAKE_PREFIX_PATH/lib" -Wl,-rpath,"$CMAKE_PREFIX_PATH/lib" -lzenohc
-race cyclonedds_test tests/c/check.c tests/transports/cyclonedds_test.cpp src/adapters/cyclonedds.c $folder/octets.c -lddsc
+for test in zenoh_{,network_}test; do
+    race $test tests/c/check.c tests/transports/$test.cpp src/adapters/zenoh/*.c \
+        -L"$CMAKE_PREFIX_PATH/lib" -Wl,-rpath,"$CMAKE_PREFIX_PATH/lib" -lzenohc
+done
+cyclonedds=(tests/c/check.c src/adapters/cyclonedds/*.c "$folder"/{octets,types}.c -lddsc)
+for test in cyclonedds_{,network_}test; do
+    race $test tests/transports/$test.cpp "${cyclonedds[@]}"
+done
 
 # It sees what the sanitizers do not: a decision that rests on memory that was never written.
 echo "-- valgrind"
 cargo build --quiet --locked --release
-gcc "${flags[@]}" tests/c/*.c target/release/libnros_safety.a -o target/release/c_tests
-timeout 120 valgrind --quiet --error-exitcode=1 --leak-check=full --show-leak-kinds=definite \
-    --errors-for-leak-kinds=definite --fair-sched=yes target/release/c_tests
+# Builds a program, and runs it.
+memcheck() {
+    local program=target/release/$1
+    shift
+    gcc "${flags[@]}" "$@" target/release/libnros_safety.a -lstdc++ -o "$program"
+    timeout 120 valgrind --quiet --error-exitcode=1 --leak-check=full --show-leak-kinds=definite \
+        --errors-for-leak-kinds=definite --fair-sched=yes "$program"
+}
+memcheck c_tests tests/c/*.c
+# Cyclone itself reads memory that it has not written, whenever a built-in topic gets a reader.
+for test in cyclonedds_{,types_}test; do
+    VALGRIND_OPTS=--undef-value-errors=no memcheck $test tests/transports/$test.cpp "${cyclonedds[@]}"
+done

@@ -46,6 +46,7 @@ int main(int argc, char **argv) {
     const long count = argc == 4 ? strtol(argv[3], NULL, 10) : 0;
     must(count > 0 && count <= (long)CYCLE * MOST_DELAYED ? NROS_SAFETY_OK
                                                           : NROS_SAFETY_BAD_ARGUMENT);
+    link_keep_bursts();
     to = link_open_writer(argv[2]);
     from = link_open_reader(argv[1]);
     puts("listening");

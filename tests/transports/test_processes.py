@@ -9,7 +9,7 @@ import pytest
     ids=["polled", "callback", "profile7"],
 )
 def test_mixed_sizes_raise_no_false_alarm(middleware, count, listening, both):
-    common = ["-c", middleware.channel(), "-n", count, *both]
+    common = ["-c", middleware.channel(), "-n", count, "-k", *both]
     listener = middleware.start("listener", *common, *listening, "-q", "-t", 0, "-a", 60_000)
     talker = middleware.start("talker", *common, "-m", "-p", 0)
     sent = talker.finish()[-1].split()
@@ -20,9 +20,10 @@ def test_mixed_sizes_raise_no_false_alarm(middleware, count, listening, both):
 def test_the_counts_equal_what_a_relay_did(middleware):
     first, second, count = middleware.channel(), middleware.channel(), 2_000
     # The relay drops as many as it repeats, and delays by more than the maximum age.
-    listener = middleware.start("listener", "-c", second, "-n", count, "-q", "-t", 0, "-a", 3_000)
+    common = ["-n", count, "-k"]
+    listener = middleware.start("listener", "-c", second, *common, "-q", "-t", 0, "-a", 3_000)
     relay = middleware.start("relay", first, second, count)
-    middleware.start("talker", "-c", first, "-n", count, "-p", 100).finish()
+    middleware.start("talker", "-c", first, *common, "-p", 100).finish()
 
     did = relay.report()
     assert set(did.values()) == {count // 50}
@@ -56,10 +57,10 @@ def test_a_killed_talker_trips_the_watchdog_and_its_restart_is_valid(middleware)
 
 
 def test_two_talkers_do_not_disturb_each_other(middleware):
-    channel = middleware.channel()
-    listener = middleware.start("listener", "-c", channel, "-n", 4_000, "-t", 0, "-a", 10_000)
+    common = ["-c", middleware.channel(), "-k"]
+    listener = middleware.start("listener", *common, "-n", 4_000, "-t", 0, "-a", 10_000)
     for source_id in (1, 2):
-        middleware.start("talker", "-c", channel, "-n", 2_000, "-p", 1_000, "-i", source_id)
+        middleware.start("talker", *common, "-n", 2_000, "-p", 1_000, "-i", source_id)
     assert listener.statuses() == {"ok": 4_000}
     counters = [int(line[1:].split()[0]) for line in listener.lines if line.startswith("#")]
     assert counters[:2_000] != list(range(1, 2_001)), "the two streams did not overlap"

@@ -60,3 +60,32 @@ def test_we_judge_the_peers_attachment(middleware, attachment_len, options, stat
             publisher.put(payload, attachment=struct.pack("<qqB16sI", *fields)[:attachment_len])
         assert listener.statuses() == {status: 50}
     assert listener.report()["unprotected_samples"] == unprotected
+
+
+@pytest.mark.parametrize(("role", "kind", "history"), [("talker", "MP", "2,"), ("listener", "MS", ",1024")])
+def test_a_program_is_in_the_ros_graph_while_it_runs(middleware, role, kind, history):
+    channel = middleware.channel()
+
+    def await_tokens(session, count):
+        deadline = time.monotonic() + 60
+        while True:
+            replies = session.liveliness().get("@ros2_lv/0/**", timeout=10)
+            tokens = sorted({str(reply.ok.key_expr) for reply in replies if reply.ok})
+            if len(tokens) == count:
+                return tokens
+            assert time.monotonic() < deadline, tokens
+            time.sleep(0.01)
+
+    if role == "listener":
+        program = middleware.start(role, "-c", channel)
+    with open_session("listen" if role == "talker" else "connect", channel) as session:
+        if role == "talker":
+            program = middleware.start(role, "-c", channel)
+        node, endpoint = await_tokens(session, 2)
+        (zid,) = session.info.peers_zid()
+        name = f"%/%/nros_safety_{zid}"
+        topic = "%brake/std_msgs::msg::dds_::ByteMultiArray_/TypeHashNotSupported"
+        assert node == f"@ros2_lv/0/{zid}/0/0/NN/{name}"
+        assert endpoint == f"@ros2_lv/0/{zid}/0/1/{kind}/{name}/{topic}/::{history}:,:,:,,"
+        program.process.kill()
+        await_tokens(session, 0)

@@ -1,6 +1,5 @@
 // The zenoh adapter from C++, in one session that opens no socket.
-#include "../cpp/tests.hpp"
-#include <nros_safety/zenoh.h>
+#include "zenoh_topics.hpp"
 #include <string>
 #include <thread>
 
@@ -67,8 +66,64 @@ void ACallbackMayPublishWhileAnotherThreadDoes(const z_loaned_session_t *session
     z_owned_bytes_t unprotected;
     z_bytes_empty(&unprotected);
     CHECK(z_publisher_put(z_loan(writer.publisher), z_move(unprotected), nullptr) == Z_OK);
-    CHECK(nros_safety_zenoh_listener_close(&listener) == Z_OK &&
-          subscriber.GetSnapshot()->usable == 1);
+    CHECK(Eventually([&] { return subscriber.GetSnapshot()->usable == 1; }));
+    CHECK(nros_safety_zenoh_listener_close(&listener) == Z_OK);
+}
+
+// The callback of a listener that sticks at its first sample.
+struct Stuck {
+    static void OnSample(void *context, const nros_safety_sample *sample) {
+        auto &self = *static_cast<Stuck *>(context);
+        self.statuses.push_back(Sample(*sample).GetVerdict().status);
+        if (self.statuses.size() == 1) {
+            self.closed = nros_safety_zenoh_listener_close(&self.listener);
+            self.has_begun = true;
+            Eventually([&] { return self.may_go_on.load(); });
+        }
+    }
+
+    nros_safety_zenoh_listener listener{};
+    std::vector<std::uint8_t> statuses;
+    z_result_t closed = Z_OK;
+    std::atomic<bool> has_begun{false}, may_go_on{false};
+};
+
+void AListenerReportsDropsAndRefusesWhatHasWaited(const z_loaned_session_t *session) {
+    static std::atomic<std::int64_t> now_ns{1};
+    nros_safety_subscriber_config watched{};
+    watched.clock.now_ns = watched.clock.monotonic_ns = [](void *) { return now_ns.load(); };
+    watched.watchdog.timeout_ns = 1000;
+    AutosarConfig channel(kProfile04);
+    channel.max_delta_counter = 10;
+    AutosarSender sender(channel);
+    AutosarReceiver receiver(channel);
+    nros_safety_subscriber subscriber;
+    OK(nros_safety_autosar_subscriber_init(&subscriber, receiver.Native(), &watched));
+    Stuck stuck;
+    const nros_safety_zenoh_listener_config config = {&subscriber, Stuck::OnSample, &stuck, 2,
+                                                      watched.clock};
+    CHECK(nros_safety_zenoh_listener_open_with(&stuck.listener, session, "d", &config) == Z_OK);
+    nros_safety_zenoh_writer writer;
+    CHECK(nros_safety_zenoh_writer_open(&writer, session, "d", nullptr) == Z_OK);
+    Publisher<32> publisher(sender, nros_safety_zenoh_writer_transport(&writer));
+
+    WORKS(publisher.Publish({}));
+    CHECK(Eventually([&] { return stuck.has_begun.load(); }));
+    for (int index = 0; index < 4; ++index) {
+        WORKS(publisher.Publish({}));
+    }
+    now_ns += 5000;
+    WORKS(publisher.Publish({}));
+    CHECK(nros_safety_zenoh_reader_dropped(&stuck.listener.reader) == 3);
+    stuck.may_go_on = true;
+    CHECK(nros_safety_zenoh_listener_close(&stuck.listener) == Z_OK);
+
+    nros_safety_snapshot counts;
+    OK(nros_safety_subscriber_snapshot(&subscriber, &counts));
+    CHECK(stuck.closed == Z_EBUSY_MUTEX && stuck.statuses.size() == 3 &&
+          stuck.statuses[1] == NROS_SAFETY_STATUS_WAITED_TOO_LONG);
+    CHECK(counts.counts[NROS_SAFETY_STATUS_TRANSPORT_ERROR] == 1 && counts.usable == 2);
+    OK(nros_safety_end(&subscriber));
 }
 
 } // namespace
@@ -117,21 +172,29 @@ int main() {
     WORKS(publisher.Publish({}));
 
     const Bytes joined = *polled.TakeValidated()->Payload();
-    CHECK(std::string(joined.begin(), joined.end()) == text && polled.TakeValidated()->IsValid() &&
-          valid == 2);
+    CHECK(std::string(joined.begin(), joined.end()) == text && polled.TakeValidated()->IsValid());
     FAILS(polled.TakeValidated(), kNoMessage);
     CHECK(nros_safety_zenoh_listener_close(&listener) == Z_OK &&
-          nros_safety_zenoh_listener_close(&listener) == Z_OK);
+          nros_safety_zenoh_listener_close(&listener) == Z_OK && valid == 2);
 
-    // A reader that is not read drops what does not fit, and both the drop and its size are
+    // A reader that is not read drops its oldest samples, and both the drop and its size are
     // reported.
     for (int index = 0; index < 64 + 3; ++index) {
         WORKS(publisher.Publish(text));
     }
     CHECK(polled.TakeValidated().Error().SupportData() == Z_EUNAVAILABLE);
-    CHECK(*polled.Dispatch(100, [](const Sample &) {}) == 64);
-    WORKS(publisher.Publish(text));
     CHECK(polled.TakeValidated()->GetVerdict().gap == 3);
+    CHECK(*polled.Dispatch(100, [](const Sample &) {}) == 63);
+    CHECK(nros_safety_zenoh_reader_dropped(&reader) == 3 &&
+          Count(*polled.GetSnapshot(), Status::kTransportError) == 1);
+    for (const std::uint32_t depth : {1U, 2U, 7U}) {
+        TheNewestWaitAndTheRestIsCounted(Topic(z_loan(session), z_loan(session), "c", depth).Ends(),
+                                         depth);
+    }
+    EverySampleIsReadOrCounted(Topic(z_loan(session), z_loan(session), "c", 3).Ends());
+    nros_safety_zenoh_reader too_deep;
+    CHECK(nros_safety_zenoh_reader_open(&too_deep, z_loan(session), "a", SIZE_MAX) == Z_EINVAL);
+    AListenerReportsDropsAndRefusesWhatHasWaited(z_loan(session));
     ACallbackMayPublishWhileAnotherThreadDoes(z_loan(session));
 
     z_close(z_loan_mut(session), nullptr);

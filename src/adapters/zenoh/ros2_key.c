@@ -1,9 +1,10 @@
-#include <nros_safety/zenoh.h>
+#include "ros2.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define WORD "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#define DIGITS "0123456789"
+#define WORD "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
 
 /* The number of words in `name` if single separators part them, or else 0. */
 static size_t count_words(const char *name, const char *separator) {
@@ -49,4 +50,33 @@ nros_safety_result nros_safety_zenoh_ros2_key(uint32_t domain, const char *topic
     }
     print_key(domain, topic, type, hash, key, capacity);
     return NROS_SAFETY_OK;
+}
+
+bool nros_safety_zenoh_is_ros2_name(const char *name) {
+    for (const char *at = name; *at != '\0'; at++) {
+        if ((at == name || at[-1] == '/') && strchr(DIGITS, *at) != NULL) {
+            return false;
+        }
+    }
+    return count_words(name, "/") != 0;
+}
+
+/* Ends the text at `slash`, and gives what follows it. */
+static const char *cut_at(char *slash) {
+    if (slash == NULL) {
+        return "";
+    }
+    *slash = '\0';
+    return slash + 1;
+}
+
+bool nros_safety_zenoh_split_ros2_key(char *key, ros2_key *parts) {
+    parts->hash = cut_at(strrchr(key, '/'));
+    parts->type = cut_at(strrchr(key, '/'));
+    parts->topic = cut_at(strchr(key, '/'));
+    parts->domain = key;
+    const size_t digits = strspn(key, DIGITS);
+    return digits != 0 && key[digits] == '\0' && count_words(parts->topic, "/") != 0 &&
+           count_words(parts->type, "::") == 4 &&
+           (count_words(parts->hash, "/") == 1 || strcmp(parts->hash, "*") == 0);
 }
