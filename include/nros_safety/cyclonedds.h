@@ -1,6 +1,6 @@
 /*
  * The adapter for Cyclone DDS, CMake target nros_safety::cyclonedds. It carries a frame or any
- * AUTOSAR profile in a topic of the type in octets.idl, or any format in a type of your own. For C
+ * AUTOSAR profile in a topic of the type in octets.idl, or a header in a type of your own. For C
  * and C++.
  *
  * A dds_return_t is Cyclone's own, here and as a transport_error. An open endpoint must stay where
@@ -89,8 +89,10 @@ typedef struct {
 } nros_safety_cyclonedds_type;
 
 /* Its initializer, from the struct's name in idlc's C and the member's. Only an array compiles. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): offsetof allows none */
 #define NROS_SAFETY_CYCLONEDDS_TYPE(name, member)                                                  \
     { &name##_desc, offsetof(name, member[0]), sizeof(((name *)0)->member) }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* As writer_open and reader_open. Their payloads are those of encode and decode, and a write of any
  * other is DDS_RETCODE_BAD_PARAMETER. */

@@ -46,12 +46,12 @@ race() {
 race c_tests tests/c/*.c
 race cpp_tests tests/c/check.c tests/cpp/*.cpp
 for test in zenoh_{,network_}test; do
-    race $test tests/c/check.c tests/transports/$test.cpp src/adapters/zenoh/*.c \
+    race "$test" tests/c/check.c "tests/transports/$test.cpp" src/adapters/zenoh/*.c \
         -L"$CMAKE_PREFIX_PATH/lib" -Wl,-rpath,"$CMAKE_PREFIX_PATH/lib" -lzenohc
 done
 cyclonedds=(tests/c/check.c src/adapters/cyclonedds/*.c "$folder"/{octets,types}.c -lddsc)
 for test in cyclonedds_{,network_}test; do
-    race $test tests/transports/$test.cpp "${cyclonedds[@]}"
+    race "$test" "tests/transports/$test.cpp" "${cyclonedds[@]}"
 done
 
 # It sees what the sanitizers do not: a decision that rests on memory that was never written.
@@ -68,5 +68,5 @@ memcheck() {
 memcheck c_tests tests/c/*.c
 # Cyclone itself reads memory that it has not written, whenever a built-in topic gets a reader.
 for test in cyclonedds_{,types_}test; do
-    VALGRIND_OPTS=--undef-value-errors=no memcheck $test tests/transports/$test.cpp "${cyclonedds[@]}"
+    VALGRIND_OPTS=--undef-value-errors=no memcheck "$test" "tests/transports/$test.cpp" "${cyclonedds[@]}"
 done

@@ -53,15 +53,15 @@ void ValuesAreProtected(dds_entity_t participant, const Type &type, Sender sende
 
     std::minstd_rand random(1);
     for (int round = 0; round < 30; ++round) {
-        std::string name(random() % 4000, 'n');
+        std::string name(random() % 4000 + 1, 'n');
         types_Point path[] = {{1, 0.5}, {2, -1}, {3, 1e9}, {4, static_cast<double>(random())}};
         Value value{};
         value.stamp = static_cast<std::int64_t>(random());
-        value.name = &name[0];
+        value.name = &name.front();
         value.path = {4, static_cast<std::uint32_t>(random() % 5), path, false};
         value.gear = types_DRIVE;
         value.reason._d = 1 + round % 2;
-        value.reason._u.text = &name[0];
+        value.reason._u.text = &name.front();
         memset(value.e2e, round, sizeof value.e2e);
         WORKS(publisher.Publish(Encode(type, &value)));
 

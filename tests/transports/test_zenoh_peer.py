@@ -62,7 +62,9 @@ def test_we_judge_the_peers_attachment(middleware, attachment_len, options, stat
     assert listener.report()["unprotected_samples"] == unprotected
 
 
-@pytest.mark.parametrize(("role", "kind", "history"), [("talker", "MP", "2,"), ("listener", "MS", ",1024")])
+@pytest.mark.parametrize(
+    ("role", "kind", "history"), [("talker", "MP", "2,"), ("listener", "MS", ",1024")]
+)
 def test_a_program_is_in_the_ros_graph_while_it_runs(middleware, role, kind, history):
     channel = middleware.channel()
 

@@ -88,8 +88,8 @@ static z_result_t declare(z_owned_liveliness_token_t *declared, const z_loaned_s
         put_topic(token, key, *endpoint);
     }
     z_view_keyexpr_t view;
-    z_result_t result = fclose(token) == 0 ? z_view_keyexpr_from_str(&view, text) : Z_EGENERIC;
-    if (result == Z_OK) {
+    z_result_t result = Z_EGENERIC;
+    if (fclose(token) == 0 && z_view_keyexpr_from_str(&view, text) == Z_OK) {
         result = z_liveliness_declare_token(session, declared, z_loan(view), NULL);
     }
     free(text);
