@@ -45,6 +45,8 @@ race() {
 }
 race c_tests tests/c/*.c
 race cpp_tests tests/c/check.c tests/cpp/*.cpp
+# The middlewares are not instrumented, so their own atomics are not seen and their buffers seem to race.
+TSAN_OPTIONS+=" ignore_noninstrumented_modules=1"
 for test in zenoh_{,network_}test; do
     race "$test" tests/c/check.c "tests/transports/$test.cpp" src/adapters/zenoh/*.c \
         -L"$CMAKE_PREFIX_PATH/lib" -Wl,-rpath,"$CMAKE_PREFIX_PATH/lib" -lzenohc

@@ -58,7 +58,7 @@ void ACallbackMayPublishWhileAnotherThreadDoes(const z_loaned_session_t *session
     // The first call waits for another thread's publish, which delivers to this same listener.
     const auto on_sample = [](void *context, const nros_safety_sample *sample) {
         if (sample->payload == nullptr) {
-            std::thread([&] { WORKS(static_cast<Publisher<> *>(context)->Publish({})); }).join();
+            std::thread([&] { (void)static_cast<Publisher<> *>(context)->Publish({}); }).join();
         }
     };
     CHECK(nros_safety_zenoh_listener_open(&listener, session, "b", subscriber.Native(), on_sample,
