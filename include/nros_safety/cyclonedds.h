@@ -57,7 +57,8 @@ dds_return_t nros_safety_cyclonedds_reader_open(nros_safety_cyclonedds_endpoint 
 nros_safety_transport nros_safety_cyclonedds_transport(nros_safety_cyclonedds_endpoint *endpoint);
 
 /*
- * How many samples an open reader that keeps the last has dropped. For a writer, how many were sent
+ * How many samples an open reader that keeps the last has dropped. It is never too high, and is
+ * exact after a read that found nothing. For a writer, how many were sent
  * but missed readers in this process, because one of them was full. From any thread.
  */
 uint64_t nros_safety_cyclonedds_dropped(const nros_safety_cyclonedds_endpoint *endpoint);

@@ -72,7 +72,6 @@ typedef struct {
     z_owned_subscriber_t subscriber;
     nros_safety_zenoh_tokens tokens;
     struct nros_safety_zenoh_inbox *inbox;
-    nros_safety_clock clock;
     z_owned_sample_t lent;
     z_owned_slice_t joined;
     uint8_t attachment[NROS_SAFETY_ATTACHMENT_LEN];

@@ -140,7 +140,12 @@ inline void EverySampleIsReadOrCounted(const Path &path) {
     writer.join();
     is_done = true;
     observer.join();
-    CHECK(is_in_order && path.ReadAll().empty() && read + path.dropped() == count);
+    std::uint32_t none = 0;
+    std::int32_t outcome = path.report;
+    while (outcome == path.report) {
+        outcome = path.Read(none);
+    }
+    CHECK(is_in_order && outcome == 0 && read + path.dropped() == count);
 }
 
 // Both paths share a link. The log is written a hundred times for each brake command, and is read

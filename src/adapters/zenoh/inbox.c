@@ -13,21 +13,27 @@ struct nros_safety_zenoh_inbox {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     size_t depth, oldest, waiting;
+    nros_safety_clock clock;
     uint64_t dropped;
     drop_reports reports;
     bool has_ended;
     slot slots[];
 };
 
-inbox *nros_safety_zenoh_inbox_new(size_t depth) {
+inbox *nros_safety_zenoh_inbox_new(size_t depth, nros_safety_clock clock) {
     if (depth > (SIZE_MAX - sizeof(inbox)) / sizeof(slot)) {
         return NULL;
     }
     inbox *box = calloc(1, sizeof(inbox) + depth * sizeof(slot));
     if (box != NULL) {
-        box->depth = box->reports.depth = depth;
         init_inheriting_mutex(&box->mutex);
         pthread_cond_init(&box->changed, NULL);
+        /* ThreadSanitizer does not see how zenoh hands the inbox to its threads, but it sees this.
+         */
+        pthread_mutex_lock(&box->mutex);
+        box->depth = box->reports.depth = depth;
+        box->clock = clock;
+        pthread_mutex_unlock(&box->mutex);
     }
     return box;
 }
@@ -58,7 +64,7 @@ void nros_safety_zenoh_inbox_free(inbox *box) {
     free(box);
 }
 
-void nros_safety_zenoh_inbox_put(inbox *box, const z_loaned_sample_t *sample, int64_t arrived_ns) {
+void nros_safety_zenoh_inbox_put(inbox *box, const z_loaned_sample_t *sample) {
     z_owned_sample_t replaced;
     pthread_mutex_lock(&box->mutex);
     const bool is_full = box->waiting == box->depth;
@@ -68,7 +74,9 @@ void nros_safety_zenoh_inbox_put(inbox *box, const z_loaned_sample_t *sample, in
     }
     slot *newest = slot_at(box, box->waiting++);
     z_sample_clone(&newest->sample, sample);
-    newest->arrived_ns = arrived_ns;
+    if (box->clock.monotonic_ns != NULL) {
+        newest->arrived_ns = box->clock.monotonic_ns(box->clock.context);
+    }
     pthread_mutex_unlock(&box->mutex);
     pthread_cond_signal(&box->changed);
     if (is_full) {

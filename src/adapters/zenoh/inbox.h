@@ -7,14 +7,14 @@
 
 typedef struct nros_safety_zenoh_inbox inbox;
 
-/* NULL if there is no memory for that depth. */
-inbox *nros_safety_zenoh_inbox_new(size_t depth);
+/* It notes arrivals if `clock` has a monotonic_ns. NULL if there is no memory for that depth. */
+inbox *nros_safety_zenoh_inbox_new(size_t depth, nros_safety_clock clock);
 
 /* Waits until the inbox has ended. */
 void nros_safety_zenoh_inbox_free(inbox *box);
 
 /* From any thread. */
-void nros_safety_zenoh_inbox_put(inbox *box, const z_loaned_sample_t *sample, int64_t arrived_ns);
+void nros_safety_zenoh_inbox_put(inbox *box, const z_loaned_sample_t *sample);
 
 /* Says that no put is running or will follow. */
 void nros_safety_zenoh_inbox_end(inbox *box);

@@ -7,33 +7,26 @@
 enum { DEFAULT_DEPTH = 64 };
 
 /* zenoh calls this on the link's thread, which all topics share, so it must never wait. */
-static void on_sample(z_loaned_sample_t *sample, void *context) {
-    const nros_safety_zenoh_reader *reader = context;
+static void on_sample(z_loaned_sample_t *sample, void *box) {
     /* A delete is an operation on the key, not a message. */
     if (z_sample_kind(sample) == Z_SAMPLE_KIND_PUT) {
-        const nros_safety_clock *clock = &reader->clock;
-        const int64_t now_ns =
-            clock->monotonic_ns != NULL ? clock->monotonic_ns(clock->context) : 0;
-        nros_safety_zenoh_inbox_put(reader->inbox, sample, now_ns);
+        nros_safety_zenoh_inbox_put(box, sample);
     }
 }
 
 /* zenoh calls this once, after its last call with a sample has ended. */
-static void on_end(void *context) {
-    const nros_safety_zenoh_reader *reader = context;
-    nros_safety_zenoh_inbox_end(reader->inbox);
-}
+static void on_end(void *box) { nros_safety_zenoh_inbox_end(box); }
 
 z_result_t nros_safety_zenoh_subscribe(nros_safety_zenoh_reader *reader,
                                        const z_loaned_session_t *session, const char *key,
                                        size_t depth, nros_safety_clock clock) {
-    *reader = (nros_safety_zenoh_reader){.clock = clock};
+    *reader = (nros_safety_zenoh_reader){0};
     z_view_keyexpr_t view;
     z_result_t result = view_key(&view, session, key);
     if (result != Z_OK) {
         return result;
     }
-    reader->inbox = nros_safety_zenoh_inbox_new(depth);
+    reader->inbox = nros_safety_zenoh_inbox_new(depth, clock);
     if (reader->inbox == NULL) {
         return Z_EINVAL;
     }
@@ -41,7 +34,7 @@ z_result_t nros_safety_zenoh_subscribe(nros_safety_zenoh_reader *reader,
     z_internal_null(&reader->joined);
 
     z_owned_closure_sample_t closure;
-    z_closure_sample(&closure, on_sample, on_end, reader);
+    z_closure_sample(&closure, on_sample, on_end, reader->inbox);
     result =
         z_declare_subscriber(session, &reader->subscriber, z_loan(view), z_move(closure), NULL);
     if (result == Z_OK) {
