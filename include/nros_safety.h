@@ -1867,7 +1867,7 @@ nros_safety_result nros_safety_worker_enqueue(nros_safety_worker *worker,
                                               size_t len);
 
 // Refuses further messages, and waits until each accepted one is delivered or reported. It is safe
-// to repeat. The worker's own callbacks get NROS_SAFETY_BUSY.
+// to repeat. The worker's own callbacks, and a caller that one of them waits for, get NROS_SAFETY_BUSY.
 nros_safety_result nros_safety_worker_stop(nros_safety_worker *worker);
 
 // Like stop, for at most `limit_ns`. `remaining` gets how many messages are left, one that is being
@@ -1911,7 +1911,7 @@ nros_safety_result nros_safety_monitor_thread_watch(nros_safety_monitor_thread *
                                                     const nros_safety_rate_config *config);
 
 // Stops the thread and frees it. Once this returns, no callback runs. It is safe to repeat, but not
-// from two threads at once. The callback itself gets NROS_SAFETY_BUSY.
+// from two threads at once. The callback, and a caller that it waits for, get NROS_SAFETY_BUSY.
 nros_safety_result nros_safety_monitor_thread_stop(nros_safety_monitor_thread *monitor);
 
 /* Hosted: ending ==================================================================================
@@ -1925,7 +1925,8 @@ nros_safety_result nros_safety_monitor_thread_stop(nros_safety_monitor_thread *m
 // A worker ends as in destroy, but waits for a stuck write. On its own thread it reports what is
 // queued as NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being
 // written. A publisher is closed, once its worker has finished in the same way; that worker accepts
-// nothing more, and must still be ended. A subscriber leaves its monitor threads.
+// nothing more, and must still be ended. A subscriber leaves its monitor threads. A callback that waits
+// for the caller gets NROS_SAFETY_BUSY, but two threads' callbacks must not end each other's thread.
 nros_safety_result nros_safety_end(void *object);
 
 #endif /* NROS_SAFETY_HOSTED */

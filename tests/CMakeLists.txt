@@ -33,7 +33,7 @@ if(CMAKE_CXX_COMPILER_LOADED AND hosted)
   foreach(variant 14 17 20 14_with_exceptions)
     nros_safety_checked_program(cpp${variant}_tests
       c/check.c cpp/main.cpp cpp/values.cpp cpp/formats.cpp cpp/runtime.cpp cpp/exceptions.cpp
-      cpp/ownership.cpp cpp/endings.cpp cpp/payloads.cpp cpp/channels.cpp cpp/faults.cpp)
+      cpp/ownership.cpp cpp/endings.cpp cpp/payloads.cpp cpp/channels.cpp cpp/faults.cpp cpp/circles.cpp)
     string(SUBSTRING ${variant} 0 2 standard)
     set_target_properties(cpp${variant}_tests PROPERTIES CXX_STANDARD ${standard})
     if(variant STREQUAL standard)

@@ -3,7 +3,7 @@
 use super::{Alert, Metrics, RateConfig, RateMonitor};
 use crate::Error;
 use crate::error::require;
-use crate::sync::{Lock, Process, Signal};
+use crate::sync::{Duty, Lock, Process, Refuse, Signal};
 use crate::time::{Clock, SystemClock};
 use core::borrow::Borrow;
 use core::panic::AssertUnwindSafe;
@@ -27,6 +27,7 @@ struct Shared {
     watches: Lock<Vec<Watch>>,
     stopped: AtomicBool,
     wake: Signal,
+    duty: Duty,
 }
 
 /// Polls a [`RateMonitor`] for each of any number of subscribers, and calls back with each alert.
@@ -50,6 +51,7 @@ impl MonitorThread {
             watches: Lock::new(Vec::new()),
             stopped: false.into(),
             wake: Signal::default(),
+            duty: Duty::new(),
         });
         shared.watch(Box::new(metrics), config)?;
         let theirs = shared.clone();
@@ -91,11 +93,23 @@ impl MonitorThread {
         drop(self.shared.watches.lock());
         self.shared.wake.notify();
         if !self.is_own_thread() {
+            _ = self.shared.duty.wait_out(Duration::MAX, Refuse::Thread);
             drop(self.handle.lock().map(|mut handle| handle.take().map(JoinHandle::join)));
         }
     }
 
-    pub(crate) fn is_own_thread(&self) -> bool {
+    /// Lets no further callback start, and waits for the one that runs. That callback itself, and
+    /// a caller that it waits for, get [`Error::Busy`].
+    #[cfg(feature = "ffi")]
+    pub(crate) fn silence(&self) -> Result<(), Error> {
+        require(!self.is_own_thread(), Error::Busy)?;
+        self.shared.stopped.store(true, Relaxed);
+        // A forked child has no thread to wait for.
+        let wait = |()| self.shared.duty.wait_out(Duration::MAX, Refuse::Waiter);
+        self.process.check().map_or(Ok(()), wait)
+    }
+
+    fn is_own_thread(&self) -> bool {
         self.thread == thread::current().id()
     }
 }
@@ -133,6 +147,8 @@ impl Shared {
             // The callback runs on copies, so that it may watch and unwatch.
             drop(watches);
             ending.poll(&snapshot, now_ns, |alert| {
+                // Before the flag is read, so that a stop is either seen or waits for the shift.
+                let _shift = self.duty.begin();
                 if !self.stopped.load(Relaxed) {
                     // The panic hook reports a panic in the callback; the watch goes on.
                     drop(std::panic::catch_unwind(AssertUnwindSafe(|| on_alert(alert))));

@@ -15,7 +15,7 @@ use firmware::RawLock;
 #[cfg(feature = "std")]
 use hosted::RawLock;
 #[cfg(feature = "std")]
-pub(crate) use hosted::{Process, Signal};
+pub(crate) use hosted::{Duty, Process, Refuse, Signal};
 #[cfg(feature = "ffi")]
 pub(crate) use turns::{Life, Patience, Turn, Turns};
 

@@ -10,6 +10,7 @@ int main() {
     TestRuntime();
     TestOwnership();
     TestEndings();
+    TestCircles();
     TestPayloads();
     TestChannels();
     TestFaults();

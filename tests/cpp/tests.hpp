@@ -29,6 +29,7 @@ void TestFormats();
 void TestRuntime();
 void TestOwnership();
 void TestEndings();
+void TestCircles();
 void TestPayloads();
 void TestChannels();
 void TestFaults();

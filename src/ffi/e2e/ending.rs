@@ -11,7 +11,8 @@ export!(
     /// A worker ends as in destroy, but waits for a stuck write. On its own thread it reports what is
     /// queued as NROS_SAFETY_ABANDONED before this returns, and says nothing of a message that is being
     /// written. A publisher is closed, once its worker has finished in the same way; that worker accepts
-    /// nothing more, and must still be ended. A subscriber leaves its monitor threads.
+    /// nothing more, and must still be ended. A subscriber leaves its monitor threads. A callback that waits
+    /// for the caller gets NROS_SAFETY_BUSY, but two threads' callbacks must not end each other's thread.
     fn nros_safety_end(object: *mut c_void) {
         // Each `end` checks the tag before it does anything else.
         if let Ok(stored) = state::shared(object.cast::<nros_safety_subscriber>()) {

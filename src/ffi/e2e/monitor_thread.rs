@@ -48,9 +48,9 @@ export!(
     }
 
     /// Stops the thread and frees it. Once this returns, no callback runs. It is safe to repeat, but not
-    /// from two threads at once. The callback itself gets NROS_SAFETY_BUSY.
+    /// from two threads at once. The callback, and a caller that it waits for, get NROS_SAFETY_BUSY.
     fn nros_safety_monitor_thread_stop(monitor: *mut nros_safety_monitor_thread) {
-        require(!state::shared(monitor)?.iter().any(MonitorThread::is_own_thread), Error::Busy)?;
+        state::shared(monitor)?.iter().try_for_each(MonitorThread::silence)?;
         end(monitor)
     }
 );

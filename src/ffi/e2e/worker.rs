@@ -110,7 +110,7 @@ export!(
     }
 
     /// Refuses further messages, and waits until each accepted one is delivered or reported. It is safe
-    /// to repeat. The worker's own callbacks get NROS_SAFETY_BUSY.
+    /// to repeat. The worker's own callbacks, and a caller that one of them waits for, get NROS_SAFETY_BUSY.
     fn nros_safety_worker_stop(worker: *mut nros_safety_worker) {
         find(worker)?.worker.stop()
     }

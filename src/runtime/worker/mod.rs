@@ -5,7 +5,7 @@ mod shared;
 use super::{PublishError, Publisher, Receipt, Writer};
 use crate::error::require;
 use crate::queue::{self, StatsHandle};
-use crate::sync::Process;
+use crate::sync::{Process, Refuse};
 use crate::time::{Clock, TIME_UNKNOWN};
 use crate::{Error, MAX_MESSAGE_LEN, Protect, copy_prefix};
 use core::sync::atomic::Ordering::{Acquire, Release};
@@ -146,7 +146,7 @@ impl<P, C> Worker<P, C> {
     }
 
     /// Refuses further messages, and waits until each accepted one is delivered or reported. The
-    /// worker's own callbacks would wait for themselves, and get [`Error::Busy`].
+    /// worker's own callbacks, and a caller that one of them waits for, get [`Error::Busy`].
     pub fn stop(&self) -> Result<(), Error> {
         self.stop_within(Duration::MAX).map(drop)
     }
@@ -159,11 +159,11 @@ impl<P, C> Worker<P, C> {
             (mode.stopped, mode.started, mode.stopping) = (true, false, mode.stopping + 1);
             self.shared.counts.accepted.load(Acquire)
         })?;
-        let remaining = self.shared.wait_for(accepted, limit)?;
+        let remaining = self.shared.wait_for(accepted, limit, Refuse::Waiter);
         self.shared.change(|mode| {
-            (mode.stopping, mode.gave_up) = (mode.stopping - 1, remaining > 0 && !mode.started)
+            (mode.stopping, mode.gave_up) = (mode.stopping - 1, remaining != Ok(0) && !mode.started)
         })?;
-        Ok(remaining)
+        remaining
     }
 
     /// The counts. It waits for nothing.
@@ -203,10 +203,9 @@ impl<P, C> Worker<P, C> {
             mode.gave_up
         })?;
         let limit = if gave_up { patience } else { Duration::MAX };
-        require(
-            self.shared.wait_for(self.shared.counts.accepted.load(Acquire), limit)? == 0,
-            Error::Busy,
-        )
+        let refuse = if patience == Duration::MAX { Refuse::Thread } else { Refuse::Waiter };
+        let accepted = self.shared.counts.accepted.load(Acquire);
+        require(self.shared.wait_for(accepted, limit, refuse)? == 0, Error::Busy)
     }
 
     pub(crate) fn may_wait(&self) -> Result<(), Error> {
@@ -217,11 +216,11 @@ impl<P, C> Worker<P, C> {
 
 impl<P, C> Drop for Worker<P, C> {
     fn drop(&mut self) {
-        match self.may_wait() {
+        match self.finish(Duration::MAX) {
             Err(Error::Forked) => core::mem::forget(self.thread.take()),
             // A callback that drops the last handle leaves the thread to finish by itself.
-            may_wait if self.shared.change(|mode| mode.exiting = true).and(may_wait).is_err() => {}
-            _ => drop(self.thread.take().map(JoinHandle::join)),
+            Err(_) => drop(self.shared.change(|mode| mode.exiting = true)),
+            Ok(()) => drop(self.thread.take().map(JoinHandle::join)),
         }
     }
 }

@@ -3,14 +3,14 @@
 use crate::Error;
 use crate::queue::{OwnedConsumer, OwnedProducer};
 use crate::runtime::{PublishError, Receipt};
-use crate::sync::{Lock, Signal};
+use crate::sync::{Duty, Lock, Refuse, Signal};
 use core::any::Any;
 use core::ops::ControlFlow;
 use core::panic::AssertUnwindSafe;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU64};
 use core::time::Duration;
-use std::{boxed::Box, panic::catch_unwind, time::Instant, vec::Vec};
+use std::{boxed::Box, panic::catch_unwind, vec::Vec};
 
 /// Why an accepted message was not delivered.
 #[derive(Debug)]
@@ -48,7 +48,7 @@ pub(super) struct Shared {
     consumer: Lock<OwnedConsumer>,
     pub counts: Counts,
     pub wake_worker: Signal,
-    wake_stoppers: Signal,
+    duty: Duty,
     /// Tells the thread to look at the mode again before its next message.
     look_again: AtomicBool,
     /// Whether a callback has ended the worker, so that nobody is left to report to.
@@ -62,7 +62,7 @@ impl Shared {
             consumer: Lock::new(consumer),
             counts: Counts::default(),
             wake_worker: Signal::default(),
-            wake_stoppers: Signal::default(),
+            duty: Duty::new(),
             look_again: false.into(),
             is_mute: false.into(),
         }
@@ -84,16 +84,8 @@ impl Shared {
     }
 
     /// Waits for at most `limit` until this many messages are finished, and gives how many are not.
-    pub fn wait_for(&self, accepted: u64, limit: Duration) -> Result<u64, Error> {
-        let start = Instant::now();
-        loop {
-            let intake = self.intake.lock()?;
-            let remaining = accepted.saturating_sub(self.finished());
-            match limit.checked_sub(start.elapsed()) {
-                Some(limit) if remaining > 0 => self.wake_stoppers.wait(intake, Some(limit)),
-                _ => return Ok(remaining),
-            }
-        }
+    pub fn wait_for(&self, accepted: u64, limit: Duration, refuse: Refuse) -> Result<u64, Error> {
+        self.duty.wait_for(&self.intake, limit, refuse, || accepted.saturating_sub(self.finished()))
     }
 
     pub fn run<E>(
@@ -106,7 +98,7 @@ impl Shared {
             let mut intake = self.intake.lock()?;
             let mode = &mut intake.0;
             if mode.stopping > 0 || mode.exiting {
-                self.wake_stoppers.notify();
+                self.duty.notify();
             }
             let is_empty = self.finished() == self.counts.accepted.load(Relaxed);
             mode.asleep = is_empty || !(mode.started || mode.stopping > 0 || mode.exiting);
@@ -119,16 +111,14 @@ impl Shared {
             let abandons = mode.exiting && mode.gave_up;
             // While a stop waits, it hears of every message: a start may keep the queue from emptying.
             self.look_again.store(mode.stopping > 0, Relaxed);
+            let _shift = self.duty.begin();
             drop(intake);
             let mut send = |payload: &[u8], stamp_ns| match abandons {
                 true => Err(Failure::Abandoned),
                 false => publish(payload, stamp_ns).map_err(Failure::Publish),
             };
-            while self.step(&mut hand, &mut send, &mut on_failure)? {
-                if self.look_again.load(Relaxed) {
-                    break;
-                }
-            }
+            let goes_on = || !self.look_again.load(Relaxed);
+            while self.step(&mut hand, &mut send, &mut on_failure)? && goes_on() {}
         }
     }
 

@@ -1,8 +1,11 @@
 //! Linux's priority-inheriting futex. A pthread mutex with that protocol is the same futex behind a
 //! longer path, must not move, and ends the program where the kernel reports a deadlock.
 
+mod duty;
 #[cfg(all(test, feature = "ffi"))]
 mod tests;
+
+pub(crate) use duty::{Duty, Refuse};
 
 use super::bias::{Barrier, Bias, Delay};
 use crate::Error;
@@ -129,6 +132,25 @@ fn deadline(limit: Duration) -> Option<Duration> {
     SystemTime::UNIX_EPOCH.elapsed().ok()?.checked_add(limit)
 }
 
+/// Waits in the kernel for a lock, and gives the error number, or 0.
+fn lock_within(word: &AtomicU32, limit: Duration) -> i32 {
+    /// Its deadline is on the monotonic clock. Linux has it since 5.14.
+    const FUTEX_LOCK_PI2: i32 = 13;
+    if limit == Duration::MAX {
+        return futex(word, libc::FUTEX_LOCK_PI, 0, None);
+    }
+    // SAFETY: all zeros is a `timespec`, and the call writes nothing else.
+    let now = unsafe {
+        let mut now: libc::timespec = core::mem::zeroed();
+        libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now);
+        Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+    };
+    match futex(word, FUTEX_LOCK_PI2, 0, now.checked_add(limit)) {
+        libc::ENOSYS | libc::EPERM => futex(word, libc::FUTEX_LOCK_PI, 0, deadline(limit)),
+        outcome => outcome,
+    }
+}
+
 fn is_gone(thread: u32) -> bool {
     // SAFETY: signal 0 is not sent. It only asks whether this process has such a thread.
     let outcome = unsafe { libc::syscall(libc::SYS_tgkill, libc::getpid(), thread, 0) };
@@ -231,8 +253,8 @@ impl RawLock {
         }
     }
 
-    /// Fails if this thread holds the lock, if the holder waits for this thread or is gone, and
-    /// after `limit`.
+    /// Fails if this thread holds the lock, if the holder waits for this thread or is gone, if
+    /// this thread must give way to one that ends it, and after `limit`.
     #[cold]
     pub fn wait(&self, limit: Option<Duration>) -> bool {
         if self.is_ours() || self.is_abandoned.load(Relaxed) || !self.wait_for_admission(limit) {
@@ -243,9 +265,10 @@ impl RawLock {
             // The kernel would wait for the parent's thread, which never frees the child's copy.
             return false;
         }
-        let deadline = limit.and_then(deadline);
+        let start = Instant::now();
+        let left = || limit.map_or(Duration::MAX, |limit| limit.saturating_sub(start.elapsed()));
         loop {
-            match futex(&self.word, libc::FUTEX_LOCK_PI, 0, deadline) {
+            match lock_within(&self.word, left().min(duty::longest_sleep(start.elapsed()))) {
                 0 => {
                     if self.word.load(Acquire) & libc::FUTEX_OWNER_DIED != 0 {
                         self.is_abandoned.store(true, Relaxed);
@@ -253,6 +276,7 @@ impl RawLock {
                     return self.keep();
                 }
                 libc::EINTR | libc::EAGAIN => {}
+                libc::ETIMEDOUT if !left().is_zero() && !duty::must_give_way() => {}
                 _ => return false,
             }
         }
