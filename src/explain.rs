@@ -97,7 +97,7 @@ pub(crate) fn explain(verdict: &Verdict, state: ChannelState, text: &mut Text) {
         |number: u64| ChannelState::from_number(number as u8).map_or("unknown", ChannelState::name);
     if verdict.is_usable() && !state.allows_use() {
         text.str("withheld: the channel is ").str(state.name()).str(", not valid");
-        if verdict.status == Status::Ok {
+        if verdict.status == Status::Ok && verdict.crc_valid == 1 {
             return;
         }
         text.str("; ");

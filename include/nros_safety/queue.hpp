@@ -43,7 +43,8 @@ class Queue : public detail::PinnedObject<nros_safety_queue> {
     }
 
     // Pushes in order until one is refused, and gives how many went in.
-    template <typename Messages> std::size_t PushBatch(const Messages &messages) noexcept {
+    template <typename Messages>
+    NROS_SAFETY_NODISCARD std::size_t PushBatch(const Messages &messages) noexcept {
         nros_safety_bytes chunk[32];
         std::size_t total = 0;
         std::size_t count = 0;

@@ -7,7 +7,7 @@ use crate::supervision::{
     EventSink, Metrics, Recorder, Report, SenderName, StateMachine, Timer, Watchdog, Watched,
     WideWindow,
 };
-use crate::time::TIME_UNKNOWN;
+use crate::time::{TIME_UNKNOWN, elapsed_ns};
 use crate::{Arrival, ChannelState, CheckStatus, Error, Message, Status, TypeCheck, Verdict, Wait};
 
 /// What has happened to a subscriber.
@@ -18,7 +18,7 @@ pub(crate) enum Input<'a> {
     NoNewData,
     ReadFailed,
     NothingToRead,
-    /// A message that [`Inlet::pass`] has given its verdict, and has not found healthy.
+    /// A message that has its verdict, from [`Inlet::pass`] or [`refuse_if_held_up`], and is not healthy.
     Checked,
     /// Someone asks how the channel is doing.
     Look,
@@ -46,6 +46,22 @@ impl Clocks {
             Self::Both => both(),
         }
     }
+}
+
+/// Refuses a usable message if the callbacks since `checked_ns` have outlasted the watchdog. It then
+/// gives the time, at which the message must be handled again as [`Input::Checked`].
+pub(crate) fn refuse_if_held_up(
+    verdict: &mut Verdict,
+    timeout_ns: u64,
+    checked_ns: i64,
+    monotonic_ns: impl FnOnce() -> i64,
+) -> Option<i64> {
+    let now_ns = (timeout_ns != 0 && verdict.is_usable()).then(monotonic_ns)?;
+    let held_ns = Some(elapsed_ns(checked_ns, now_ns)).filter(|&held_ns| held_ns > timeout_ns)?;
+    verdict.refuse(Status::WaitedTooLong, timeout_ns, held_ns);
+    // The loss before it has been counted.
+    verdict.gap = 0;
+    Some(now_ns)
 }
 
 #[derive(Debug)]

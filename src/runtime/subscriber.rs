@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::channel::backlog::Route;
-use crate::channel::inlet::{Inlet, Input};
+use crate::channel::inlet::{Inlet, Input, refuse_if_held_up};
 use crate::channel::{Sample, Supervision, probe::take};
 use crate::supervision::{EventSink, Metrics, StateMachine, Watched};
 use crate::time::Clock;
@@ -28,21 +28,31 @@ struct Checker<'m, V, C, K, E> {
 impl<'m, V: Validate, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>> Checker<'m, V, C, K, E> {
     #[inline(always)]
     fn sample<'a>(&mut self, input: Input, message: Message<'a>) -> Sample<'a> {
-        let Self { inlet, clock, type_check, events } = self;
+        let Self { inlet, clock, type_check, .. } = self;
         let is_exact = || inlet.channel.ends().checks_age();
         let times =
             inlet.clocks(&input).read(|| clock.read_both(is_exact), || clock.monotonic_ns());
-        let (mut verdict, mut report) = (Verdict::default(), None);
+        let mut verdict = Verdict::default();
         let rest = inlet.pass(input, times, &mut verdict, |receiver, message, arrival, verdict| {
             let check = type_check.as_mut().map(|check| check as _);
             receiver.validate_arrival(message, arrival, check, verdict)
         });
-        if let Some(rest) = rest {
-            let check = type_check.as_mut().map(|check| check as _);
-            inlet.handle(&rest, times, check, &mut verdict, &mut report);
-            report.inspect(|report| inlet.tell(report, &verdict, || clock.now_ns(), events));
+        if rest.is_some_and(|rest| self.handle(&rest, times, &mut verdict))
+            || self.type_check.is_some()
+        {
+            let timeout_ns = self.inlet.channel.rules().timeout_ns;
+            refuse_if_held_up(&mut verdict, timeout_ns, times.1, || self.clock.monotonic_ns())
+                .map(|late_ns| self.handle(&Input::Checked, (0, late_ns), &mut verdict));
         }
-        Sample { verdict, state: inlet.channel.health().state, message }
+        Sample { verdict, state: self.inlet.channel.health().state, message }
+    }
+
+    /// Says whether there were events.
+    #[inline(always)]
+    fn handle(&mut self, input: &Input, times: (i64, i64), verdict: &mut Verdict) -> bool {
+        let (Self { inlet, clock, type_check, events }, mut report) = (self, None);
+        inlet.handle(input, times, type_check.as_mut().map(|it| it as _), verdict, &mut report);
+        report.inspect(|report| inlet.tell(report, verdict, || clock.now_ns(), events)).is_some()
     }
 
     fn notify(&mut self, input: Input) {

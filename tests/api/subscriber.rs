@@ -250,3 +250,37 @@ fn a_clock_that_fails_refuses_the_message_and_trips_the_watchdog() {
         (1, 1, 0)
     );
 }
+
+#[test]
+fn a_payload_is_not_released_after_a_callback_that_outlasts_the_watchdog() {
+    for slow_callback in ["type check", "event"] {
+        let metrics = Metrics::new("brake").unwrap();
+        let (now_ns, stall_ns) = (Cell::new(0), Cell::new(0));
+        let stall_if = |here| {
+            if here == slow_callback {
+                now_ns.set(now_ns.get() + stall_ns.take());
+            }
+        };
+        let mut subscriber = Subscriber::with_clock(receiver(), (), &metrics, || now_ns.get())
+            .and_then(|subscriber| subscriber.with_watchdog(100, Watched::AnySender))
+            .unwrap()
+            .with_type_check(|_| {
+                stall_if("type check");
+                true
+            })
+            .with_events(|_: &Event| stall_if("event"));
+        // Every second message is lost, so each raises an event.
+        let statuses = [(1, 0), (3, 20), (5, 101)].map(|(counter, length_ns)| {
+            stall_ns.set(length_ns);
+            let message = Format::Frame.message(1, counter, now_ns.get(), b"a");
+            let sample = subscriber.deliver(message[..].into());
+            (sample.verdict.status, sample.payload().is_some())
+        });
+        assert_eq!(
+            statuses,
+            [(Status::Ok, true), (Status::SequenceGap, true), (Status::WaitedTooLong, false)]
+        );
+        let snapshot = metrics.snapshot();
+        assert_eq!((snapshot.lost, snapshot.health.liveness), (2, Liveness::Silent));
+    }
+}

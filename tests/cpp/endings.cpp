@@ -85,6 +85,19 @@ void ASubscriberEnds(From from, bool throws) {
     WORKS(Subscriber(receiver).InitResult());
 }
 
+void AnEventOutlastsItsSubscriber() {
+    std::unique_ptr<Subscriber> subscriber;
+    std::string topic;
+    SubscriberConfig config;
+    config.topic = "brake";
+    config.on_event = [&](const Event &event) {
+        subscriber.reset();
+        topic = event.topic;
+    };
+    subscriber = std::make_unique<Subscriber>(Frames(), config);
+    CHECK(!subscriber->Deliver({kDamaged, {}}).IsUsable() && topic == "brake");
+}
+
 void APublisherEndsFromItsWrite(bool throws) {
     Ender ender(throws);
     std::unique_ptr<Publisher<32>> publisher;
@@ -364,6 +377,7 @@ void TestEndings() {
     APublisherEndsBeforeItsWorker();
     DestroyDoesNotWaitForAStuckWrite();
     ASubscriberEndsBeforeItsMonitor();
+    AnEventOutlastsItsSubscriber();
     for (const bool throws : {false, true}) {
         for (const From from : {From::kRead, From::kOnEvent, From::kOnSample}) {
             ASubscriberEnds(from, throws);

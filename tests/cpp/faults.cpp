@@ -81,6 +81,36 @@ template <typename Config> void APayloadThatWaitedIsNotReleased(const Config &co
     }
 }
 
+enum class Slow { kTypeCheck, kOnEvent };
+
+template <typename Config> void ACallbackOutlastsTheWatchdog(const Config &config, Slow slow) {
+    Duration now = 1s;
+    Duration stall = 0s;
+    Buffer wire;
+    Publisher<32> publisher(config, WriteTo(wire), ClocksAt(now));
+    SubscriberConfig watched = ConfigAt(now);
+    watched.watchdog = 50ms;
+    const auto stall_if = [&](Slow here) { now += here == slow ? std::exchange(stall, 0s) : 0s; };
+    watched.on_event = [&](const Event &) { stall_if(Slow::kOnEvent); };
+    watched.type_check = [&](Bytes) {
+        stall_if(Slow::kTypeCheck);
+        return true;
+    };
+    Subscriber subscriber(config, watched);
+
+    for (const Duration length : {0ms, 0ms, 10ms, 0ms, 51ms}) {
+        now += 10ms;
+        // The first of the two is lost, which raises an event.
+        WORKS(publisher.Publish(1));
+        WORKS(publisher.Publish(2));
+        stall = length;
+        const Sample sample = subscriber.Deliver({wire, {}});
+        CHECK(sample.IsUsable() == (length <= 50ms));
+        CHECK((sample.GetStatus() == Status::kWaitedTooLong) == (length > 50ms));
+    }
+    CHECK(subscriber.GetSnapshot()->health.liveness == NROS_SAFETY_LIVENESS_SILENT);
+}
+
 } // namespace
 
 void TestFaults() {
@@ -89,4 +119,10 @@ void TestFaults() {
     ARebootedSenderIsUsableAfterFourMessages();
     APayloadThatWaitedIsNotReleased(FrameConfig(1, 2));
     APayloadThatWaitedIsNotReleased(AutosarConfig(kProfile04, 1));
+    AutosarConfig lossy(kProfile04, 1);
+    lossy.max_delta_counter = 3;
+    for (const Slow slow : {Slow::kTypeCheck, Slow::kOnEvent}) {
+        ACallbackOutlastsTheWatchdog(FrameConfig(1, 2), slow);
+        ACallbackOutlastsTheWatchdog(lossy, slow);
+    }
 }
