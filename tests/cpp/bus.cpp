@@ -6,8 +6,7 @@
 #include <vector>
 
 int main() {
-    using nros::safety::Bus;
-    using nros::safety::BusChange;
+    using namespace nros::safety;
     constexpr Bus bus(car);
     std::array<std::uint8_t, CAR_BRAKE_LEN> frame{};
     const auto early = bus.Receive(CAR_BRAKE_ID, frame, 0);
