@@ -12,8 +12,8 @@ if(NOT NROS_SAFETY_E2E)
   return()
 endif()
 
-nros_safety_checked_program(c_bus_tests c/check.c c/bus.c)
-nros_safety_generate(c_bus_tests c/car.toml)
+nros_safety_checked_program(c_bus_tests c/check.c generated/bus.c)
+nros_safety_generate(c_bus_tests generated/car.toml)
 
 if(hosted AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
   nros_safety_checked_program(c_process_tests
@@ -26,7 +26,7 @@ if(rust_target STREQUAL "thumbv7em-none-eabihf")
   nros_safety_program(measure_bus firmware/measure_bus.c firmware/meter.c)
   nros_safety_generate(measure_bus firmware/measured.toml)
   nros_safety_checked_program(preempted_poll c/check.c firmware/preempted_poll.c)
-  nros_safety_generate(preempted_poll c/car.toml)
+  nros_safety_generate(preempted_poll generated/car.toml)
 endif()
 
 if(CMAKE_CXX_COMPILER_LOADED AND hosted)
@@ -41,8 +41,8 @@ if(CMAKE_CXX_COMPILER_LOADED AND hosted)
     endif()
   endforeach()
 
-  nros_safety_checked_program(cpp_bus_tests c/check.c cpp/bus.cpp)
-  nros_safety_generate(cpp_bus_tests c/car.toml)
+  nros_safety_checked_program(cpp_bus_tests c/check.c generated/bus.cpp)
+  nros_safety_generate(cpp_bus_tests generated/car.toml)
 
   foreach(standard 14 17 20)
     set(compile ${CMAKE_CXX_COMPILER} -std=c++${standard} -fsyntax-only ${NROS_SAFETY_WARNINGS} -DNROS_SAFETY_E2E

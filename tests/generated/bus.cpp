@@ -1,6 +1,6 @@
 // A generated bus through the C++ wrapper.
+#include "../cpp/tests.hpp"
 #include "car.h"
-#include "tests.hpp"
 #include <stdexcept>
 #include <string>
 #include <vector>

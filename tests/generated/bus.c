@@ -1,6 +1,6 @@
 /* A generated bus through the C API. */
+#include "../c/check.h"
 #include "car.h"
-#include "check.h"
 
 static uint32_t now_ms = 0xffffffe0U;
 static uint8_t frame[32];
