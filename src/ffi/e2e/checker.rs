@@ -18,12 +18,12 @@ pub(crate) unsafe fn handle(
     let patience = if matches!(input, Input::Look) { Patience::None } else { Patience::Endless };
     let life = Life::default();
     let turn = life.take(&raw const (*stored).checker, patience)?;
-    let step = Step { stored, turn, input, times: (0, 0), verdict };
+    let step = |turn| Step { stored, turn, input, times: (0, 0), verdict };
     if (*stored).config.type_check.is_some() {
         rarely();
-        return Step { ..step }.check_type();
+        return step(turn).check_type();
     }
-    step.timed()?.pass(None)
+    step(turn).timed()?.pass(None)
 }
 
 /// An input that has its turn.

@@ -44,7 +44,7 @@ impl LentReceiver {
             return body(receiver);
         }
         // Otherwise the compiler tests the tags in an order of its own.
-        rarely();
+        core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
         if let Some(receiver) = self.format::<nros_safety_attachment_receiver>() {
             body(receiver);
         } else if let Some(receiver) = self.format::<nros_safety_autosar_receiver>() {
