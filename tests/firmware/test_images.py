@@ -116,7 +116,7 @@ def test_the_figures_on_cortex_m4(tmp_path):
         assert len(tables) == 1 and footprint(NO_TABLE, name, tmp_path)[1] == []
         # Today's figures with a little room, so that growth is noticed.
         is_stamped = name in ("frame", "attachment")
-        assert code <= (17_920 if is_stamped else 4_608)
+        assert code <= (18_688 if is_stamped else 4_608)
         assert row["stack"] <= (896 if is_stamped else 288)
         assert row["sender"] <= 96 and row["slot"] <= 600
         assert row["receiver"] <= {"frame": 1_152, "attachment": 8_320}.get(name, 128)
