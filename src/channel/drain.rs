@@ -19,6 +19,8 @@ pub(crate) struct Drain {
     last_ns: i64,
     /// A running mean of the time between usable messages.
     usual: u32,
+    /// The least of that time lately. One long interval hardly moves it.
+    shortest: u32,
     /// The messages since the silence ended.
     count: u32,
     /// The time that the present window has taken, and its intervals.
@@ -26,30 +28,44 @@ pub(crate) struct Drain {
     steps: u8,
     /// How many intervals in a row were not far quicker than usual.
     streak: u8,
-    /// Whether an interval of the window was as long as usual, which none of a backlog's is, or the
-    /// usual pace no longer holds.
+    /// Whether an interval of the window was as long as a live one, which none of a backlog's is.
     has_waited: bool,
     was_empty: bool,
+    /// Whether a message was lost or refused since the last usable one.
+    has_missed: bool,
 }
 
 impl Drain {
     pub const NONE: Self = Self {
         last_ns: 0,
         usual: 0,
+        shortest: 0,
         count: 0,
         taken: 0,
         steps: 0,
         streak: 0,
         has_waited: false,
         was_empty: false,
+        has_missed: false,
     };
 
     /// Takes the time from one usable message to the next.
     #[inline(always)]
     pub fn note_interval(&mut self, interval_ns: u64) {
         let interval = coarse(interval_ns);
-        let usual = if self.usual == 0 { interval } else { self.usual };
-        self.usual = usual - usual / 8 + interval / 8;
+        let (usual, shortest) = match self.usual {
+            0 => (interval, interval),
+            usual => (usual, self.shortest.max(usual - usual / 4)),
+        };
+        // The time of messages that were missed is no part of the pace.
+        let own =
+            if core::mem::take(&mut self.has_missed) { interval.min(usual) } else { interval };
+        self.usual = usual - usual / 8 + own / 8;
+        self.shortest = interval.min(shortest.saturating_add(shortest / 256 + 1));
+    }
+
+    pub fn note_miss(&mut self) {
+        self.has_missed = true;
     }
 
     /// Notes that the watchdog has tripped.
@@ -74,6 +90,10 @@ impl Drain {
         let silence_ns = silence_ns.max(timeout_ns + 1);
         let interval_ns = elapsed_ns(core::mem::replace(&mut self.last_ns, now_ns), now_ns);
         let was_empty = core::mem::take(&mut self.was_empty) && interval_ns <= timeout_ns;
+        if interval_ns > timeout_ns {
+            // Another silence, in which another backlog may have grown.
+            self.count = 0;
+        }
         let keeps_pace = self.keeps_pace(coarse(interval_ns), silence_ns, timeout_ns);
         match wait {
             Wait::AtMost(most_ns) if most_ns > timeout_ns => {
@@ -96,9 +116,9 @@ impl Drain {
             return false;
         }
         // More messages than the silence can have held mean that the sender has become quicker.
-        let (needed, silence) = (u64::from(self.usual) * u64::from(self.count), silence_ns >> 10);
-        self.has_waited |= needed > silence + silence / 64;
-        if needed > silence + silence / 8 {
+        let (count, silence) = (u64::from(self.count), silence_ns >> 10);
+        self.has_waited |= u64::from(self.shortest) * count.saturating_sub(WINDOW.into()) > silence;
+        if u64::from(self.usual) * count > silence + silence / 8 {
             self.usual -= self.usual / 4;
         }
         let usual =
@@ -106,8 +126,12 @@ impl Drain {
         let least = usual - usual / 4;
         (self.taken, self.steps) = (self.taken.saturating_add(interval), self.steps + 1);
         self.streak = if interval > least { self.streak.saturating_add(1) } else { 0 };
-        self.has_waited |= interval >= usual - usual / 64;
-        let is_slow = u32::from(self.streak) >= u32::from(WINDOW).min(self.count - 1);
+        let live = if self.usual == 0 { usual } else { self.shortest.min(usual) };
+        self.has_waited |= interval >= live - live / 64;
+        // One long interval may be the reader's own pause, as when it logs the timeout.
+        let is_pause = self.usual != 0 && interval > usual.saturating_add(usual / 2);
+        let needed = u32::from(WINDOW).min((self.count - 1).max(1 + u32::from(is_pause)));
+        let is_slow = u32::from(self.streak) >= needed;
         let is_slow_on_average = self.taken > least.saturating_mul(self.steps.into());
         self.has_waited && (is_slow || self.steps >= WINDOW && is_slow_on_average)
     }

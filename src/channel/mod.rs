@@ -149,6 +149,9 @@ impl<E: ?Sized, R: Rules, W: Window> Channel<E, R, W> {
     /// Takes what no message's verdict says, or a verdict that is finished.
     #[inline(always)]
     pub(crate) fn observe(&mut self, verdict: &Verdict, monotonic_ns: i64) -> ChannelState {
+        if !matches!(verdict.status, Status::Ok | Status::NoNewData) {
+            self.drain.note_miss();
+        }
         if verdict.is_usable() && monotonic_ns != TIME_UNKNOWN && self.rules.watches(verdict) {
             self.feed(monotonic_ns);
         }

@@ -16,6 +16,7 @@ mod channel;
 mod custom;
 mod metrics;
 mod monitors;
+mod profile_pace;
 mod promises;
 mod publisher;
 mod queue;

@@ -209,3 +209,54 @@ fn a_copy_from_half_a_second_ahead_costs_no_more_than_that() {
     link.usable(1_001..=1_260, -MS, PERIOD);
     assert_eq!(link.usable(1_261..=2_000, -MS, PERIOD), 740);
 }
+
+#[test]
+fn a_wild_reading_of_less_than_a_second_does_not_lock_out_the_next_boot() {
+    for error_ns in [30 * MS, 400 * MS, 900 * MS] {
+        let mut link = Link::new();
+        assert_eq!(link.usable(1..=100, T0, PERIOD), 100);
+        link.usable(101..=101, T0 + error_ns, PERIOD);
+        assert_eq!(link.usable(102..=104, T0, PERIOD), 3);
+        assert_eq!(link.usable(1..=600, link.now_ns, PERIOD), 600, "{error_ns}");
+        assert_eq!(link.usable(101..=101, T0 + error_ns, PERIOD), 0);
+    }
+}
+
+#[test]
+fn a_loop_that_holds_a_boot_that_did_not_last_is_usable_once_at_most() {
+    let mut link = Link::new();
+    assert_eq!(link.usable(1..=184, 0, PERIOD), 184);
+    let boot_twice =
+        |link: &mut Link| link.usable(1..=3, MS, PERIOD) + link.usable(1..=20, -MS, PERIOD);
+    assert_eq!(boot_twice(&mut link), 16);
+    let passes = [(); 5].map(|()| link.usable(108..=184, 0, PERIOD) + boot_twice(&mut link));
+    assert_eq!(passes[1..], [0; 4]);
+}
+
+#[test]
+fn a_known_loop_stays_refused_when_the_present_run_would_have_reached_its_start() {
+    let mut link = Link::new();
+    assert_eq!(link.usable(1..=148, 0, PERIOD), 148);
+    assert_eq!(link.usable(1..=18, MS, PERIOD), 14);
+    for pass in 0..8 {
+        assert_eq!(
+            link.usable(137..=148, 0, PERIOD) + link.usable(1..=18, MS, PERIOD),
+            0,
+            "{pass}"
+        );
+    }
+}
+
+#[test]
+fn two_slow_paths_do_not_lengthen_a_probation() {
+    let mut link = Link::new();
+    assert_eq!(link.usable(1..=200, 0, PERIOD), 200);
+    let mut live = 0;
+    for counter in 1..=30 {
+        for behind in [100 + counter, 150 + counter] {
+            assert_eq!(link.usable(behind..=behind, 0, 0), 0);
+        }
+        live += link.usable(counter..=counter, MS, PERIOD);
+    }
+    assert_eq!(live, 26);
+}

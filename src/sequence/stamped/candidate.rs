@@ -78,6 +78,10 @@ impl Candidate {
         if self.stretch.first_counter <= SHORT_LOSS { self.opening } else { 0 }
     }
 
+    fn began_with(&self, message: &Sighting) -> bool {
+        self.count > 0 && self.opening == message.fingerprint
+    }
+
     /// Takes a message that came just when a live one would. A long run's pace is judged from there.
     pub fn note_on_time(&mut self) {
         if !core::mem::replace(&mut self.was_on_time, true) && u32::from(self.count) > FEW {
@@ -157,9 +161,11 @@ impl Candidate {
             && !(self.is_loop | self.has_met_last | self.has_met_end)
     }
 
-    /// Which of two candidates is worth more: one that is going on, and otherwise the fresher.
-    fn worth(&self) -> (bool, bool, u8) {
-        (self.count > 0, self.count > 1 && self.idle < LONGEST_IDLE, !self.idle)
+    /// Which of two candidates is worth more: a boot that is being heard, one that is going on, and
+    /// otherwise the fresher.
+    fn worth(&self) -> (bool, bool, bool, u8) {
+        let is_booting = self.is_false_start() && self.idle <= 3;
+        (self.count > 0, is_booting, self.count > 1 && self.idle < LONGEST_IDLE, !self.idle)
     }
 }
 
@@ -187,6 +193,7 @@ impl Candidates {
             };
             let steps = candidate.distance_to(message.point, message.arrived_ns);
             is_enough && !candidate.has_met_last && matches!(steps, Some(1..4))
+                || is_loop && ahead > 1 && candidate.began_with(message)
         })
     }
 
@@ -216,9 +223,12 @@ impl Candidates {
         let rank = |c: &Candidate| {
             let distance = c.distance_to(point, arrived_ns).unwrap_or(u32::MAX);
             // A run that goes on with this message is preferred to one that has had it.
-            (distance.max(1), !c.is_in_step(point, arrived_ns), c.is_loop, c.idle)
+            let has_paused = distance == 1
+                && elapsed_ns(c.heard_ns, arrived_ns) / 2
+                    > elapsed_ns(c.stretch.last_ns, point.stamp_ns);
+            (distance.max(1), !c.is_in_step(point, arrived_ns), has_paused, c.is_loop, c.idle)
         };
-        let began_here = |c: &Candidate| c.count > 0 && c.opening == fingerprint;
+        let began_here = |c: &Candidate| c.began_with(message);
 
         let (rank_a, rank_b) = (rank(a), rank(b));
         if rank_a.min(rank_b).0 != u32::MAX {

@@ -1,6 +1,6 @@
 //! A piece of a sender's line through counters and stamps.
 
-use super::ERA_NS;
+use super::{ERA_NS, JITTER_NS};
 use crate::time::{SECOND_NS, elapsed_ns};
 
 /// A message's place. Memory keeps the low half of an attachment's counter.
@@ -98,6 +98,17 @@ impl Stretch {
         let steps = point.counter.wrapping_sub(self.last_counter);
         let beyond_ns = elapsed_ns(self.last_ns, point.stamp_ns).saturating_sub(SECOND_NS);
         steps > 1 && self.len() >= FEW && beyond_ns >> UNIT >> 1 > self.reach(steps)
+    }
+
+    /// Whether a calendar stamp has run ahead of both the counter and the `passed_ns` on our clock.
+    /// It would widen the stretch over times that are still to come.
+    pub fn has_leapt_to(&self, point: Point, passed_ns: i64) -> bool {
+        let steps = point.counter.wrapping_sub(self.last_counter);
+        let beyond_ns = elapsed_ns(self.last_ns, point.stamp_ns).saturating_sub(JITTER_NS);
+        self.is_dated
+            && self.len() >= FEW
+            && beyond_ns > passed_ns.max(0) as u64
+            && beyond_ns >> UNIT > self.reach(steps)
     }
 
     /// Whether a gap was long enough for the sender to reboot and count up to `point` again.

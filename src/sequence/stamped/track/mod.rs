@@ -10,7 +10,7 @@ use super::candidate::Candidates;
 use super::delay::{Delay, Timeliness};
 use super::past::{Past, Seen};
 use super::stretch::{Point, Stretch, is_dated};
-use super::{LEAD_NS, Numbering, Sighting};
+use super::{JITTER_NS, Numbering, Sighting};
 use crate::sequence::{Arrival, Wait};
 use crate::time::elapsed_ns;
 use crate::{CheckStatus, Hint, Status, Verdict};
@@ -97,7 +97,7 @@ impl Track {
             && counter == self.counter.wrapping_add(1)
             && counter as u32 != 0
             && (advance_ns | since_due_ns) >> Self::PLAIN_BITS == 0
-            && lead_ns <= LEAD_NS as u32
+            && lead_ns <= JITTER_NS as u32
             && self.delay.pass(advance_ns as u32, since_due_ns as u32, arrival);
         if passes {
             self.lead_ns = lead_ns;
@@ -195,6 +195,7 @@ impl Track {
 
     fn go_on(&mut self, message: &Sighting, ahead: i64, seen: Seen, arrival: &Arrival) {
         let (point, interval_ns) = (message.point, elapsed_ns(self.heard_ns, message.arrived_ns));
+        let has_leapt = self.present.has_leapt_to(point, self.delay.since_due_ns(arrival));
         // Stamps that have never moved come from a sender without a clock, and show no delay.
         if point.stamp_ns == self.present.first_ns && self.past.stretches().is_empty() {
             self.delay.restart(0, arrival);
@@ -216,7 +217,8 @@ impl Track {
         let missed = ahead.max(1) as u64 - 1;
         let is_same_run = ahead > 0 && !self.present.may_have_restarted_before(point, interval_ns);
         let boot = message.boot();
-        if is_same_run && self.present.can_push(point) && !self.present.has_paused_before(point) {
+        let is_straight = !has_leapt && !self.present.has_paused_before(point);
+        if is_same_run && self.present.can_push(point) && is_straight {
             if ahead > 1 && seen > Seen::Nearly {
                 self.past.mark_boot(boot);
             }
