@@ -1,5 +1,7 @@
 //! The `nros-safety` command.
 
+#[allow(dead_code, unused_imports)]
+mod capture;
 mod channel_file;
 mod commands;
 mod remark;

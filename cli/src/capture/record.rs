@@ -1,0 +1,128 @@
+//! What every reader fills in, and where it goes.
+
+use super::{Frame, Summary};
+use crate::words::excerpt;
+
+pub const MAX_LEN: usize = 64;
+pub const MAX_ID: u32 = 0x1fff_ffff;
+const MAX_BUS_NAME: usize = 255;
+const MOST_UNREADABLE_SHOWN: usize = 5;
+
+/// What a line or a record turned out to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Data,
+    Remote,
+    Error,
+    /// A header, a comment or an event that is no CAN frame.
+    Other,
+}
+
+/// The frame that is being read. One is used again and again.
+pub struct Record {
+    pub time_us: Option<i64>,
+    pub resolution_us: u32,
+    bus: String,
+    bus_number: Option<u32>,
+    pub id: u32,
+    pub is_extended: bool,
+    pub bytes: [u8; MAX_LEN],
+    pub len: usize,
+}
+
+impl Record {
+    pub fn new() -> Self {
+        Self {
+            time_us: None,
+            resolution_us: 1,
+            bus: String::new(),
+            bus_number: None,
+            id: 0,
+            is_extended: false,
+            bytes: [0; MAX_LEN],
+            len: 0,
+        }
+    }
+
+    pub fn set_time(&mut self, (time_us, resolution_us): (i64, u32)) {
+        (self.time_us, self.resolution_us) = (Some(time_us), resolution_us);
+    }
+
+    #[inline]
+    pub fn set_bus(&mut self, name: &[u8]) -> Option<()> {
+        // Names are so short that a loop beats a call of memcmp.
+        if !self.bus.bytes().eq(name.iter().copied()) {
+            self.bus.clear();
+            self.bus_number = None;
+            self.bus.push_str(&String::from_utf8_lossy(name));
+        }
+        (name.len() <= MAX_BUS_NAME).then_some(())
+    }
+
+    pub fn set_bus_number(&mut self, number: u32) {
+        if self.bus_number != Some(number) {
+            (self.bus, self.bus_number) = (number.to_string(), Some(number));
+        }
+    }
+
+    #[inline]
+    pub fn set_id(&mut self, id: u32, is_marked_extended: bool) -> Option<()> {
+        (self.id, self.is_extended) = (id, is_marked_extended || id > 0x7ff);
+        (id <= MAX_ID).then_some(())
+    }
+
+    /// Takes `len` bytes, which must all be there.
+    pub fn set_bytes(
+        &mut self,
+        len: usize,
+        mut bytes: impl Iterator<Item = Option<u8>>,
+    ) -> Option<Kind> {
+        for byte in self.bytes.get_mut(..len)? {
+            *byte = bytes.next()??;
+        }
+        self.len = len;
+        Some(Kind::Data)
+    }
+}
+
+pub struct Sink<'a> {
+    pub record: Record,
+    pub summary: Summary,
+    on_frame: &'a mut dyn FnMut(&Frame),
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(on_frame: &'a mut dyn FnMut(&Frame)) -> Self {
+        Self { record: Record::new(), summary: Summary::default(), on_frame }
+    }
+
+    #[inline]
+    pub fn take(&mut self, kind: Kind, line: u64) {
+        match kind {
+            Kind::Data => {
+                self.summary.frames += 1;
+                let Record { time_us, resolution_us, id, is_extended, .. } = self.record;
+                let (bus, bytes) = (&self.record.bus, &self.record.bytes[..self.record.len]);
+                (self.on_frame)(&Frame {
+                    time_us,
+                    resolution_us,
+                    bus,
+                    id,
+                    is_extended,
+                    bytes,
+                    line,
+                });
+            }
+            Kind::Remote => self.summary.remote_frames += 1,
+            Kind::Error => self.summary.error_frames += 1,
+            Kind::Other => {}
+        }
+    }
+
+    pub fn unreadable(&mut self, line: u64, text: &[u8]) {
+        self.summary.unreadable += 1;
+        if self.summary.first_unreadable.len() < MOST_UNREADABLE_SHOWN {
+            self.summary.first_unreadable.push((line, excerpt(&String::from_utf8_lossy(text))));
+        }
+    }
+}
