@@ -5,11 +5,10 @@
 //! (1700000100.000000)  can0  0F3   [4]  47 20 8C 47
 //! ```
 
-use super::fields::{SECONDS, Words, hex_byte, is, number, split_at_byte, time};
-use super::record::{Kind, Record};
+use super::fields::{SECONDS, Words, hex_byte, is, is_direction, number, split_at_byte, time};
+use super::record::{ERROR_FLAG, Kind, Record};
 use super::text::Dialect;
 
-const ERROR_FLAG: u32 = 0x2000_0000;
 const REMEMBERED_IDS: usize = 2048;
 
 pub struct Candump {
@@ -104,7 +103,7 @@ fn set_id(word: &[u8], record: &mut Record) -> Option<Kind> {
 fn screen_form(mut words: Words, record: &mut Record) -> Option<Kind> {
     let mut id = words.next()?;
     // With -x, the direction and two flags come first.
-    if is(id, "rx") || is(id, "tx") {
+    if is_direction(id) {
         id = words.nth(2)?;
     }
     let kind = set_id(id, record)?;

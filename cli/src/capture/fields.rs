@@ -44,6 +44,18 @@ pub fn is(word: &[u8], expected: &str) -> bool {
     word.eq_ignore_ascii_case(expected.as_bytes())
 }
 
+pub fn is_direction(word: &[u8]) -> bool {
+    is(word, "rx") || is(word, "tx")
+}
+
+/// A number above 15 is no DLC, and so a length already.
+pub fn len_of_dlc(dlc: u32) -> usize {
+    match dlc {
+        9..=15 => [12, 16, 20, 24, 32, 48, 64][dlc as usize - 9],
+        _ => dlc as usize,
+    }
+}
+
 pub fn after<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     text.split_at_checked(prefix.len()).filter(|(start, _)| is(start, prefix)).map(|(_, rest)| rest)
 }
@@ -76,6 +88,12 @@ pub fn hex_byte(word: &[u8]) -> Option<u8> {
 
 /// How many digits of a fraction make a microsecond.
 pub const SECONDS: usize = 6;
+pub const MILLISECONDS: usize = 3;
+pub const MICROSECONDS: usize = 0;
+
+pub fn bounded(time_us: i64) -> i64 {
+    time_us.clamp(-MAX_TIME_US, MAX_TIME_US)
+}
 
 /// Microseconds, and what the last digit is worth, of a number with a point or a comma.
 #[inline]

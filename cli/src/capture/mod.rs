@@ -1,12 +1,21 @@
 //! Captures of a bus, read as a stream. docs/captures.md lists the formats.
 
+mod asc;
+mod binary;
+mod blf;
 mod candump;
+mod canhacker;
 mod fields;
 mod input;
 mod lines;
+mod packet;
+mod pcap;
+mod pcapng;
 mod progress;
 mod record;
+mod savvycan;
 mod text;
+mod trc;
 
 pub use input::end_on_interrupt;
 pub use progress::Progress;
@@ -14,7 +23,7 @@ pub use progress::Progress;
 use crate::remark::{Failure, Remark};
 use crate::words::count;
 use record::Sink;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 const WHAT_IS_READ: &str = "nros-safety reads candump's log and screen forms, Vector ASC and BLF, \
@@ -124,9 +133,15 @@ impl From<io::Error> for Stop {
 fn read_any(mut input: impl Read, sink: &mut Sink) -> Result<(), Stop> {
     let mut magic = Vec::new();
     input.by_ref().take(4).read_to_end(&mut magic)?;
-    let mut whole = magic.as_slice().chain(input);
+    let mut whole = BufReader::with_capacity(64 << 10, magic.as_slice().chain(input));
     match magic.as_slice() {
         [] => Err(Stop::Unknown("it is empty")),
+        b"LOGG" => blf::read(&mut whole, sink),
+        [0xa1, 0xb2, 0xc3, 0xd4]
+        | [0xd4, 0xc3, 0xb2, 0xa1]
+        | [0xa1, 0xb2, 0x3c, 0x4d]
+        | [0x4d, 0x3c, 0xb2, 0xa1] => pcap::read(&mut whole, sink),
+        b"\n\r\r\n" => pcapng::read(&mut whole, sink),
         b"MDF " | b"UnFi" => Err(Stop::Unknown("this is MDF or MF4, so export it as ASC or BLF")),
         [0x1f, 0x8b, ..] | b"PK\x03\x04" | b"\x28\xb5\x2f\xfd" | b"\xfd7zX" | b"7z\xbc\xaf" => {
             Err(Stop::Unknown("this file is compressed, so unpack it first"))

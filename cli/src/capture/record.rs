@@ -5,6 +5,8 @@ use crate::words::excerpt;
 
 pub const MAX_LEN: usize = 64;
 pub const MAX_ID: u32 = 0x1fff_ffff;
+/// What SocketCAN sets in the ID of an error frame.
+pub const ERROR_FLAG: u32 = 0x2000_0000;
 const MAX_BUS_NAME: usize = 255;
 const MOST_UNREADABLE_SHOWN: usize = 5;
 

@@ -2,7 +2,7 @@
 
 use super::lines::{self, Line};
 use super::record::{Kind, Record, Sink};
-use super::{Stop, candump};
+use super::{Stop, asc, candump, canhacker, savvycan, trc};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::Read;
 
@@ -29,7 +29,19 @@ pub trait Dialect {
 /// Takes a line and what follows it. The dialect is then given that same line first.
 type Recognize = fn(&[u8], &[u8]) -> Option<Box<dyn Dialect>>;
 
-const DIALECTS: &[Recognize] = &[candump::recognize];
+const DIALECTS: &[Recognize] = &[
+    candump::recognize,
+    asc::recognize,
+    trc::recognize,
+    savvycan::recognize,
+    canhacker::recognize,
+];
+
+/// The whole lines of what a dialect is shown ahead.
+pub fn lines_of(ahead: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    ahead[..ahead.iter().rposition(is_end).unwrap_or(0)].split(is_end)
+}
 
 pub fn read(input: &mut impl Read, sink: &mut Sink) -> Result<(), Stop> {
     let mut decoded =
@@ -42,7 +54,7 @@ pub fn read(input: &mut impl Read, sink: &mut Sink) -> Result<(), Stop> {
         match &mut dialect {
             Some(dialect) => take(dialect.as_mut(), &line, sink),
             None if line.number > MOST_TITLE_LINES => return Err(UNKNOWN),
-            None if is_blank_or_comment(line.text) => {}
+            None if is_blank_or_comment(line.text) || asc::is_date(line.text) => {}
             None => sink.unreadable(line.number, line.text),
         }
         Ok(())
