@@ -1,6 +1,5 @@
 //! The `nros-safety` command.
 
-#[allow(dead_code, unused_imports)]
 mod capture;
 mod channel_file;
 mod commands;
@@ -22,11 +21,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Generate(commands::generate::Arguments),
+    Check(commands::check::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Generate(arguments) => commands::generate::run(&arguments),
+        Command::Check(arguments) => return commands::check::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -125,6 +125,7 @@ fn build(settings: &Settings) -> Result<Channel, Refusal> {
     };
     let channel = Channel {
         name: settings.text("name").unwrap_or_default().into(),
+        bus: settings.text("bus").map(String::from),
         options,
         protection,
         unconfirmed: settings.text("unconfirmed").map(String::from),

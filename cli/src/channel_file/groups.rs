@@ -8,8 +8,17 @@ use std::collections::HashMap;
 /// Moves each frame's groups to where its first stands, in an order in which they can be protected.
 pub fn arrange(channels: Vec<Channel>, errors: &mut Vec<Remark>) -> Vec<Channel> {
     let (mut frames, mut places) = (Vec::<Vec<Channel>>::new(), HashMap::new());
+    let mut first_places = HashMap::new();
     for channel in channels {
-        let place = *places.entry(channel.options.id).or_insert(frames.len());
+        let first = *first_places.entry(channel.options.id).or_insert(frames.len());
+        if let Some(other) = frames.get(first).map(|groups| &groups[0])
+            && other.bus.is_some() != channel.bus.is_some()
+        {
+            errors.push(repeated_id(&channel, other, "give both a bus, or neither"));
+            continue;
+        }
+        let bus = channel.bus.as_deref().map(str::to_ascii_lowercase);
+        let place = *places.entry((bus, channel.options.id)).or_insert(frames.len());
         if place == frames.len() {
             frames.push(Vec::new());
         }

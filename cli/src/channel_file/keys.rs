@@ -21,6 +21,8 @@ pub enum Kind {
     Text(usize),
     Choice(&'static [&'static str]),
     Profile,
+    /// An interface's name or number.
+    Bus,
     /// Numbers up to this one.
     List(u32),
     ByteRange,
@@ -70,6 +72,7 @@ pub const OWN: &[&str] = &["name", "can_id", "data_id", "data_id_list", "unconfi
 pub const CHANNEL: &[Key] = &[
     any("name", Kind::Text(255)),
     any("can_id", Kind::Hex(0x1fff_ffff)),
+    any("bus", Kind::Bus),
     any("extended", Kind::Flag),
     any("length", Kind::Length(1)),
     any("padded_length", Kind::Length(0)),
@@ -135,6 +138,7 @@ pub const STATE_MACHINE: &[Key] = &[
 /// What other tools call our keys.
 const SYNONYMS: &[(&str, &str)] = &[
     ("id", "can_id"),
+    ("interface", "bus"),
     ("len", "length"),
     ("dlc", "length"),
     ("size", "length"),
@@ -159,6 +163,7 @@ impl Kind {
             Self::Text(longest) => format!("text in quotes, of 1 to {longest} bytes"),
             Self::Choice(names) => list(names.iter().map(|name| format!("{name:?}")), "or"),
             Self::Profile => format!("one of {PROFILES}, in quotes"),
+            Self::Bus => "an interface's name in quotes, such as \"can0\", or its number".into(),
             Self::List(most) => format!("a list in [ ] of whole numbers from 0 to {most:#X}"),
             Self::ByteRange => {
                 format!("[first, last], two byte numbers from 0 to {} in rising order", MAX_LEN - 1)

@@ -2,6 +2,7 @@
 //!
 //! Users keep these files, so whatever a release has read must stay readable, with its meaning.
 
+mod buses;
 mod channel;
 mod confusion;
 mod document;
@@ -15,6 +16,7 @@ mod warnings;
 
 pub use facts::Facts;
 pub use model::{Channel, ChannelFile};
+pub use model::{EXTENDED, Protection};
 
 use crate::remark::{Failure, Remark};
 use std::fs::File;

@@ -36,6 +36,8 @@ impl ChannelFile {
 
 pub struct Channel {
     pub name: String,
+    /// The interface's name or number. Without one, the channel is on any bus.
+    pub bus: Option<String>,
     pub options: Options,
     pub protection: Protection,
     /// What `infer` could not settle.

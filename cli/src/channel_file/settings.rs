@@ -151,6 +151,10 @@ impl<'a> Reader<'a> {
             (Kind::Text(longest), DeValue::String(text)) => {
                 (1..=longest).contains(&text.len()).then(|| Value::Text(text.to_string()))
             }
+            (Kind::Bus, DeValue::String(text)) => {
+                (1..=255).contains(&text.trim().len()).then(|| Value::Text(text.trim().into()))
+            }
+            (Kind::Bus, _) => within(0, u32::MAX).map(|number| Value::Text(number.to_string())),
             (Kind::Choice(names), DeValue::String(text)) => {
                 let name = names.iter().find(|name| name.eq_ignore_ascii_case(text.trim()))?;
                 Some(Value::Text(name.to_string()))

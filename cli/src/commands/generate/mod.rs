@@ -47,6 +47,9 @@ pub struct Arguments {
     /// The bus's name in C [default: from the channel file's name]
     #[arg(short, long, value_parser = names::checked_bus_name)]
     name: Option<String>,
+    /// Take the channels of this bus, if the key `bus` names several
+    #[arg(long)]
+    bus: Option<String>,
     /// Swap "send" and "receive", for a test bench that stands in for the rest of the bus
     #[arg(long)]
     mirror: bool,
@@ -76,6 +79,7 @@ impl Bus<'_> {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let path = &arguments.channels;
     let mut file = ChannelFile::read(path)?;
+    file.keep_bus(arguments.bus.as_deref()).map_err(|text| Failure::new(path, text))?;
     if arguments.mirror {
         file.mirror();
     }

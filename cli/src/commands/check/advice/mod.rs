@@ -1,0 +1,144 @@
+//! What would fit a channel that fails throughout. The library's own checks try every guess.
+
+mod custom;
+mod evidence;
+mod profiles;
+mod search;
+
+pub use evidence::Evidence;
+
+use super::stream::Stream;
+use crate::channel_file::{Channel, Protection};
+use crate::words::{count, list};
+use nros_safety::Status;
+use nros_safety::autosar::Framing;
+use search::{Fault, Fit, nearly_all};
+
+/// With fewer different frames, one of the many guesses could fit by chance.
+const LEAST_FRAMES: usize = 5;
+const MOST_FITS: usize = 3;
+
+pub fn of(stream: &Stream) -> Vec<String> {
+    let (evidence, channel) = (&stream.evidence, stream.channel);
+    // A wrong data ID mode can leave every second frame intact.
+    let is_throughout =
+        |failed: u64| 3 * failed >= stream.frames && (failed > 2 || failed == stream.frames);
+    if is_throughout(evidence.damaged) {
+        let head =
+            format!("{} of {} fail", evidence.damaged, count(stream.frames as usize, "frame"));
+        return damage(channel, &evidence.usual_frames())
+            .iter()
+            .map(|text| format!("{head}; {text}"))
+            .collect();
+    }
+    let (repeats, jumps) = (stream.count(Status::Duplicate), stream.count(Status::WrongSequence));
+    let text = if is_throughout(repeats) && 4 * repeats < 3 * stream.frames {
+        "the frames are intact, but come twice; the logger may record both directions".into()
+    } else if is_throughout(repeats) {
+        "the frames are intact, but the counter stands still; the sender is stuck, or its counter lies elsewhere".into()
+    } else if is_throughout(jumps) {
+        jumping_counter(channel, evidence.usual_step(jumps))
+    } else {
+        return Vec::new();
+    };
+    vec![text]
+}
+
+fn jumping_counter(channel: &Channel, step: Option<u32>) -> String {
+    let Some(step) = step else {
+        return "the frames are intact, but the counter jumps about; the logger drops frames, or the counter lies elsewhere".into();
+    };
+    let key = match &channel.protection {
+        Protection::Custom(_) => format!("counter_step = {step}"),
+        Protection::Profile(config) => {
+            format!("max_delta_counter = {}", step - u32::from(config.profile.synchronizes()))
+        }
+    };
+    format!("the frames are intact, but the counter steps by {step}; {key} would fit")
+}
+
+/// `frames` differ from each other, and have one length.
+fn damage(channel: &Channel, frames: &[&[u8]]) -> Vec<String> {
+    let (len, format) = (frames[0].len(), channel.format());
+    let has_its_length =
+        format.frame_len == 0 || len == format.frame_len.into() || len == format.padded_len.into();
+    if has_its_length {
+        if let Some(filler) = blank_header(channel, frames) {
+            return vec![format!(
+                "the header is blank, always {filler:#04X}, so the sender does not protect this message"
+            )];
+        }
+        if nearly_all(frames, |frame| fault(channel, frame).is_some_and(is_swapped)) {
+            return vec![match &channel.protection {
+                Protection::Custom(custom) => format!(
+                    "the CRC's bytes are swapped, so checksum_big_endian = {} would fit",
+                    !custom.numbers.checksum_big_endian
+                ),
+                Protection::Profile(_) => {
+                    "the CRC is right, but the sender has its bytes swapped".into()
+                }
+            }];
+        }
+    }
+    let mut fits = Vec::new();
+    if frames.len() >= LEAST_FRAMES {
+        fits = custom::fits(channel, frames);
+        fits.extend(profiles::fits(channel, frames));
+    }
+    let fewest = fits.iter().map(Fit::distance).min();
+    fits.retain(|fit| Some(fit.distance()) == fewest && !(has_its_length && fit.keys.is_empty()));
+    let length = (!has_its_length).then(|| format!("length = {len}"));
+    let mut sentences: Vec<_> = (fits.iter().take(MOST_FITS))
+        .map(|fit| {
+            format!("{} would fit{}", list(length.iter().chain(&fit.keys), "and"), fit.caveat)
+        })
+        .collect();
+    sentences.dedup();
+    if sentences.is_empty() {
+        let length = if has_its_length {
+            String::new()
+        } else {
+            format!("they have length = {len}, not {}, and ", channel.len())
+        };
+        sentences.push(match frames.len() {
+            _ if fewest == Some(0) => "the first frames fit the file, so the damage starts later or comes and goes".into(),
+            ..LEAST_FRAMES => format!("{length}too few of them differ to tell what would fit"),
+            _ => format!("{length}no other data ID, offset or profile fits; `nros-safety infer` searches more widely"),
+        });
+    }
+    sentences
+}
+
+fn fault(channel: &Channel, frame: &[u8]) -> Option<Fault> {
+    match &channel.protection {
+        Protection::Profile(config) => {
+            let part = channel.bytes().start..channel.bytes().end.min(frame.len());
+            Framing::new(config).ok()?.read(frame.get(part)?).fault
+        }
+        Protection::Custom(custom) => custom::fault(&custom.layout(), frame.get(..channel.len())?),
+    }
+}
+
+fn is_swapped((status, expected, received): Fault) -> bool {
+    status == Status::CrcFailure
+        && [16, 32, 64].iter().any(|bits| expected.swap_bytes() >> (64 - bits) == received)
+}
+
+/// The byte that stands where the checksum should be.
+fn blank_header(channel: &Channel, frames: &[&[u8]]) -> Option<u8> {
+    let mask = |byte: usize| match &channel.protection {
+        Protection::Custom(custom) => custom.layout().places().checksum.bits_in(byte),
+        Protection::Profile(config) => {
+            let start = channel.bytes().start + channel.format().placement.offset as usize;
+            if (start..start + config.profile.header_len()).contains(&byte) { 0xff } else { 0 }
+        }
+    };
+    let masks: Vec<_> = (0..frames[0].len()).map(mask).collect();
+    let is_all = |filler: u8, frame: &[u8]| {
+        frame.iter().zip(&masks).all(|(byte, mask)| (byte ^ filler) & mask == 0)
+    };
+    let has_header = masks.iter().any(|&mask| mask != 0);
+    [0, 0xff]
+        .into_iter()
+        .find(|&filler| has_header && nearly_all(frames, |frame| is_all(filler, frame)))
+}
