@@ -22,11 +22,15 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Generate(commands::generate::Arguments),
+    Infer(commands::infer::Arguments),
+    Simulate(commands::simulate::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Generate(arguments) => commands::generate::run(&arguments),
+        Command::Infer(arguments) => commands::infer::run(&arguments),
+        Command::Simulate(arguments) => commands::simulate::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

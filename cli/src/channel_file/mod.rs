@@ -8,10 +8,11 @@ mod document;
 mod facts;
 mod groups;
 mod keys;
-mod model;
+pub mod model;
 mod refusal;
 mod settings;
 mod warnings;
+pub mod writer;
 
 pub use facts::Facts;
 pub use model::{Channel, ChannelFile};

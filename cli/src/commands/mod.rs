@@ -1,3 +1,6 @@
 //! One module for each command.
 
 pub mod generate;
+pub mod infer;
+mod new_file;
+pub mod simulate;

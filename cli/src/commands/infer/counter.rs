@@ -1,0 +1,184 @@
+//! Finds fields that count frames. The time between two frames says how many the logger dropped.
+
+use super::message::{Message, commonest};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+/// Enough for an 8-bit counter to wrap twice.
+const MOST_STEPS: usize = 600;
+const FEWEST_STEPS: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Counter {
+    pub offset_bits: usize,
+    pub bits: usize,
+    pub is_big_endian: bool,
+    pub modulus: usize,
+    pub step: usize,
+}
+
+impl Counter {
+    pub fn plain(offset_bits: usize, bits: usize) -> Self {
+        Self { offset_bits, bits, is_big_endian: false, modulus: 1 << bits, step: 1 }
+    }
+
+    /// The byte with its lowest bit, and the one with its highest.
+    fn ends(&self) -> (usize, usize) {
+        let low = self.offset_bits / 8;
+        match (self.offset_bits % 8 + self.bits > 8, self.is_big_endian) {
+            (false, _) => (low, low),
+            (true, false) => (low, low + 1),
+            (true, true) => (low, low.wrapping_sub(1)),
+        }
+    }
+
+    pub fn read(&self, frame: &[u8]) -> usize {
+        let (low, high) = self.ends();
+        let word = usize::from(frame[low]) | usize::from(frame[high]) << 8;
+        word >> (self.offset_bits % 8) & ((1 << self.bits) - 1)
+    }
+
+    pub fn lies_in(&self, bytes: &Range<usize>) -> bool {
+        bytes.contains(&self.ends().0) && bytes.contains(&self.ends().1)
+    }
+
+    fn places(&self) -> impl Iterator<Item = usize> {
+        let ((low, high), shift) = (self.ends(), self.offset_bits % 8);
+        (shift..shift + self.bits).map(move |bit| if bit < 8 { low } else { high } * 8 + bit % 8)
+    }
+
+    pub fn touches(&self, bits: &Range<usize>) -> bool {
+        self.places().any(|bit| bits.contains(&bit))
+    }
+
+    fn shares_bits(&self, other: &Self) -> bool {
+        self.places().any(|bit| other.touches(&(bit..bit + 1)))
+    }
+
+    fn crosses_bytes(&self) -> bool {
+        self.ends().0 != self.ends().1
+    }
+
+    /// How many values it takes before it repeats.
+    pub fn cycle(&self) -> usize {
+        (1..self.modulus)
+            .find(|n| (n * self.step).is_multiple_of(self.modulus))
+            .unwrap_or(self.modulus)
+    }
+}
+
+struct Rated {
+    counter: Counter,
+    /// The share of the steps that it does not explain.
+    misses: f64,
+    /// How many of its values were seen.
+    values: usize,
+}
+
+/// Two frames in a row, and the periods between them.
+type Step<'a> = (&'a [u8], &'a [u8], usize);
+
+/// Counters that share no bit, the likeliest first.
+pub fn find(message: &Message) -> Vec<Counter> {
+    let all = (1..message.order.len())
+        .map(|i| (message.frame(i - 1), message.frame(i), message.timing.cycles[i - 1] as usize));
+    // A gateway may send a frame twice, but a frame that mostly stays the same has no counter.
+    let steps: Vec<Step> = all.filter(|(before, after, _)| before != after).collect();
+    if steps.len() < FEWEST_STEPS || steps.len() * 5 < message.order.len() * 2 {
+        return Vec::new();
+    }
+    let steps = &steps[..steps.len().min(MOST_STEPS)];
+    let mut found = Vec::<Rated>::new();
+    for offset_bits in (0..message.len * 8).filter(|bit| !message.is_steady[bit / 8]) {
+        for (bits, is_big_endian) in (2..=8).flat_map(|bits| [(bits, false), (bits, true)]) {
+            let field = Counter { is_big_endian, ..Counter::plain(offset_bits, bits) };
+            let (low, high) = field.ends();
+            if high < message.len && (low != high || !is_big_endian) {
+                found.extend(rate(field, steps));
+            }
+        }
+    }
+    // A field that takes in a neighbour's bits counts worse than the counter alone.
+    let is_outdone = |one: &Rated| {
+        let mut rivals = found.iter().filter(|other| other.counter.shares_bits(&one.counter));
+        rivals.any(|other| one.misses > 2.0 * other.misses + 0.02)
+    };
+    let mut best: Vec<_> = found.iter().filter(|one| !is_outdone(one)).collect();
+    best.sort_by_key(|Rated { counter, values, .. }| {
+        (Reverse(*values), counter.step != 1, counter.crosses_bytes(), counter.bits)
+    });
+    let mut kept = Vec::<Counter>::new();
+    for Rated { counter, .. } in best {
+        if !kept.iter().any(|other| other.shares_bits(counter)) {
+            kept.push(*counter);
+        }
+    }
+    kept
+}
+
+fn rate(field: Counter, steps: &[Step]) -> Option<Rated> {
+    let first = &steps[..steps.len().min(64)];
+    let lowest_flips = first.iter().filter(|(a, b, _)| (field.read(a) ^ field.read(b)) & 1 == 1);
+    let changes = first.iter().filter(|(a, b, _)| field.read(a) != field.read(b));
+    if lowest_flips.count() == 0 || changes.count() * 2 < first.len() {
+        return None;
+    }
+    let moves: Vec<_> = steps.iter().map(|(a, b, n)| (field.read(a), field.read(b), *n)).collect();
+    let (full, mut counts) = (1 << field.bits, [0_usize; 256]);
+    moves.iter().for_each(|&(_, to, _)| counts[to] += 1);
+    // Rare values are damage.
+    let least = counts.iter().max()?.div_ceil(5);
+    let is_usual = |&value: &usize| counts[value] >= least;
+    let top = (0..full).rfind(is_usual)?;
+    if top < full / 2 || !(0..full / 2).any(|value| is_usual(&value)) {
+        return None;
+    }
+    let mut moduli = vec![full, full - 1, top + 1];
+    moduli.dedup();
+    let rated = moduli.into_iter().filter(|&modulus| modulus > top).filter_map(|modulus| {
+        let (step, misses) = follow(&moves, modulus, full / 2)?;
+        Some((Counter { modulus, step, ..field }, misses))
+    });
+    let (counter, misses) = rated.min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let values = (0..full).filter(is_usual).count().min(counter.cycle());
+    // Pieces of two counters in neighbouring bytes can add up to one with an odd step.
+    let is_plausible = values >= 3 && (counter.step == 1 || !counter.crosses_bytes());
+    is_plausible.then_some(Rated { counter, misses, values })
+}
+
+/// The step, and the share of the moves that it does not explain.
+fn follow(moves: &[(usize, usize, usize)], modulus: usize, top_bit: usize) -> Option<(usize, f64)> {
+    let (mut of_single, mut of_any) = ([0_usize; 256], [0_usize; 256]);
+    for &(from, to, cycles) in moves.iter().filter(|(from, to, _)| *from.max(to) < modulus) {
+        let delta = if to >= from { to - from } else { to + modulus - from };
+        of_any[delta] += 1;
+        of_single[delta] += usize::from(cycles == 1);
+    }
+    let step = (1..modulus).max_by_key(|&delta| (of_single[delta], Reverse(delta)))?;
+    if of_single[step] < 3 || of_single[step] * 8 < of_single.iter().sum() {
+        return None;
+    }
+    // Only the moves that change the top bit show that the field is this wide and wraps here.
+    let (mut all, mut rises, mut wraps) = ([0; 2], [0; 2], [0; 2]);
+    for &(from, to, cycles) in moves {
+        let due = (from + step * cycles) % modulus;
+        let is_right = usize::from(to == due || to == (from + step) % modulus);
+        all[is_right] += 1;
+        if from < top_bit && due >= top_bit {
+            rises[is_right] += 1;
+        } else if from + step * cycles >= modulus {
+            wraps[is_right] += 1;
+        }
+    }
+    let holds = |[wrong, right]: [usize; 2]| right * 3 >= wrong * 7;
+    if holds(all) && holds(rises) && holds(wraps) && (modulus == 2 * top_bit || wraps[1] >= 2) {
+        return Some((step, all[0] as f64 / moves.len() as f64));
+    }
+    // Without useful times, a counter still takes one step far more often than a step back or none.
+    let after_top = commonest(moves.iter().filter(|m| m.0 == modulus - 1).map(|m| m.1));
+    let stands_out = of_any[1] >= 20 + 2 * moves.len() / modulus
+        && of_any[1] >= 3 * of_any[0].max(of_any[modulus - 1])
+        && after_top.is_some_and(|next| next < 3);
+    (step == 1 && matches!(modulus, 15 | 16 | 256) && stands_out)
+        .then(|| (1, 1.0 - of_any[1] as f64 / moves.len() as f64))
+}

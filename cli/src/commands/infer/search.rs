@@ -1,0 +1,222 @@
+//! Proposes shapes from a few pairs of frames. In the difference of two frames all constants
+//! cancel, so that only the kind, the place and the range are left to find.
+
+use super::crc::{CATALOGUED, Crc, Polynomial};
+use super::message::Message;
+use super::shape::{Classes, Kind, Shape};
+use std::ops::Range;
+
+/// A damaged frame spoils a sample, so there are several.
+const SAMPLES: usize = 4;
+const PAIRS_IN_SAMPLE: usize = 4;
+const CLASSIC_LEN: usize = 8;
+
+type Pair<'a> = (&'a [u8], &'a [u8]);
+
+pub fn shapes(message: &Message, classes: Classes) -> Vec<Shape> {
+    // A frame that came twice is hardly damaged.
+    let pools = [2, 1].map(|least| pairs(message, classes, least));
+    let mut search = Search { message, classes, found: Vec::new() };
+    for at in (0..message.len).filter(|&at| !message.is_steady[at]) {
+        for sample in samples(&pools, at) {
+            let differences: Vec<Vec<u8>> = sample
+                .iter()
+                .map(|(a, b)| a.iter().zip(*b).map(|(a, b)| a ^ b).collect())
+                .collect();
+            search.sums(at, &sample);
+            // A CRC flips half of its bits, and most signals only their lowest.
+            if differences.iter().any(|difference| difference[at] > 0xf) {
+                search.crcs(at, &differences);
+            }
+        }
+    }
+    search.found
+}
+
+/// Distinct frames, each with the one of its class before it.
+fn pairs<'a>(message: &Message<'a>, classes: Classes, least_count: usize) -> Vec<Pair<'a>> {
+    let mut last = [None; 256];
+    let frames = message.distinct.iter().filter(|(_, count)| *count >= least_count);
+    frames
+        .filter_map(|&(frame, _)| Some((last[classes.of(frame)].replace(frame)?, frame)))
+        .collect()
+}
+
+/// Pairs from all over the capture that differ in this byte.
+fn samples<'a>([repeated, all]: &[Vec<Pair<'a>>; 2], at: usize) -> Vec<Vec<Pair<'a>>> {
+    let mut samples = Vec::new();
+    for (pool, wanted) in [(repeated, 1), (all, SAMPLES)] {
+        let pool: Vec<_> = pool.iter().filter(|(a, b)| a[at] != b[at]).collect();
+        let count = wanted.min(pool.len().div_ceil(PAIRS_IN_SAMPLE));
+        let stride = (pool.len() / (count * PAIRS_IN_SAMPLE).max(1)).max(1);
+        for number in 0..count {
+            let spread = pool.iter().skip(number * stride).step_by(count * stride);
+            samples.push(spread.take(PAIRS_IN_SAMPLE).map(|&&pair| pair).collect());
+        }
+    }
+    samples
+}
+
+struct Search<'a> {
+    message: &'a Message<'a>,
+    classes: Classes,
+    found: Vec<Shape>,
+}
+
+impl Search<'_> {
+    /// Differences cannot show where a range starts among bytes that never change.
+    fn starts(&self, at: usize) -> Vec<usize> {
+        let changing = (0..at).filter(|&byte| !self.message.is_steady[byte]);
+        changing.chain([at]).collect()
+    }
+
+    fn propose(&mut self, kind: Kind, offset_bits: usize, mut bytes: Range<usize>) {
+        if self.message.are_steady(0..bytes.start) {
+            bytes.start = 0;
+        }
+        let shape = Shape { kind, offset_bits, bytes, classes: self.classes };
+        let holds_counter = self.classes.counter().is_none_or(|counter| {
+            counter.lies_in(&shape.bytes) && !counter.touches(&shape.own_bits())
+        });
+        let covers_any = shape.bytes.len() * 8 > shape.kind.bits();
+        if holds_counter && covers_any && !self.found.iter().rev().take(256).any(|s| *s == shape) {
+            self.found.push(shape);
+        }
+    }
+
+    fn sums(&mut self, at: usize, sample: &[Pair]) {
+        let (message, nibbles) = (self.message, |byte: u8| byte.wrapping_add(byte >> 4));
+        for start in self.starts(at) {
+            // For each pair: the XOR, the sum and the nibble sum of its differences so far.
+            let mut totals = [[0_u8; 3]; PAIRS_IN_SAMPLE];
+            for last in (start..message.len).filter(|&byte| !message.is_steady[byte]) {
+                let mut fits = [last >= at; 4];
+                for ([xor, sum, nibble_sum], (a, b)) in totals.iter_mut().zip(sample) {
+                    *xor ^= a[last] ^ b[last];
+                    *sum = sum.wrapping_add(a[last]).wrapping_sub(b[last]);
+                    *nibble_sum =
+                        nibble_sum.wrapping_add(nibbles(a[last])).wrapping_sub(nibbles(b[last]));
+                    fits[0] &= *xor == 0;
+                    fits[1] &= *sum == a[at].wrapping_sub(b[at]).wrapping_mul(2);
+                    fits[2] &= *sum == 0;
+                    fits[3] &= *nibble_sum & 0xf == 0;
+                }
+                if fits == [false; 4] {
+                    continue;
+                }
+                let goes_on = last != at && message.are_steady(last + 1..message.len);
+                let bytes = start..if goes_on { message.len } else { last + 1 };
+                let kinds = [Kind::Xor, Kind::Sum, Kind::NegatedSum, Kind::NibbleSum];
+                for (kind, _) in kinds.into_iter().zip(fits).filter(|(_, fits)| *fits) {
+                    for offset_bits in (at * 8..at * 8 + 8).step_by(kind.bits()) {
+                        self.propose(kind.clone(), offset_bits, bytes.clone());
+                    }
+                }
+            }
+        }
+    }
+
+    fn crcs(&mut self, at: usize, differences: &[Vec<u8>]) {
+        let len = self.message.len;
+        let is_wide = at + 1 < len && !self.message.is_steady[at + 1];
+        let fields = [(8, false), (16, false), (16, true)];
+        for &(bits, is_big_endian) in &fields[..if is_wide { 3 } else { 1 }] {
+            let field = Field { own: at..at + bits / 8, is_big_endian };
+            let shared = self.shared_crcs(&field, differences);
+            for crc in CATALOGUED.iter().filter(|crc| crc.bits == bits).chain(&shared) {
+                for (index, start) in self.starts(at).into_iter().enumerate() {
+                    // In a long frame, a CRC far from its range's start ends that range.
+                    let is_near = index == 0 || at - start < CLASSIC_LEN;
+                    let end = if is_near { len } else { field.own.end };
+                    self.ranges(crc, &field, start..end, differences);
+                }
+            }
+        }
+    }
+
+    /// Proposes each range from this start over which the CRC explains every difference.
+    fn ranges(&mut self, crc: &Crc, field: &Field, widest: Range<usize>, differences: &[Vec<u8>]) {
+        let (first, mut register) = (&differences[0], 0);
+        for last in widest.clone() {
+            if !field.own.contains(&last) {
+                register = crc.step(register, first[last]);
+            }
+            if last + 1 < field.own.end {
+                continue;
+            }
+            let mut longer = register;
+            for appended in 0..=if last + 1 == first.len() { 4 } else { 2 } {
+                if crc.value(longer) == field.read(first) {
+                    let kind = Kind::Crc {
+                        crc: crc.clone(),
+                        is_big_endian: field.is_big_endian,
+                        appended,
+                    };
+                    let (offset_bits, bytes) = (field.own.start * 8, widest.start..last + 1);
+                    let shape = Shape { kind, offset_bits, bytes, classes: self.classes };
+                    if differences.iter().all(|difference| shape.constant(difference) == 0) {
+                        self.propose(shape.kind, offset_bits, shape.bytes);
+                    }
+                }
+                longer = crc.step(longer, 0);
+            }
+        }
+    }
+
+    /// CRCs outside the catalogue. A difference with its CRC behind it is a multiple of the
+    /// polynomial, so that is the greatest common divisor of a few of them.
+    fn shared_crcs(&self, field: &Field, differences: &[Vec<u8>]) -> Vec<Crc> {
+        let (len, own, bits) = (self.message.len, &field.own, field.own.len() * 8);
+        let mut ranges = Vec::new();
+        if len <= CLASSIC_LEN || own.start == 0 || own.end == len {
+            ranges.extend((0..=2).map(|appended| (0..len, appended)));
+        }
+        if len <= CLASSIC_LEN {
+            ranges.extend((own.end + 1..=len).map(|end| (own.start..end, 0)));
+            ranges.extend((0..own.start).map(|start| (start..own.end, 0)));
+        }
+        let mut crcs = Vec::new();
+        for ((bytes, appended), is_reflected) in ranges.iter().flat_map(|r| [(r, false), (r, true)])
+        {
+            let mut divisor = Polynomial::default();
+            for difference in differences {
+                let [low, high] = field.read(difference).to_le_bytes();
+                let carried = if is_reflected && bits == 16 { [high, low] } else { [low, high] };
+                let covered = bytes.clone().rev().filter(|byte| !own.contains(byte));
+                let all = (carried.into_iter().take(own.len()))
+                    .chain(std::iter::repeat_n(0, *appended))
+                    .chain(covered.map(|byte| difference[byte]));
+                let ordered = all.map(|byte| if is_reflected { byte.reverse_bits() } else { byte });
+                divisor = divisor.gcd(Polynomial::new(ordered));
+                if divisor.width() <= bits {
+                    break;
+                }
+            }
+            // The polynomial 1 is a plain XOR.
+            if let Some(polynomial) = divisor.of_degree(bits).filter(|&polynomial| polynomial != 1)
+            {
+                let key = (bits, polynomial, is_reflected);
+                if !CATALOGUED.iter().chain(&crcs).any(|crc| crc.key() == key) {
+                    crcs.push(Crc::new(bits, polynomial, is_reflected));
+                }
+            }
+        }
+        crcs
+    }
+}
+
+/// Where a CRC might lie.
+struct Field {
+    own: Range<usize>,
+    is_big_endian: bool,
+}
+
+impl Field {
+    fn read(&self, frame: &[u8]) -> u16 {
+        match frame[self.own.clone()] {
+            [high, low] if self.is_big_endian => u16::from_be_bytes([high, low]),
+            [low, high] => u16::from_le_bytes([low, high]),
+            _ => frame[self.own.start].into(),
+        }
+    }
+}
