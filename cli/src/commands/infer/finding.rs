@@ -75,7 +75,9 @@ fn counting(Counter { bits, offset_bits, modulus, step, .. }: Counter) -> String
 
 fn counter_doubts(counter: Counter, fit: &Fit, message: &Message, all: &[Counter]) -> Vec<String> {
     let (shape, mut doubts) = (&fit.shape, Vec::new());
-    if message.order.len() < 2 * counter.cycle() {
+    if !all.contains(&counter) {
+        doubts.push("The counter's field picks the constant, but was not seen to count.".into());
+    } else if message.order.len() < 2 * counter.cycle() {
         doubts.push("The capture is too short to show where the counter wraps.".into());
     }
     let is_rival = |other: &&Counter| {
@@ -128,10 +130,27 @@ fn doubts(fit: &Fit, message: &Message) -> Vec<String> {
             "Whether the checksum covers {bytes} is open, since nothing changed there."
         ));
     }
-    if shape.kind.is_symmetric() && own.end != message.len {
+    if shape.kind.is_symmetric() && has_rival_place(fit, message) {
         doubts.push("This checksum fits at any covered place; the likeliest was chosen.".into());
     }
     doubts
+}
+
+/// Whether another field, the counter aside, changes about as often as the checksum.
+fn has_rival_place(fit: &Fit, message: &Message) -> bool {
+    let (shape, bits) = (&fit.shape, fit.shape.kind.bits());
+    let changes = |place: usize| {
+        let differs = |(a, b): &(&[u8], &[u8])| {
+            (a[place / 8] ^ b[place / 8]) >> (place % 8) << (8 - bits) != 0
+        };
+        message.frames().zip(message.frames().skip(1)).take(1000).filter(differs).count()
+    };
+    let is_counter = |place: usize| fit.counter.is_some_and(|c| c.touches(&(place..place + bits)));
+    let own = changes(shape.offset_bits);
+    let mut places = (shape.bytes.start * 8..shape.bytes.end * 8).step_by(bits);
+    places.any(|place| {
+        place != shape.offset_bits && !is_counter(place) && changes(place) * 4 >= own * 3
+    })
 }
 
 /// The doubt about a list of constants or data IDs that has holes.

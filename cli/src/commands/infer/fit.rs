@@ -108,6 +108,10 @@ fn nearest_counter(shape: &Shape, counters: &[Counter]) -> Option<Counter> {
 fn handicap(shape: &Shape, message: &Message, counters: &[Counter]) -> f64 {
     // A wide checksum can imply a narrow one, but not the other way round.
     let mut handicap = shape.cost(message.len) - 2.0 * shape.kind.bits() as f64;
+    let near = shape.own_bytes().start.saturating_sub(1)..shape.own_bytes().end + 1;
+    if nearest_counter(shape, counters).is_some_and(|counter| counter.lies_in(&near)) {
+        handicap -= 3.0;
+    }
     if !matches!(shape.kind, Kind::Crc { .. }) {
         // A checksum changes whenever anything else does, and does not count.
         let steps =
