@@ -1,6 +1,5 @@
 //! The `nros-safety` command.
 
-#[allow(dead_code, unused_imports)]
 mod capture;
 mod channel_file;
 mod commands;
@@ -24,6 +23,7 @@ enum Command {
     Generate(commands::generate::Arguments),
     Infer(commands::infer::Arguments),
     Simulate(commands::simulate::Arguments),
+    Check(commands::check::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -31,6 +31,7 @@ fn main() -> ExitCode {
         Command::Generate(arguments) => commands::generate::run(&arguments),
         Command::Infer(arguments) => commands::infer::run(&arguments),
         Command::Simulate(arguments) => commands::simulate::run(&arguments),
+        Command::Check(arguments) => return commands::check::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -2,6 +2,7 @@
 //!
 //! Users keep these files, so whatever a release has read must stay readable, with its meaning.
 
+mod buses;
 mod channel;
 mod confusion;
 mod document;
@@ -16,6 +17,7 @@ pub mod writer;
 
 pub use facts::Facts;
 pub use model::{Channel, ChannelFile};
+pub use model::{EXTENDED, Protection};
 
 use crate::remark::{Failure, Remark};
 use std::fs::File;

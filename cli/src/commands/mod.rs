@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod check;
 pub mod generate;
 pub mod infer;
 mod new_file;
