@@ -9,7 +9,7 @@ mod document;
 mod facts;
 mod groups;
 mod keys;
-pub mod model;
+mod model;
 mod refusal;
 mod settings;
 mod warnings;
@@ -17,6 +17,7 @@ pub mod writer;
 
 pub use facts::Facts;
 pub use model::{Channel, ChannelFile};
+pub use model::{Checksum, Crc, Custom};
 pub use model::{EXTENDED, Protection};
 
 use crate::remark::{Failure, Remark};

@@ -54,6 +54,39 @@ fn a_simulated_bus_gives_its_keys_back() {
 }
 
 #[test]
+fn buses_and_groups_are_kept_apart_and_pass_the_check() {
+    let file = file_of([
+        "bus = 'can0'; profile = '5'; data_id = 1",
+        "bus = 'can1'; profile = '1'; data_id = 2; bytes = [0, 3]",
+        "bus = 'can1'; profile = '1'; data_id = 3; bytes = [4, 7]",
+    ]);
+    let file = file.replace("can_id = 1", "can_id = 0").replace("can_id = 2", "can_id = 0");
+    let folder = Folder::new();
+    let found = channels(&infer(&folder, simulated(&folder, &file, &[])));
+    let found: Vec<_> =
+        found.iter().map(|keys| (keys.text("bus"), keys.text("data_id"), keys.bytes())).collect();
+    assert_eq!(found, [("can0", "1", 0..8), ("can1", "2", 0..4), ("can1", "3", 4..8)]);
+    folder.nros_safety(&["check", "cars.toml", "bus.log"]).succeeded();
+    folder.nros_safety(&["generate", "cars.toml", "--bus", "can1", "--out", "out"]).succeeded();
+}
+
+#[test]
+fn a_length_that_varies() {
+    let folder = Folder::new();
+    let [short, long] = [16, 24].map(|len| {
+        simulated(&folder, &file_of([format!("profile = '6'; data_id = 9; length = {len}")]), &[])
+    });
+    let lines = short.split_inclusive('\n').zip(long.split_inclusive('\n')).enumerate();
+    let log: String =
+        lines.map(|(n, (short, long))| if n % 3 == 0 { long } else { short }).collect();
+    let found = only_channel(&log);
+    assert_eq!(
+        ["profile", "data_id", "min_len", "max_len"].map(|key| found.text(key)),
+        ["6", "9", "16", "24"]
+    );
+}
+
+#[test]
 fn profile_1_gives_its_class_of_ids_and_its_other_modes() {
     let file = file_of(["profile = '11'; data_id = 0x321; data_id_mode = 'nibble'"]);
     let found = only_channel(&simulated(&Folder::new(), &file, &[]));

@@ -4,7 +4,7 @@ use super::finding::{Finding, unseen_entries};
 use super::fit::Fit;
 use super::message::Message;
 use super::shape::{Classes, Kind};
-use crate::channel_file::model::{Checksum, Crc, Custom, Protection};
+use crate::channel_file::{Checksum, Crc, Custom, Protection};
 use nros_safety::wire::custom::{self, Config, CrcTable};
 
 pub fn describe(fit: &Fit, message: &Message) -> Finding {

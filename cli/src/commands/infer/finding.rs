@@ -5,7 +5,7 @@ use super::fit::{Fit, TOLERANCE};
 use super::message::Message;
 use super::shape::Kind;
 use super::{custom, profiles};
-use crate::channel_file::model::Protection;
+use crate::channel_file::Protection;
 use crate::words::{self, count};
 use nros_safety::wire::autosar::Framing;
 use nros_safety::wire::custom::Layout;

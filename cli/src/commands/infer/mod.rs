@@ -17,7 +17,7 @@ mod study;
 mod timing;
 
 use super::new_file::{self, NewFile};
-use crate::capture;
+use crate::capture::{self, Progress};
 use crate::channel_file::ChannelFile;
 use crate::remark::{self, Failure, Remark};
 use crate::words::{count, printable};
@@ -65,11 +65,18 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     NewFile::check(out, arguments.force)?;
     let buses = record(capture)?;
+    let ids = buses.values().map(|recordings| recordings.len() as u64).sum();
+    let (mut progress, mut done) = (Progress::new("Fitting", ids), 0);
     let studies = buses.iter().map(|(name, recordings)| {
         let name = Some(name.as_str()).filter(|name| buses.len() > 1 && !name.is_empty());
-        (name, study::of_bus(recordings.iter().map(|(&id, recording)| (id, recording))))
+        let recordings = recordings.iter().inspect(|_| {
+            progress.show(done);
+            done += 1;
+        });
+        (name, study::of_bus(recordings))
     });
     let report = Report(studies.collect());
+    drop(progress);
 
     let text = report.file(&capture.file_name().unwrap_or_default().to_string_lossy());
     let mut file = NewFile::create(out, arguments.force)?;

@@ -5,7 +5,7 @@ use super::finding::{Finding, unseen_entries};
 use super::fit::Fit;
 use super::message::{Message, commonest};
 use super::shape::{Classes, Kind, Shape};
-use crate::channel_file::model::Protection;
+use crate::channel_file::Protection;
 use nros_safety::autosar::{Config, DataIdMode, Profile};
 use nros_safety::wire::autosar::Framing;
 use std::collections::BTreeSet;

@@ -3,7 +3,7 @@
 use super::finding::Finding;
 use super::message::MOST_FRAMES;
 use super::study::Study;
-use crate::channel_file::model::EXTENDED;
+use crate::channel_file::EXTENDED;
 use crate::channel_file::writer::{Entry, Writer};
 use crate::words::{self, count, excerpt, printable};
 use nros_safety::bus::Options;

@@ -22,10 +22,10 @@ pub struct Study<'a> {
     counters: Vec<Counter>,
 }
 
-pub fn of_bus<'a>(recordings: impl Iterator<Item = (u32, &'a Recording)>) -> Vec<Study<'a>> {
+pub fn of_bus<'a>(recordings: impl Iterator<Item = (&'a u32, &'a Recording)>) -> Vec<Study<'a>> {
     let mut habits = Habits::default();
     let mut studies: Vec<_> =
-        recordings.map(|(id, frames)| Study::new(id, frames, &mut habits)).collect();
+        recordings.map(|(&id, frames)| Study::new(id, frames, &mut habits)).collect();
     for Study { message, findings, counters, .. } in &mut studies {
         if findings.is_empty() {
             findings.extend(

@@ -7,8 +7,8 @@ mod signals;
 mod stream;
 
 use super::new_file::{self, NewFile};
-use crate::channel_file::model::EXTENDED;
-use crate::channel_file::{Channel, ChannelFile};
+use crate::capture::Progress;
+use crate::channel_file::{Channel, ChannelFile, EXTENDED};
 use crate::remark::{self, Failure, Remark};
 use crate::words::{excerpt, printable};
 use fault::Fault;
@@ -86,7 +86,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     check_names(&file, &arguments.faults).map_err(|text| Failure::new(path, text))?;
 
     let channels: Vec<_> = file.channels.iter().collect();
-    let frames: Vec<_> = channels.chunk_by(|a, b| a.options.id == b.options.id).collect();
+    let place = |channel: &Channel| {
+        (channel.options.id, channel.bus.as_deref().map(str::to_ascii_lowercase))
+    };
+    let frames: Vec<_> = channels.chunk_by(|a, b| place(a) == place(b)).collect();
     let descriptions: Vec<Vec<_>> = frames
         .iter()
         .map(|groups| groups.iter().map(|group| group.description()).collect())
@@ -144,14 +147,22 @@ fn check_names(file: &ChannelFile, faults: &[Fault]) -> Result<(), String> {
 }
 
 fn play(streams: &mut [Stream], arguments: &Arguments, log: &mut impl Write) -> io::Result<()> {
+    let interfaces: Vec<_> =
+        streams.iter().map(|stream| interface_of(stream.channel, &arguments.interface)).collect();
     let firsts =
         streams.iter_mut().enumerate().map(|(place, stream)| Reverse((stream.schedule(), place)));
+    // A bar would tear the log's lines, or the list's.
+    let is_alone = arguments.out.is_some() && (arguments.quiet || arguments.faults.is_empty());
+    let mut progress = is_alone.then(|| Progress::new("Simulating", arguments.duration));
     let (mut queue, mut line) = (firsts.collect::<BinaryHeap<_>>(), 1);
     while let Some(Reverse((now_us, place))) =
         queue.pop().filter(|next| next.0.0 < arguments.duration)
     {
         let (stream, seconds, micros) =
             (&mut streams[place], now_us / 1_000_000, now_us % 1_000_000);
+        if let Some(progress) = &mut progress {
+            progress.show(now_us);
+        }
         let cycle = stream.cycle(now_us);
         if let Some((kind, channel, effect)) = cycle.injected.filter(|_| !arguments.quiet) {
             let text = format!("{} of {}: {effect}", kind.name(), channel.quoted());
@@ -162,13 +173,21 @@ fn play(streams: &mut [Stream], arguments: &Arguments, log: &mut impl Write) -> 
             );
         }
         for frame in &cycle.frames {
-            write!(log, "({seconds:010}.{micros:06}) {} ", arguments.interface)?;
+            write!(log, "({seconds:010}.{micros:06}) {} ", interfaces[place])?;
             write_frame(log, stream.channel, frame)?;
             line += 1_u64;
         }
         queue.push(Reverse((stream.schedule(), place)));
     }
     log.flush()
+}
+
+fn interface_of(channel: &Channel, default: &str) -> String {
+    match &channel.bus {
+        None => default.into(),
+        Some(number) if number.bytes().all(|byte| byte.is_ascii_digit()) => format!("can{number}"),
+        Some(name) => name.replace(|character: char| !character.is_ascii_graphic(), "_"),
+    }
 }
 
 fn write_frame(log: &mut impl Write, channel: &Channel, frame: &[u8]) -> io::Result<()> {
