@@ -94,7 +94,7 @@ fn write_channel(
     }
     let mut comment = format!("{}: {}", finding.title, finding.evidence);
     let (recording, missing) = (study.message.recording, study.message.timing.missing);
-    if missing >= 0.02 {
+    if missing >= 0.05 {
         comment +=
             &format!(" By its times, the capture lacks {:.0}% of the frames.", missing * 100.0);
     }

@@ -64,10 +64,17 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// For each start of a range with its checksum here, the longest range that is tried.
     /// Differences cannot show where a range starts among bytes that never change.
-    fn starts(&self, at: usize) -> Vec<usize> {
-        let changing = (0..at).filter(|&byte| !self.message.is_steady[byte]);
-        changing.chain([at]).collect()
+    fn spans(&self, own: Range<usize>) -> Vec<Range<usize>> {
+        let len = self.message.len;
+        let changing = (0..own.start).filter(|&byte| !self.message.is_steady[byte]);
+        let spans = changing.chain([own.start]).enumerate().map(|(index, start)| {
+            // A long range starts with the frame or with its checksum, or the checksum ends both.
+            let may_be_long = index == 0 || start == own.start || own.end == len;
+            start..if may_be_long { len } else { len.min(start + CLASSIC_LEN) }
+        });
+        spans.filter(|span| span.end >= own.end).collect()
     }
 
     fn propose(&mut self, kind: Kind, offset_bits: usize, mut bytes: Range<usize>) {
@@ -86,10 +93,10 @@ impl Search<'_> {
 
     fn sums(&mut self, at: usize, sample: &[Pair]) {
         let (message, nibbles) = (self.message, |byte: u8| byte.wrapping_add(byte >> 4));
-        for start in self.starts(at) {
+        for Range { start, end } in self.spans(at..at + 1) {
             // For each pair: the XOR, the sum and the nibble sum of its differences so far.
             let mut totals = [[0_u8; 3]; PAIRS_IN_SAMPLE];
-            for last in (start..message.len).filter(|&byte| !message.is_steady[byte]) {
+            for last in (start..end).filter(|&byte| !message.is_steady[byte]) {
                 let mut fits = [last >= at; 4];
                 for ([xor, sum, nibble_sum], (a, b)) in totals.iter_mut().zip(sample) {
                     *xor ^= a[last] ^ b[last];
@@ -122,13 +129,11 @@ impl Search<'_> {
         let fields = [(8, false), (16, false), (16, true)];
         for &(bits, is_big_endian) in &fields[..if is_wide { 3 } else { 1 }] {
             let field = Field { own: at..at + bits / 8, is_big_endian };
-            let shared = self.shared_crcs(&field, differences);
+            let (shared, spans) =
+                (self.shared_crcs(&field, differences), self.spans(field.own.clone()));
             for crc in CATALOGUED.iter().filter(|crc| crc.bits == bits).chain(&shared) {
-                for (index, start) in self.starts(at).into_iter().enumerate() {
-                    // In a long frame, a CRC far from its range's start ends that range.
-                    let is_near = index == 0 || at - start < CLASSIC_LEN;
-                    let end = if is_near { len } else { field.own.end };
-                    self.ranges(crc, &field, start..end, differences);
+                for span in &spans {
+                    self.ranges(crc, &field, span.clone(), differences);
                 }
             }
         }
