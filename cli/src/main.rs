@@ -21,12 +21,16 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Generate(commands::generate::Arguments),
+    Infer(commands::infer::Arguments),
+    Simulate(commands::simulate::Arguments),
     Check(commands::check::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Generate(arguments) => commands::generate::run(&arguments),
+        Command::Infer(arguments) => commands::infer::run(&arguments),
+        Command::Simulate(arguments) => commands::simulate::run(&arguments),
         Command::Check(arguments) => return commands::check::run(&arguments),
     };
     match outcome {

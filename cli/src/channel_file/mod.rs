@@ -13,9 +13,11 @@ mod model;
 mod refusal;
 mod settings;
 mod warnings;
+pub mod writer;
 
 pub use facts::Facts;
 pub use model::{Channel, ChannelFile};
+pub use model::{Checksum, Crc, Custom};
 pub use model::{EXTENDED, Protection};
 
 use crate::remark::{Failure, Remark};

@@ -2,3 +2,6 @@
 
 pub mod check;
 pub mod generate;
+pub mod infer;
+mod new_file;
+pub mod simulate;
