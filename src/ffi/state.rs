@@ -6,53 +6,28 @@ use crate::Error;
 use crate::error::require;
 
 /// The upper bytes of every tag. The lowest is the type's number.
-const FAMILY: u32 = 0xe2e5_af00;
+pub(super) const FAMILY: u32 = 0xe2e5_af00;
 
-/// Every type of state, numbered so that no two share a tag.
-pub(crate) enum Kind {
-    Queue = 1,
-    FrameSender,
-    FrameReceiver,
-    AttachmentSender,
-    AttachmentReceiver,
-    AutosarSender,
-    AutosarReceiver,
-    TickClock,
-    StateMachine,
-    Watchdog,
-    RateMonitor,
-    Publisher,
-    Subscriber,
-    Worker,
-    MonitorThread,
-    Channel,
-}
+/// The number of a type of state. Two types with one number would implement [`Taken`] twice.
+#[allow(dead_code)]
+pub(crate) struct Kind<const NUMBER: u8>;
+#[allow(dead_code)]
+pub(crate) trait Taken {}
 
 pub(crate) trait State {
     type Value;
     const TAG: u32;
-    /// Whether something points into the value, so that a copy of it must be refused.
-    const PINNED: bool;
+    const PLACING: Placing;
 }
 
-macro_rules! state {
-    ($storage:ty, $kind:ident, $value:ty $(, $pinned:ident)?) => {
-        impl $crate::ffi::state::State for $storage {
-            type Value = $value;
-            const TAG: u32 = $crate::ffi::state::tag($crate::ffi::state::Kind::$kind);
-            const PINNED: bool = !stringify!($($pinned)?).is_empty();
-        }
-        const _: () = {
-            type WithTag = $crate::ffi::state::Tagged<$value>;
-            assert!(size_of::<WithTag>() <= size_of::<$storage>() && align_of::<WithTag>() <= align_of::<$storage>());
-        };
-    };
+#[derive(PartialEq)]
+pub(crate) enum Placing {
+    Opaque,
+    Pinned,
 }
 
-pub(super) use state;
-
-pub(super) const fn tag(kind: Kind) -> u32 {
-    FAMILY | kind as u32
+pub(super) const fn fits<T, Storage>() -> bool {
+    size_of::<T>() <= size_of::<Storage>() && align_of::<T>() <= align_of::<Storage>()
 }
 
 #[repr(C)]
@@ -66,20 +41,17 @@ pub(super) struct Tagged<T> {
 /// Where the value of `storage` goes, initialized or not.
 #[inline(always)]
 pub(super) unsafe fn place<S: State>(storage: *mut S) -> Result<*mut S::Value, Error> {
-    // SAFETY: `state!` asserts that the tagged value fits the storage.
+    // SAFETY: `export!` asserts that the tagged value fits the storage.
     check(storage).map(|()| unsafe { &raw mut (*storage.cast::<Tagged<S::Value>>()).value })
 }
 
-/// Marks the value at `place` as initialized.
+/// Marks the value as initialized, once `place` has checked the pointer.
 #[inline(always)]
 pub(super) unsafe fn seal<S: State>(storage: *mut S) {
     let tagged = storage.cast::<Tagged<S::Value>>();
-    // SAFETY: `place` has checked the pointer.
-    unsafe {
-        (*tagged).tag = S::TAG;
-        if S::PINNED {
-            (*tagged).home = storage.addr() as u32;
-        }
+    (*tagged).tag = S::TAG;
+    if S::PLACING == Placing::Pinned {
+        (*tagged).home = storage.addr() as u32;
     }
 }
 
@@ -89,26 +61,20 @@ pub(super) unsafe fn init<S: State>(
     storage: *mut S,
     make: impl FnOnce() -> Result<S::Value, Error>,
 ) -> Result<(), Error> {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        place(storage)?.write(make()?);
-        seal(storage);
-    }
+    place(storage)?.write(make()?);
+    seal(storage);
     Ok(())
 }
 
 #[inline(always)]
 pub(super) unsafe fn initialized<S: State>(storage: *const S) -> Result<*mut S::Value, Error> {
-    // SAFETY: `place` checks the pointer before the tag is read through it.
-    unsafe {
-        let value = place(storage.cast_mut())?;
-        let tagged = storage.cast::<Tagged<S::Value>>();
-        if (*tagged).tag != S::TAG {
-            return Err(wrong_tag((*tagged).tag));
-        }
-        require(!S::PINNED || (*tagged).home == storage.addr() as u32, Error::StateMoved)?;
-        Ok(value)
+    // `place` checks the pointer before the tag is read through it.
+    let (value, tagged) = (place(storage.cast_mut())?, storage.cast::<Tagged<S::Value>>());
+    if (*tagged).tag != S::TAG {
+        return Err(wrong_tag((*tagged).tag));
     }
+    let is_home = S::PLACING == Placing::Opaque || (*tagged).home == storage.addr() as u32;
+    require(is_home, Error::StateMoved).map(|()| value)
 }
 
 /// The tag of the storage that holds this value.

@@ -1,7 +1,7 @@
 /* A gateway that receives 40 messages in an interrupt, and polls and sends 10 from its main loop.
  * gateway.toml describes the bus, and vehicle.c plays a drive with four accidents. */
-#include "gateway.h"
 #include "board.h"
+#include "gateway.h"
 #include "vehicle.h"
 
 enum { RECEIVED = 40, SEND_PERIOD = 100, POLL_PERIOD = 20 };
@@ -88,7 +88,7 @@ int main(void) {
     run(0, SLEEP_AT, true);
 
     can_enable(false); /* No frame may be received during a suspend or a resume. */
-    must(nros_safety_bus_suspend(&gateway));
+    must(nros_safety_bus_suspend(&gateway, vehicle_time_ms()));
     run(SLEEP_AT, WAKE_AT, false);
     must(nros_safety_bus_resume(&gateway, vehicle_time_ms()));
     can_enable(true);
