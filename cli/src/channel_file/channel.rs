@@ -1,28 +1,28 @@
 //! From one channel's settings to its model: the rules that tie keys together.
 
 use super::MAX_LEN;
+use super::address::{self, Address, EVENT, Medium};
 use super::keys::{self, Scope};
-use super::model::{Channel, Checksum, Crc, Custom, EXTENDED, Protection};
+use super::model::{Channel, Checksum, Crc, Custom, Framed, Protection};
 use super::refusal::{self, Refusal};
 use super::settings::{Settings, Value};
 use crate::remark::Remark;
 use crate::words::excerpt;
+use nros_safety::autosar::SomeipCoverage;
 use nros_safety::autosar::{self, DataIdMode, MessageResult, MessageType, Method, Profile};
 use nros_safety::bus::{Direction, Options};
 use nros_safety::supervision::{StateLimits, StateMachineConfig};
 use nros_safety::wire::custom::{self, CrcTable};
+use nros_safety::{Limits, frame};
 
-const HIGHEST_STANDARD_ID: u32 = 0x7ff;
 const LENGTHS: [&str; 3] = ["length", "min_len", "max_len"];
 
 pub fn of(mut settings: Settings, defaults: &Settings) -> Result<Channel, Vec<Remark>> {
     let says_standard = settings.given_number("extended") == Some(0);
     inherit(&mut settings, defaults);
     let mut refusals = missing(&settings);
-    refusals.extend(foreign(&settings));
-    if says_standard && settings.number("can_id") > HIGHEST_STANDARD_ID {
-        refusals.push(Refusal::new("extended", "is false, but a can_id above 0x7FF is extended"));
-    }
+    let misplaced = address::misplaced(&settings, says_standard);
+    refusals.extend(if misplaced.is_empty() { foreign(&settings) } else { misplaced });
     if refusals.is_empty() {
         match build(&settings) {
             Ok(channel) => return Ok(channel),
@@ -60,8 +60,13 @@ fn inherit(settings: &mut Settings, defaults: &Settings) {
     let is_alike =
         protection_key(settings).is_none_or(|key| settings.get(key) == defaults.get(key));
     let has_length = LENGTHS.iter().any(|key| settings.has(key));
-    for key in keys::CHANNEL {
+    if is_alike {
+        settings.inherit(defaults, "profile");
+    }
+    let medium = Medium::of(settings);
+    for key in keys::CHANNEL.iter().filter(|key| medium.takes(key.name)) {
         let applies = match key.name {
+            "message_type" if settings.number("method_id") >= EVENT.into() => false,
             "length" | "min_len" | "max_len" if has_length => false,
             "constant" => is_alike && !settings.has("constants"),
             "constants" => is_alike && !settings.has("constant"),
@@ -72,24 +77,36 @@ fn inherit(settings: &mut Settings, defaults: &Settings) {
             settings.inherit(defaults, key.name);
         }
     }
-    if settings.has("profile") || settings.number("counter_bits") > 0 {
+    let has_counter = settings.has("profile") || settings.number("counter_bits") > 0;
+    if has_counter && medium.takes("max_delta_counter") {
         settings.inherit(defaults, "max_delta_counter");
     }
 }
 
 fn missing(settings: &Settings) -> Vec<Refusal> {
     let has_length = LENGTHS.iter().any(|key| settings.number(key) > 0);
-    let needs = [
-        ("name", settings.has("name"), "such as name = \"Brake\""),
-        ("can_id", settings.has("can_id"), "such as can_id = 0x123"),
-        ("length", has_length, "in bytes, such as length = 8"),
-        (
-            "profile",
-            protection_key(settings).is_some(),
+    let medium = Medium::of(settings);
+    let is_fixed = profile_of(settings).is_some_and(|profile| !refusal::length_varies(profile));
+    let (has_length, length, profile) = match medium {
+        Medium::Can => (
+            has_length,
+            "in bytes, such as length = 8",
             "such as profile = \"5\", or for a custom layout a checksum, such as checksum = \"crc8\"",
         ),
+        Medium::Someip => (
+            has_length || !is_fixed,
+            "in the bytes that the profile covers: usually the payload's and 8",
+            "such as profile = \"4\"",
+        ),
+        Medium::Udp => (true, "", "which is profile = \"frame\""),
+    };
+    let needs = [
+        ("name", settings.has("name"), "such as name = \"Brake\""),
+        ("length", has_length, length),
+        ("profile", protection_key(settings).is_some(), profile),
     ];
-    let unmet = needs.into_iter().filter(|(_, is_met, _)| !is_met);
+    let of_address = medium.needs().iter().map(|&(key, how)| (key, settings.has(key), how));
+    let unmet = needs.into_iter().chain(of_address).filter(|(_, is_met, _)| !is_met);
     unmet.map(|(key, _, how)| Refusal::new(key, format!("is missing; give one, {how}"))).collect()
 }
 
@@ -113,19 +130,28 @@ fn foreign(settings: &Settings) -> Vec<Refusal> {
 }
 
 fn build(settings: &Settings) -> Result<Channel, Refusal> {
-    let mut options = options(settings);
-    let protection = match settings.text("profile").and_then(Profile::by_name) {
-        Some(profile) => {
-            let config = profile_config(profile, settings)?;
+    let address = Address::of(settings);
+    let mut options = options(address, settings);
+    // Only a default that was written for a network can be so long.
+    let too_long = LENGTHS.into_iter().find(|key| settings.number(key) as usize > MAX_LEN);
+    if let Some(key) = too_long.filter(|_| address.is_can()) {
+        return Err(Refusal::new(key, format!("is above the {MAX_LEN} bytes of a CAN FD frame")));
+    }
+    let protection = match profile_of(settings) {
+        Some(profile) if address.is_can() => {
+            let config = profile_config(profile, settings, MAX_LEN)?;
             options.frame_len = settings.number("length") as usize;
             options.first_byte = byte_range(settings).0;
             Protection::Profile(config)
         }
+        Some(profile) => Protection::Profile(someip_config(profile, settings)?),
+        None if settings.has("profile") => Protection::Frame(framed(settings)?),
         None => Protection::Custom(custom_layout(settings)?),
     };
     let channel = Channel {
         name: settings.text("name").unwrap_or_default().into(),
         bus: settings.text("bus").map(String::from),
+        address,
         options,
         protection,
         unconfirmed: settings.text("unconfirmed").map(String::from),
@@ -137,9 +163,11 @@ fn build(settings: &Settings) -> Result<Channel, Refusal> {
     }
 }
 
-fn options(settings: &Settings) -> Options {
-    let id = settings.number("can_id");
-    let is_marked = settings.flag("extended") && id <= HIGHEST_STANDARD_ID;
+fn profile_of(settings: &Settings) -> Option<&'static Profile> {
+    settings.text("profile").and_then(Profile::by_name)
+}
+
+fn options(address: Address, settings: &Settings) -> Options {
     Options {
         direction: match settings.text("direction") {
             Some("send") => Direction::Send,
@@ -155,7 +183,7 @@ fn options(settings: &Settings) -> Options {
             _ => Some(StateMachineConfig::DEFAULT),
         },
         padded_len: settings.number("padded_length") as usize,
-        ..Options::new(if is_marked { EXTENDED | id } else { id })
+        ..Options::new(address.id())
     }
 }
 
@@ -187,9 +215,54 @@ fn byte_range(settings: &Settings) -> (usize, usize) {
     }
 }
 
+fn someip_config(
+    profile: &'static Profile,
+    settings: &Settings,
+) -> Result<autosar::Config, Refusal> {
+    let mut config = profile_config(profile, settings, profile.max_len())?;
+    let coverage = match settings.text("someip_coverage") {
+        Some("from_payload") => SomeipCoverage::FromPayload,
+        _ => SomeipCoverage::FromRequestId,
+    };
+    config.someip = Some(coverage);
+    config.offset_bits =
+        settings.given_number("offset_bits").unwrap_or(address::payload_offset_bits(coverage));
+    // Without a method word, only the address tells the two directions apart.
+    if !refusal::has_method_word(profile) {
+        config.method.message_type = MessageType::Request;
+    }
+    Ok(config)
+}
+
+fn framed(settings: &Settings) -> Result<Framed, Refusal> {
+    let id = |key| {
+        let text = |id| format!("is {id:#X}, but must be at most 0xFFFF in the frame");
+        let narrowed = |id| u16::try_from(id).map_err(|_| Refusal::new(key, text(id)));
+        settings.given_number(key).map(narrowed).transpose()
+    };
+    let (min_len, max_len) = lengths(settings)?;
+    let max_key = if settings.has("length") { "length" } else { "max_len" };
+    if (1..=frame::HEADER_LEN).contains(&max_len) {
+        let text = format!("is {max_len}, but must be more than the header's 18 bytes");
+        return Err(Refusal::new(max_key, text));
+    } else if max_len != 0 && min_len > max_len {
+        let text = format!("is {min_len}, but must be at most max_len ({max_len})");
+        return Err(Refusal::new("min_len", text));
+    }
+    let limits = Limits {
+        max_age_ns: u64::from(settings.number("max_age_ms")) * 1_000_000,
+        min_payload_len: min_len.saturating_sub(frame::HEADER_LEN),
+        max_payload_len: max_len.saturating_sub(frame::HEADER_LEN),
+        ..Limits::DEFAULT
+    };
+    Ok(Framed { data_id: id("data_id")?.unwrap_or(0), source_id: id("source_id")?, limits })
+}
+
+/// `longest` is the default of `max_len`.
 fn profile_config(
     profile: &'static Profile,
     settings: &Settings,
+    longest: usize,
 ) -> Result<autosar::Config, Refusal> {
     fn named<T: Copy + Default>(
         all: &[T],
@@ -198,12 +271,12 @@ fn profile_config(
     ) -> T {
         all.iter().copied().find(|&value| Some(name_of(value)) == name).unwrap_or_default()
     }
-    if settings.flag("someip") || settings.text("someip_coverage") == Some("from_payload") {
-        let key = if settings.flag("someip") { "someip" } else { "someip_coverage" };
-        return Err(Refusal::new(key, "does not apply to CAN frames; remove it"));
-    }
     check_nibble_places(profile, settings)?;
-    let (min_len, max_len) = profile_lengths(profile, settings)?;
+    let (min_len, max_len) = match lengths(settings)? {
+        (min_len, 0) if refusal::length_varies(profile) => (min_len, longest),
+        (len, 0) | (0, len) if !refusal::length_varies(profile) => (len, len),
+        both => both,
+    };
     Ok(autosar::Config {
         data_id: settings.number("data_id"),
         data_id_list: data_id_list(profile, settings)?,
@@ -229,8 +302,8 @@ fn profile_config(
     })
 }
 
-/// The shortest and the longest part that the profile protects.
-fn profile_lengths(profile: &Profile, settings: &Settings) -> Result<(usize, usize), Refusal> {
+/// The shortest and the longest part that is protected, or 0 for what is left out.
+fn lengths(settings: &Settings) -> Result<(usize, usize), Refusal> {
     if settings.has("length") {
         if let Some(key) = ["min_len", "max_len"].into_iter().find(|key| settings.has(key)) {
             return Err(Refusal::new(key, "stands in the place of length; give only one of them"));
@@ -241,10 +314,7 @@ fn profile_lengths(profile: &Profile, settings: &Settings) -> Result<(usize, usi
     if settings.has("bytes") {
         return Err(Refusal::new("bytes", "needs length in the place of min_len and max_len"));
     }
-    Ok(match (settings.number("min_len") as usize, settings.number("max_len") as usize) {
-        (min_len, 0) if refusal::length_varies(profile) => (min_len, MAX_LEN),
-        both => both,
-    })
+    Ok((settings.number("min_len") as usize, settings.number("max_len") as usize))
 }
 
 fn data_id_list(profile: &Profile, settings: &Settings) -> Result<[u8; 16], Refusal> {

@@ -73,6 +73,9 @@ enum Codec<'a> {
 impl<'a> Wire<'a> {
     /// A channel without a checksum makes no claim to tell frames apart.
     fn of(channel: &'a Channel) -> Option<Self> {
+        if !channel.address.is_can() {
+            return None;
+        }
         let (format, len) = (channel.format(), channel.len());
         let mut lens = vec![len, format.padded_len.into()];
         lens.dedup();
@@ -90,6 +93,7 @@ impl<'a> Wire<'a> {
             }
             Protection::Custom(custom) if custom.config().checksum.bits() == 0 => return None,
             Protection::Custom(custom) => (Codec::Custom(custom.layout()), 0..len),
+            Protection::Frame(_) => return None,
         };
         Some(Self { codec, part, lens, top_counter: format.counter.ring.top })
     }

@@ -2,7 +2,7 @@
 
 use super::model::{Channel, ChannelFile};
 use super::settings::{Reader, Settings, number};
-use super::{VERSION, channel, groups, keys};
+use super::{MAX_LEN, MAX_NETWORK_LEN, VERSION, channel, groups, keys};
 use crate::remark::Remark;
 use crate::words::excerpt;
 use nros_safety::bus::MAX_CHANNELS;
@@ -31,14 +31,25 @@ pub fn parse(text: &str) -> Result<ChannelFile, Vec<Remark>> {
         }
     }
     let counts = reader.settings(top, 1, keys::TOP).flag("counts");
+    let tables = channel_tables(&mut reader, top);
+    reader.longest = tables.iter().map(|(table, _)| longest_frame(table)).max().unwrap_or(MAX_LEN);
     let defaults = defaults(&mut reader, top);
-    let channels = channels(&mut reader, top, defaults.as_ref());
+    let channels = channels(&mut reader, &tables, defaults.as_ref());
     let channels = groups::arrange(channels, &mut reader.errors);
     if reader.errors.is_empty() { Ok(ChannelFile { counts, channels }) } else { Err(reader.errors) }
 }
 
 fn entry<'a, 'i>(table: &'a DeTable<'i>, key: &str) -> Option<&'a Spanned<DeValue<'i>>> {
     table.iter().find(|(name, _)| name.get_ref().eq_ignore_ascii_case(key)).map(|(_, value)| value)
+}
+
+fn longest_frame(channel: &DeTable) -> usize {
+    let has = |key| entry(channel, key).is_some();
+    let is_on_network = ["service_id", "method_id", "udp_port"].into_iter().any(has)
+        || entry(channel, "profile")
+            .and_then(|profile| profile.get_ref().as_str())
+            .is_some_and(|name| name.eq_ignore_ascii_case(keys::FRAME));
+    if is_on_network { MAX_NETWORK_LEN } else { MAX_LEN }
 }
 
 fn syntax_error(reader: &Reader, text: &str, error: &toml::de::Error) -> Remark {
@@ -73,9 +84,14 @@ fn defaults(reader: &mut Reader, top: &DeTable) -> Option<Settings> {
 }
 
 /// Those that have no mistake of their own.
-fn channels(reader: &mut Reader, top: &DeTable, defaults: Option<&Settings>) -> Vec<Channel> {
+fn channels(
+    reader: &mut Reader,
+    tables: &[(&DeTable, usize)],
+    defaults: Option<&Settings>,
+) -> Vec<Channel> {
     let (mut channels, mut name_lines) = (Vec::new(), HashMap::new());
-    for (table, line) in channel_tables(reader, top) {
+    for &(table, line) in tables {
+        reader.longest = longest_frame(table);
         let errors_before = reader.errors.len();
         let settings = reader.settings(table, line, keys::CHANNEL);
         let name_line = settings.lines().of("name");

@@ -6,6 +6,7 @@ use crate::words::{self, count};
 use nros_safety::autosar::{Config, DataIdMode, Framing, Placement};
 use nros_safety::bus::Direction;
 use nros_safety::bus::tables::Row;
+use nros_safety::frame;
 use nros_safety::wire::custom::{self, CrcTable, Layout, Places};
 use std::collections::HashMap;
 
@@ -22,7 +23,7 @@ impl ChannelFile {
     /// `rows` are those of its table.
     pub fn facts(&self, rows: &[Row]) -> Vec<Facts> {
         let (mut facts, mut distances) = (Vec::new(), HashMap::new());
-        for groups in self.channels.chunk_by(|a, b| a.options.id == b.options.id) {
+        for groups in self.channels.chunk_by(|a, b| a.address == b.address) {
             for channel in groups {
                 let row = &rows[facts.len()];
                 let (protection, distance) = match &channel.protection {
@@ -31,6 +32,15 @@ impl ChannelFile {
                     }
                     Protection::Custom(custom) => {
                         (of_custom(custom), custom_distance(custom, &mut distances))
+                    }
+                    Protection::Frame(framed) => {
+                        let payload_len = channel.len() - frame::HEADER_LEN;
+                        let distance = frame::hamming_distance(payload_len);
+                        let distance = distance.expect("the length is the channel's own");
+                        (
+                            format!("the frame with data ID {:#X}", framed.data_id),
+                            distance.to_string(),
+                        )
                     }
                 };
                 let is_partial = channel.bytes().len() < channel.len();

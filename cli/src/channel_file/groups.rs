@@ -1,6 +1,7 @@
 //! Channels that share a frame.
 
-use super::model::{Channel, EXTENDED};
+use super::Address;
+use super::model::{Channel, EXTENDED, Protection};
 use crate::remark::Remark;
 use nros_safety::bus::{MAX_GROUPS, Table};
 use std::collections::HashMap;
@@ -10,7 +11,7 @@ pub fn arrange(channels: Vec<Channel>, errors: &mut Vec<Remark>) -> Vec<Channel>
     let (mut frames, mut places) = (Vec::<Vec<Channel>>::new(), HashMap::new());
     let mut first_places = HashMap::new();
     for channel in channels {
-        let first = *first_places.entry(channel.options.id).or_insert(frames.len());
+        let first = *first_places.entry(channel.address).or_insert(frames.len());
         if let Some(other) = frames.get(first).map(|groups| &groups[0])
             && other.bus.is_some() != channel.bus.is_some()
         {
@@ -18,14 +19,14 @@ pub fn arrange(channels: Vec<Channel>, errors: &mut Vec<Remark>) -> Vec<Channel>
             continue;
         }
         let bus = channel.bus.as_deref().map(str::to_ascii_lowercase);
-        let place = *places.entry((bus, channel.options.id)).or_insert(frames.len());
+        let place = *places.entry((bus, channel.address)).or_insert(frames.len());
         if place == frames.len() {
             frames.push(Vec::new());
         }
         let groups = &mut frames[place];
         match groups.iter().find_map(|other| Some((other, conflict(other, &channel)?))) {
             Some((other, why)) => errors.push(repeated_id(&channel, other, why)),
-            None if groups.len() == MAX_GROUPS => {
+            None if channel.address.is_can() && groups.len() == MAX_GROUPS => {
                 let why = format!("at most {MAX_GROUPS} channels can share a frame");
                 errors.push(repeated_id(&channel, &groups[0], &why));
             }
@@ -40,6 +41,13 @@ fn can_precede(earlier: &Channel, later: &Channel) -> bool {
 }
 
 fn conflict(a: &Channel, b: &Channel) -> Option<&'static str> {
+    if let (Protection::Frame(a), Protection::Frame(b)) = (&a.protection, &b.protection) {
+        return (a.data_id == b.data_id).then_some("give it another port or another data_id");
+    } else if a.address.is_method() {
+        return Some("give it another ID, or the other message_type");
+    } else if !a.address.is_can() {
+        return Some("give it another ID");
+    }
     let [lengths_a, lengths_b] = [a.format(), b.format()].map(|f| (f.frame_len, f.padded_len));
     if a.bytes() == b.bytes() {
         Some("give it another ID, or other bytes = [first, last] if the two share a frame")
@@ -55,6 +63,9 @@ fn conflict(a: &Channel, b: &Channel) -> Option<&'static str> {
 }
 
 fn in_order(mut groups: Vec<Channel>, errors: &mut Vec<Remark>) -> Vec<Channel> {
+    if !groups[0].address.is_can() {
+        return groups;
+    }
     for next in 0..groups.len() {
         let rest = next..groups.len();
         let can_be_next = |&candidate: &usize| {
@@ -73,12 +84,17 @@ fn in_order(mut groups: Vec<Channel>, errors: &mut Vec<Remark>) -> Vec<Channel> 
 }
 
 fn repeated_id(channel: &Channel, other: &Channel, why: &str) -> Remark {
+    let key = channel.address.key();
+    let value = match channel.address {
+        Address::Can(id) => format!("{:#X}", id & !EXTENDED),
+        Address::Someip { method_id, .. } => format!("{method_id:#X}"),
+        Address::Udp { port } => port.to_string(),
+    };
     let text = format!(
-        "channel {}: can_id {:#X} is also that of {} on line {}; {why}",
+        "channel {}: {key} {value} is also that of {} on line {}; {why}",
         channel.quoted(),
-        channel.options.id & !EXTENDED,
         other.quoted(),
-        other.lines.of("can_id"),
+        other.lines.of(key),
     );
-    Remark::at(channel.lines.of("can_id"), text)
+    Remark::at(channel.lines.of(key), text)
 }

@@ -16,6 +16,8 @@ pub enum Kind {
     Hex(u32),
     /// A number of bytes, from this one up to the longest frame.
     Length(u32),
+    /// A bit's place in the longest frame.
+    Bit,
     Flag,
     /// Up to this many bytes.
     Text(usize),
@@ -41,9 +43,11 @@ pub enum Scope {
     Protection,
 }
 
+/// What the key `profile` calls go-DDS's frame.
+pub const FRAME: &str = "frame";
 const PROFILES: &str = "1, 2, 4, 4m, 5, 6, 7, 7m, 8, 8m, 11, 22, 44 or 44m";
 const CHECKSUMS: &[&str] = &["crc8", "crc16", "xor", "sum", "negated_sum", "nibble_sum", "none"];
-const BIT: Kind = Kind::Number(0, 8 * MAX_LEN as u32 - 1);
+const BIT: Kind = Kind::Bit;
 const TIME: Kind = Kind::Number(0, u16::MAX as u32);
 const LIMIT: Kind = Kind::Number(0, 16);
 
@@ -67,11 +71,14 @@ pub const TOP: &[Key] = &[
 ];
 
 /// What tells one channel from another, and so has no default.
-pub const OWN: &[&str] = &["name", "can_id", "data_id", "data_id_list", "unconfirmed"];
+pub const OWN: &[&str] = &["name", "can_id", "method_id", "data_id", "data_id_list", "unconfirmed"];
 
 pub const CHANNEL: &[Key] = &[
     any("name", Kind::Text(255)),
     any("can_id", Kind::Hex(0x1fff_ffff)),
+    any("service_id", Kind::Hex(0xffff)),
+    any("method_id", Kind::Hex(0xffff)),
+    any("udp_port", Kind::Number(1, 0xffff)),
     any("bus", Kind::Bus),
     any("extended", Kind::Flag),
     any("length", Kind::Length(1)),
@@ -104,6 +111,7 @@ pub const CHANNEL: &[Key] = &[
     profile("standard_receiver", Kind::Flag),
     profile("someip", Kind::Flag),
     profile("someip_coverage", Kind::Choice(&["from_request_id", "from_payload"])),
+    profile("max_age_ms", TIME),
     custom("checksum", Kind::Choice(CHECKSUMS)),
     custom("polynomial", Kind::Hex(u32::MAX)),
     custom("reflected", Kind::Flag),
@@ -138,6 +146,8 @@ pub const STATE_MACHINE: &[Key] = &[
 /// What other tools call our keys.
 const SYNONYMS: &[(&str, &str)] = &[
     ("id", "can_id"),
+    ("event_id", "method_id"),
+    ("port", "udp_port"),
     ("interface", "bus"),
     ("len", "length"),
     ("dlc", "length"),
@@ -152,17 +162,18 @@ const SYNONYMS: &[(&str, &str)] = &[
 ];
 
 impl Kind {
-    /// Completes "it must be".
-    pub fn allowed(self) -> String {
+    /// Completes "it must be", where a frame has at most `longest` bytes.
+    pub fn allowed(self, longest: usize) -> String {
         match self {
             Self::Number(least, most) if least == most => least.to_string(),
             Self::Number(least, most) => format!("a whole number from {least} to {most}"),
             Self::Hex(most) => format!("a whole number from 0 to {most:#X}"),
-            Self::Length(_) => format!("a number of bytes from 1 to {MAX_LEN}"),
+            Self::Length(_) => format!("a number of bytes from 1 to {longest}"),
+            Self::Bit => format!("a whole number from 0 to {}", 8 * longest - 1),
             Self::Flag => "true or false".into(),
             Self::Text(longest) => format!("text in quotes, of 1 to {longest} bytes"),
             Self::Choice(names) => list(names.iter().map(|name| format!("{name:?}")), "or"),
-            Self::Profile => format!("one of {PROFILES}, in quotes"),
+            Self::Profile => format!("one of {PROFILES}, in quotes, or \"{FRAME}\" for UDP"),
             Self::Bus => "an interface's name in quotes, such as \"can0\", or its number".into(),
             Self::List(most) => format!("a list in [ ] of whole numbers from 0 to {most:#X}"),
             Self::ByteRange => {

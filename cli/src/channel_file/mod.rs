@@ -2,6 +2,7 @@
 //!
 //! Users keep these files, so whatever a release has read must stay readable, with its meaning.
 
+mod address;
 mod buses;
 mod channel;
 mod confusion;
@@ -15,6 +16,7 @@ mod settings;
 mod warnings;
 pub mod writer;
 
+pub use address::Address;
 pub use facts::Facts;
 pub use model::{Channel, ChannelFile};
 pub use model::{Checksum, Crc, Custom};
@@ -29,6 +31,8 @@ use std::path::Path;
 const VERSION: u32 = 1;
 /// The longest CAN FD frame.
 const MAX_LEN: usize = 64;
+/// The longest message on a network.
+const MAX_NETWORK_LEN: usize = nros_safety::MAX_MESSAGE_LEN;
 const MAX_FILE_MIB: usize = 4;
 
 impl ChannelFile {

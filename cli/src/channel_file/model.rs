@@ -1,9 +1,10 @@
 //! What a channel file says, with its defaults filled in.
 
+use super::Address;
 use crate::words::excerpt;
-use nros_safety::Error;
 use nros_safety::bus::{Description, Direction, Options, Table, tables::Format};
 use nros_safety::wire::{autosar, custom};
+use nros_safety::{Error, Limits, frame};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -38,6 +39,8 @@ pub struct Channel {
     pub name: String,
     /// The interface's name or number. Without one, the channel is on any bus.
     pub bus: Option<String>,
+    pub address: Address,
+    /// Its `id` is that of the address.
     pub options: Options,
     pub protection: Protection,
     /// What `infer` could not settle.
@@ -59,8 +62,30 @@ impl Lines {
 }
 
 pub enum Protection {
+    /// In a SOME/IP channel its `someip` is set, and its lengths and places count the covered part.
     Profile(autosar::Config),
     Custom(Custom),
+    Frame(Framed),
+}
+
+/// go-DDS's frame.
+#[derive(Clone, Copy, Default)]
+pub struct Framed {
+    pub data_id: u16,
+    /// Without one, any sender is followed.
+    pub source_id: Option<u16>,
+    pub limits: Limits,
+}
+
+impl Framed {
+    pub fn config(&self) -> frame::Config<'static> {
+        frame::Config {
+            data_id: self.data_id,
+            source_id: self.source_id.unwrap_or(0),
+            senders: self.source_id.map_or(frame::Senders::Any, |_| frame::Senders::Configured),
+            limits: self.limits,
+        }
+    }
 }
 
 /// A `custom::Config` with the tables and lists that it borrows.
@@ -108,8 +133,22 @@ impl Custom {
 
 impl Channel {
     /// Every other method asks that this has succeeded, as it has in a file that was read.
+    ///
+    /// Of a SOME/IP channel it describes the covered part, and of a frame over UDP only the times
+    /// and the state machine.
     pub fn check(&self) -> Result<Description<'_>, Error> {
         match &self.protection {
+            Protection::Profile(config) if config.someip.is_some() => {
+                autosar::Framing::new(config)?;
+                let part = autosar::Config { someip: None, ..*config };
+                // Nothing pads a message, as CAN FD does a frame.
+                let padded_len = if config.min_len == config.max_len { config.max_len } else { 0 };
+                Description::profile(&part, &Options { padded_len, ..self.options })
+            }
+            Protection::Frame(framed) => {
+                frame::Receiver::new(&framed.config())?;
+                Description::custom(&custom::Config::new(custom::Checksum::None, 1), &self.options)
+            }
             Protection::Profile(config) => Description::profile(config, &self.options),
             Protection::Custom(custom) => Description::custom(&custom.config(), &self.options),
         }
@@ -132,6 +171,10 @@ impl Channel {
                 self.options.frame_len.max(config.min_len).max(config.max_len)
             }
             Protection::Custom(custom) => custom.numbers.len,
+            Protection::Frame(framed) => match framed.limits.max_payload_len {
+                0 => nros_safety::MAX_MESSAGE_LEN,
+                payload_len => frame::HEADER_LEN + payload_len,
+            },
         }
     }
 
@@ -143,13 +186,14 @@ impl Channel {
                     ..self.options.first_byte + config.min_len.max(config.max_len)
             }
             Protection::Custom(custom) => custom.numbers.bytes.0..custom.numbers.bytes.1 + 1,
+            Protection::Frame(_) => 0..self.len(),
         }
     }
 
     /// Whether a checksum would show damage to this byte.
     pub fn protects(&self, byte: usize) -> bool {
         match &self.protection {
-            Protection::Profile(_) => self.bytes().contains(&byte),
+            Protection::Profile(_) | Protection::Frame(_) => self.bytes().contains(&byte),
             Protection::Custom(custom) => {
                 let checksum = custom.layout().places().checksum;
                 checksum.mask != 0 && self.bytes().contains(&byte) || checksum.bits_in(byte) != 0

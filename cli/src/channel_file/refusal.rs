@@ -1,6 +1,7 @@
 //! The library's errors, as the key at fault and what it may be.
 
 use super::MAX_LEN;
+use super::address::payload_offset_bits;
 use super::model::{Channel, Lines, Protection};
 use super::settings::bits_hint;
 use crate::remark::Remark;
@@ -37,6 +38,10 @@ pub fn has_data_id_list(profile: &Profile) -> bool {
     matches!(profile.name(), "2" | "22")
 }
 
+pub fn has_method_word(profile: &Profile) -> bool {
+    profile.name().ends_with('m')
+}
+
 pub fn has_movable_nibbles(profile: &Profile) -> bool {
     matches!(profile.name(), "1" | "11")
 }
@@ -50,6 +55,7 @@ pub fn of(error: Error, channel: &Channel) -> Refusal {
     let of_protection = match &channel.protection {
         Protection::Profile(config) => of_profile(error, config, channel),
         Protection::Custom(custom) => of_custom(error, &custom.config()),
+        Protection::Frame(_) => None,
     };
     let (key, text) = of_protection
         .or_else(|| of_options(error, &channel.options, channel.len()))
@@ -149,6 +155,7 @@ fn of_profile(error: Error, config: &autosar::Config, channel: &Channel) -> Expl
             only("1 and 11")
         }
     };
+    let first_offset = config.someip.map_or(0, payload_offset_bits) as usize;
     let crc = format!(" that does not overlap the CRC in byte {}", config.crc_offset_bits / 8);
     Some(match error {
         Error::BadDataId if has_data_id_list(profile) => {
@@ -169,7 +176,8 @@ fn of_profile(error: Error, config: &autosar::Config, channel: &Channel) -> Expl
             let given = ["bytes", "length", "max_len"]
                 .into_iter()
                 .find(|key| channel.lines.keys.contains_key(key));
-            let (shortest, longest) = (shortest_len(profile), profile.max_len().min(MAX_LEN));
+            let most = if channel.address.is_can() { MAX_LEN } else { usize::MAX };
+            let (shortest, longest) = (shortest_len(profile), profile.max_len().min(most));
             let hint = if len > longest { bits_hint(len) } else { String::new() };
             let len = count(len, "byte");
             let text =
@@ -184,12 +192,22 @@ fn of_profile(error: Error, config: &autosar::Config, channel: &Channel) -> Expl
             "min_len",
             format!("differs from max_len, but profile {name} has one length; use length"),
         ),
+        Error::BadFrameLen => {
+            ("length", "is above 65535; give a lower min_len and a max_len in its place".into())
+        }
+        Error::BadOffsetBits if 8 * len < first_offset + 8 * shortest_len(profile) => (
+            if channel.lines.keys.contains_key("length") { "length" } else { "max_len" },
+            format!(
+                "is {len}, but must count 8 bytes of SOME/IP's header, and the profile's own {}",
+                shortest_len(profile)
+            ),
+        ),
         Error::BadOffsetBits => {
             let (given, last) = (config.offset_bits, 8 * len.saturating_sub(shortest_len(profile)));
             (
                 "offset_bits",
                 format!(
-                    "is {given}, but must be a multiple of 8 from 0 to {last}, so that the header fits"
+                    "is {given}, but must be a multiple of 8 from {first_offset} to {last}, so that the header fits"
                 ),
             )
         }

@@ -81,12 +81,14 @@ pub struct Reader<'a> {
     text: &'a str,
     line_ends: Vec<usize>,
     pub errors: Vec<Remark>,
+    /// The longest frame that the next table can describe.
+    pub longest: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Self {
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
-        Self { text, line_ends, errors: Vec::new() }
+        Self { text, line_ends, errors: Vec::new(), longest: MAX_LEN }
     }
 
     pub fn line(&self, span: Range<usize>) -> usize {
@@ -122,7 +124,7 @@ impl<'a> Reader<'a> {
                     DeValue::Table(_) => "a table".into(),
                     _ => excerpt(self.text.get(value.span()).unwrap_or_default()),
                 };
-                let (allowed, hint) = (key.kind.allowed(), hint(key, value.get_ref()));
+                let (allowed, hint) = (key.kind.allowed(self.longest), hint(key, value.get_ref()));
                 self.refuse(
                     line,
                     format!("{} is {written}, but must be {allowed}{hint}", key.name),
@@ -141,7 +143,8 @@ impl<'a> Reader<'a> {
         match (kind, value) {
             (Kind::Number(least, most), _) => within(least, most).map(Value::Number),
             (Kind::Hex(most), _) => within(0, most).map(Value::Number),
-            (Kind::Length(least), _) => within(least, MAX_LEN as u32).map(Value::Number),
+            (Kind::Length(least), _) => within(least, self.longest as u32).map(Value::Number),
+            (Kind::Bit, _) => within(0, 8 * self.longest as u32 - 1).map(Value::Number),
             (Kind::StateMachine, DeValue::Table(table)) => {
                 Some(Value::Table(self.settings(table, line, keys::STATE_MACHINE)))
             }
@@ -158,6 +161,11 @@ impl<'a> Reader<'a> {
             (Kind::Choice(names), DeValue::String(text)) => {
                 let name = names.iter().find(|name| name.eq_ignore_ascii_case(text.trim()))?;
                 Some(Value::Text(name.to_string()))
+            }
+            (Kind::Profile, DeValue::String(text))
+                if text.trim().eq_ignore_ascii_case(keys::FRAME) =>
+            {
+                Some(Value::Text(keys::FRAME.into()))
             }
             (Kind::Profile, _) => {
                 let name =
@@ -185,7 +193,9 @@ fn hint(key: &Key, value: &DeValue) -> String {
         (_, Some(id)) if key.name == "can_id" && id >> 29 == 0b100 => {
             format!("; for an extended ID write {:#X} and extended = true", id << 3 >> 3)
         }
-        (Kind::Number(..) | Kind::Hex(_) | Kind::Length(_) | Kind::Flag, _) if value.is_str() => {
+        (Kind::Number(..) | Kind::Hex(_) | Kind::Length(_) | Kind::Bit | Kind::Flag, _)
+            if value.is_str() =>
+        {
             ", without quotes".into()
         }
         _ => String::new(),

@@ -47,8 +47,10 @@ fn likely_slip(channel: &Channel) -> Option<Remark> {
 }
 
 fn without_timeout(channels: &[Channel]) -> Option<Remark> {
-    let is_unwatched = |Channel { options, .. }: &&Channel| {
-        options.direction != Direction::Send && options.period_ms | options.timeout_ms == 0
+    let is_unwatched = |Channel { options, address, .. }: &&Channel| {
+        !address.is_method()
+            && options.direction != Direction::Send
+            && options.period_ms | options.timeout_ms == 0
     };
     let unwatched: Vec<_> = channels.iter().filter(is_unwatched).collect();
     let line = unwatched.first()?.lines.table;
@@ -71,7 +73,7 @@ fn confusable(set: &[&Channel]) -> Remark {
             "data_id",
             "data IDs that give another CRC, such as those that differ in the low byte alone,",
         ),
-        Protection::Profile(_) => ("data_id", "other data IDs"),
+        Protection::Profile(_) | Protection::Frame(_) => ("data_id", "other data IDs"),
         Protection::Custom(_) => ("constant", "other constants"),
     };
     let text = format!(

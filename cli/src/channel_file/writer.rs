@@ -1,19 +1,25 @@
 //! Writes channel files, with only the keys that differ from their defaults.
 
 use super::VERSION;
-use super::model::{Checksum, Custom, EXTENDED, Protection};
+use super::address::{Address, payload_offset_bits};
+use super::keys::FRAME;
+use super::model::{Checksum, Custom, EXTENDED, Framed, Protection};
+use super::refusal::length_varies;
 use crate::words::printable;
-use nros_safety::autosar::{self, DataIdMode};
-use nros_safety::bus::Options;
+use nros_safety::autosar::{self, DataIdMode, MessageResult, MessageType, SomeipCoverage};
+use nros_safety::bus::{Direction, Options};
+use nros_safety::frame;
+use nros_safety::supervision::StateMachineConfig;
 use nros_safety::wire::custom;
 use std::fmt::Display;
 
 const WIDTH: usize = 100;
 
-/// A channel to write. Of its options, the ID, the period and the place in the frame count.
+/// A channel to write. Its address stands for the `id` of its options.
 pub struct Entry<'a> {
     pub name: &'a str,
     pub bus: Option<&'a str>,
+    pub address: Address,
     pub options: Options,
     pub protection: &'a Protection,
     pub unconfirmed: &'a str,
@@ -44,19 +50,27 @@ impl Writer {
     }
 
     pub fn channel(&mut self, entry: &Entry) {
-        let Options { id, period_ms, first_byte, frame_len, .. } = entry.options;
+        let options = &entry.options;
         self.0 += "[[channel]]\n";
         self.key("name", format!("\"{}\"", escaped(entry.name)));
         if let Some(bus) = entry.bus {
             self.key("bus", format!("\"{}\"", escaped(bus)));
         }
-        self.key("can_id", format!("{:#05X}", id & !EXTENDED));
-        self.flag("extended", id & EXTENDED != 0);
+        self.address(entry.address);
         match entry.protection {
-            Protection::Profile(config) => self.profile(config, first_byte, frame_len),
+            Protection::Profile(config) => self.profile(config, entry),
+            Protection::Frame(framed) => self.frame(framed),
             Protection::Custom(layout) => self.custom(layout),
         }
-        self.number("period_ms", period_ms);
+        self.number("padded_length", options.padded_len as u32);
+        match options.direction {
+            Direction::Both => {}
+            Direction::Send => self.choice("direction", "send"),
+            Direction::Receive => self.choice("direction", "receive"),
+        }
+        self.number("period_ms", options.period_ms);
+        self.number("timeout_ms", options.timeout_ms);
+        self.number("first_timeout_ms", options.first_timeout_ms);
         match wrapped(&escaped(entry.unconfirmed), WIDTH - 18).as_slice() {
             [] => {}
             [line] => self.key("unconfirmed", format!("\"{line}\"")),
@@ -64,25 +78,84 @@ impl Writer {
                 self.key("unconfirmed", format!("\"\"\"\\\n    {}\"\"\"", lines.join("\\\n    ")))
             }
         }
+        match &options.state_machine {
+            None => self.key("state_machine", false),
+            Some(config) if *config == StateMachineConfig::DEFAULT => {}
+            Some(config) => self.state_machine(config),
+        }
     }
 
-    fn profile(&mut self, config: &autosar::Config, first: usize, frame_len: usize) {
-        if frame_len == 0 {
-            self.key("min_len", config.min_len);
-            self.key("max_len", config.max_len);
-        } else {
-            self.extent(frame_len, (first, first + config.max_len - 1));
+    fn address(&mut self, address: Address) {
+        match address {
+            Address::Can(id) => {
+                self.key("can_id", format!("{:#05X}", id & !EXTENDED));
+                self.flag("extended", id & EXTENDED != 0);
+            }
+            Address::Someip { service_id, method_id, is_response } => {
+                self.key("service_id", hex(service_id, 16));
+                self.key("method_id", hex(method_id, 16));
+                if address.is_method() {
+                    self.choice("message_type", if is_response { "response" } else { "request" });
+                }
+            }
+            Address::Udp { port } => self.key("udp_port", port),
         }
-        self.key("profile", format!("\"{}\"", config.profile.name()));
+    }
+
+    /// It is a table of its own, so it comes last. The limits of a state stand together.
+    fn state_machine(&mut self, config: &StateMachineConfig) {
+        self.0 += "[channel.state_machine]\n";
+        let states = [("init", config.init), ("valid", config.valid), ("invalid", config.invalid)];
+        for (state, limits) in states {
+            self.key(&format!("window_size_{state}"), limits.window_size);
+            self.key(&format!("min_ok_{state}"), limits.min_ok);
+            self.key(&format!("max_error_{state}"), limits.max_error);
+        }
+        self.flag("clear_to_invalid", config.clear_to_invalid);
+        self.flag("transit_to_invalid_extended", config.transit_to_invalid_extended);
+        self.flag("keep_window_on_error", config.keep_window_on_error);
+    }
+
+    fn frame(&mut self, Framed { data_id, source_id, limits }: &Framed) {
+        self.choice("profile", FRAME);
+        self.key("data_id", hex(*data_id, 16));
+        if let Some(source_id) = source_id {
+            self.key("source_id", hex(*source_id, 16));
+        }
+        let lens = [("min_len", limits.min_payload_len), ("max_len", limits.max_payload_len)];
+        for (key, payload_len) in lens.into_iter().filter(|&(_, len)| len > 0) {
+            self.key(key, frame::HEADER_LEN + payload_len);
+        }
+        self.number("max_age_ms", (limits.max_age_ns / 1_000_000) as u32);
+    }
+
+    fn profile(&mut self, config: &autosar::Config, entry: &Entry) {
+        let Options { first_byte: first, frame_len, .. } = entry.options;
+        let len = config.min_len.max(config.max_len);
+        let is_fixed = !length_varies(config.profile) || config.min_len == config.max_len;
+        if frame_len > 0 {
+            self.extent(frame_len, (first, first + len - 1));
+        } else if is_fixed && len > 0 {
+            self.key("length", len);
+        } else {
+            self.number("min_len", config.min_len as u32);
+            self.number("max_len", config.max_len as u32);
+        }
+        self.choice("profile", config.profile.name());
         if config.data_id_list == [0; 16] {
             self.key("data_id", format!("{:#06X}", config.data_id));
         } else {
             self.list("data_id_list", config.data_id_list.map(u16::from), 8);
         }
         if config.data_id_mode != DataIdMode::Both {
-            self.key("data_id_mode", format!("\"{}\"", config.data_id_mode.name()));
+            self.choice("data_id_mode", config.data_id_mode.name());
         }
-        self.number("offset_bits", config.offset_bits);
+        if config.someip == Some(SomeipCoverage::FromPayload) {
+            self.choice("someip_coverage", SomeipCoverage::FromPayload.name());
+        }
+        if config.offset_bits != config.someip.map_or(0, payload_offset_bits) {
+            self.key("offset_bits", config.offset_bits);
+        }
         if config.crc_offset_bits | config.counter_offset_bits != 0 {
             self.key("crc_offset_bits", config.crc_offset_bits);
             self.key("counter_offset_bits", config.counter_offset_bits);
@@ -90,6 +163,20 @@ impl Writer {
         self.number("data_id_nibble_offset_bits", config.data_id_nibble_offset_bits);
         self.flag("invert_crc", config.invert_crc);
         self.number("max_delta_counter", config.max_delta_counter);
+        self.number("sync_counter_init", config.sync_counter_init.into());
+        self.number("max_no_new_or_repeated_data", config.max_no_new_or_repeated_data.into());
+        self.flag("before_release_4_2", config.before_release_4_2);
+        self.flag("standard_receiver", config.standard_receiver);
+        if config.method.source_id != 0 {
+            self.key("source_id", format!("{:#X}", config.method.source_id));
+        }
+        // In SOME/IP the address has the type, and each message its own result.
+        if entry.address.is_can() && config.method.message_type == MessageType::Response {
+            self.choice("message_type", MessageType::Response.name());
+            if config.method.result == MessageResult::Error {
+                self.choice("message_result", MessageResult::Error.name());
+            }
+        }
     }
 
     fn custom(&mut self, layout: &Custom) {
@@ -104,7 +191,7 @@ impl Writer {
             Checksum::Plain(custom::Checksum::NibbleSum) => ("nibble_sum", None),
             Checksum::Plain(_) => ("none", None),
         };
-        self.key("checksum", format!("\"{name}\""));
+        self.choice("checksum", name);
         if let Some((polynomial, is_reflected)) = crc {
             self.key("polynomial", hex(polynomial, bits));
             self.flag("reflected", is_reflected);
@@ -141,6 +228,10 @@ impl Writer {
 
     fn key(&mut self, key: &str, value: impl Display) {
         self.0 += &format!("{key} = {value}\n");
+    }
+
+    fn choice(&mut self, key: &str, name: &str) {
+        self.key(key, format!("\"{name}\""));
     }
 
     fn number(&mut self, key: &str, number: u32) {

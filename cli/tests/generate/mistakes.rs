@@ -128,6 +128,45 @@ fn profiles() {
 }
 
 #[test]
+fn network_channels() {
+    let cases = r#"
+        service_id = 1; profile = 4 => method_id is missing
+        method_id = 1; profile = 4 => service_id is missing
+        service_id = 1; method_id = 1 => profile is missing
+        service_id = 1; method_id = 1; profile = 5 => length is missing
+        service_id = 1; !event_id = 1; profile = 4 => did you mean method_id?
+        !service_id = 0xFFFF; method_id = 0x8100; profile = 4 => belongs to service discovery
+        service_id = 1; method_id = 1; profile = 4; !offset_bits = 0 => a multiple of 8 from 64 to
+        service_id = 1; method_id = 1; profile = 4; !length = 16 => must count 8 bytes of SOME/IP's header
+        service_id = 1; method_id = 1; profile = 4; !max_len = 5000 => profile 4 takes 12 to 4096
+        service_id = 1; method_id = 1; profile = 4; !bytes = [0, 5] => bytes does not apply to SOME/IP
+        service_id = 1; method_id = 1; !checksum = "xor" => checksum does not apply to SOME/IP
+        service_id = 1; method_id = 1; profile = 4; !source_id = 2 => is only for profiles 4m
+        service_id = 1; method_id = 0x8001; !profile = "4m" => leave out the m
+        service_id = 1; method_id = 0x8001; profile = 4; !message_type = "request" => is only for methods
+        service_id = 1; method_id = 1; profile = 4; period_ms = 10; !timeout_ms = 5 => must be above period_ms
+        can_id = 1; !method_id = 1; profile = 5; length = 8 => method_id does not apply to CAN frames
+        can_id = 1; !profile = "frame"; length = 20 => takes udp_port in the place of can_id
+        profile = "frame" => udp_port is missing
+        udp_port = 7400; !profile = 4 => must be "frame" in a channel with udp_port
+        udp_port = 7400; profile = "frame"; !data_id = 0x10000 => at most 0xFFFF in the frame
+        udp_port = 7400; profile = "frame"; !offset_bits = 8 => does not apply to frames over UDP
+        udp_port = 7400; profile = "frame"; !max_len = 10 => more than the header's 18 bytes
+        udp_port = 7400; profile = "frame"; !min_len = 40; max_len = 30 => at most max_len (30)
+        udp_port = 1; profile = "frame"; [[channel]]; name = "B"; !udp_port = 1; profile = "frame" => another port or another data_id
+        service_id = 1; method_id = 2; profile = 4; [[channel]]; name = "B"; service_id = 1; !method_id = 2; profile = 7 => the other message_type
+        service_id = 1; !method_id = 2; profile = 7; message_type = "response"; max_len = 100000 => generate takes only CAN channels
+        !udp_port = 1; profile = "FRAME"; source_id = 3; max_age_ms = 50; length = 1000 => generate takes only CAN channels
+    "#;
+    for case in cases.trim().lines() {
+        let (keys, message) = case.trim().split_once(" => ").unwrap();
+        let mark = if keys.contains('!') { "" } else { "!" };
+        let keys = keys.replace("; ", "\n");
+        assert_refused(&format!("version = 1\n{mark}[[channel]]\nname = 'A'\n{keys}"), message);
+    }
+}
+
+#[test]
 fn custom_layouts() {
     assert_each_refused(
         "",

@@ -1,6 +1,6 @@
 //! Files that say the same give the same code.
 
-use crate::support::{BRAKE, Folder, ROOT, VERSION_1, file_of};
+use crate::support::{BRAKE, Folder, ROOT, VERSION_1, VERSION_1_NETWORK, file_of};
 
 #[track_caller]
 fn code(file: impl AsRef<[u8]>) -> String {
@@ -61,8 +61,13 @@ fn the_examples_in_the_docs_give_no_error_or_warning() {
     let examples: Vec<_> =
         page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(examples.len() >= 3);
-    for example in examples {
-        assert_eq!(Folder::new().generate(example).succeeded().stderr, "", "{example}");
+    for example in examples.into_iter().chain([VERSION_1_NETWORK]) {
+        let run = Folder::new().generate(example);
+        if example.contains("can_id") {
+            assert_eq!(run.succeeded().stderr, "", "{example}");
+        } else {
+            assert!(run.stderr.contains("generate takes only CAN channels"), "{}", run.stderr);
+        }
     }
 }
 
@@ -79,7 +84,11 @@ fn the_stored_file_and_the_docs_have_every_key() {
             .replace(" and", ",")
             .split(", ")
         {
-            assert!(VERSION_1.contains(&format!("\n{key} = ")), "{key} is not in version_1.toml");
+            let is_stored = |file: &&str| file.contains(&format!("\n{key} = "));
+            assert!(
+                [VERSION_1, VERSION_1_NETWORK].iter().any(is_stored),
+                "{key} is in no stored file"
+            );
             assert!(page.contains(&format!("`{key}`")), "{key} is not in the docs");
         }
     }

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 pub const VERSION_1: &str = include_str!("../files/version_1.toml");
+pub const VERSION_1_NETWORK: &str = include_str!("../files/version_1_network.toml");
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 
 /// A channel without a mistake or a warning, on lines 2 to 8.

@@ -66,6 +66,7 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 
 fn count_faults(arguments: &Arguments) -> Result<u64, Failure> {
     let mut file = ChannelFile::read(&arguments.channels)?;
+    file.refuse_networks(&arguments.channels, "check")?;
     if let Some(page) = &arguments.html {
         check_page_path(page, arguments)?;
     }

@@ -80,6 +80,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let path = &arguments.channels;
     let mut file = ChannelFile::read(path)?;
     file.keep_bus(arguments.bus.as_deref()).map_err(|text| Failure::new(path, text))?;
+    file.refuse_networks(path, "generate")?;
     if arguments.mirror {
         file.mirror();
     }

@@ -55,6 +55,7 @@ impl Finding {
                     .filter(|frame| framing.read(&frame[part(frame)]).fault.is_none())
                     .count()
             }
+            Protection::Frame(_) => unreachable!("no CAN message is fitted to the frame"),
             Protection::Custom(custom) => {
                 let layout = Layout::new(&custom.config()).ok()?;
                 frames.iter().filter(|frame| layout.read(frame).is_ok()).count()

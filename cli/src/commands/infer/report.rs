@@ -3,8 +3,8 @@
 use super::finding::Finding;
 use super::message::MOST_FRAMES;
 use super::study::Study;
-use crate::channel_file::EXTENDED;
 use crate::channel_file::writer::{Entry, Writer};
+use crate::channel_file::{Address, EXTENDED};
 use crate::words::{self, count, excerpt, printable};
 use nros_safety::bus::Options;
 use std::io::{self, Write};
@@ -112,6 +112,7 @@ fn write_channel(
     writer.channel(&Entry {
         name: &name,
         bus: bus.map(|(_, bus)| bus),
+        address: Address::Can(study.id),
         options: Options {
             period_ms: study.period_ms().unwrap_or(0),
             first_byte: finding.bytes.start,

@@ -81,6 +81,7 @@ fn interface(name: &str) -> Result<String, String> {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let path = &arguments.channels;
     let mut file = ChannelFile::read(path)?;
+    file.refuse_networks(path, "simulate")?;
     // The simulation stands in for every node.
     file.channels.iter_mut().for_each(|channel| channel.options.direction = Direction::Send);
     check_names(&file, &arguments.faults).map_err(|text| Failure::new(path, text))?;

@@ -49,7 +49,7 @@ fn jumping_counter(channel: &Channel, step: Option<u32>) -> String {
         return "the frames are intact, but the counter jumps about; the logger drops frames, or the counter lies elsewhere".into();
     };
     let key = match &channel.protection {
-        Protection::Custom(_) => format!("counter_step = {step}"),
+        Protection::Custom(_) | Protection::Frame(_) => format!("counter_step = {step}"),
         Protection::Profile(config) => {
             format!("max_delta_counter = {}", step - u32::from(config.profile.synchronizes()))
         }
@@ -74,9 +74,7 @@ fn damage(channel: &Channel, frames: &[&[u8]]) -> Vec<String> {
                     "the CRC's bytes are swapped, so checksum_big_endian = {} would fit",
                     !custom.numbers.checksum_big_endian
                 ),
-                Protection::Profile(_) => {
-                    "the CRC is right, but the sender has its bytes swapped".into()
-                }
+                _ => "the CRC is right, but the sender has its bytes swapped".into(),
             }];
         }
     }
@@ -115,6 +113,7 @@ fn fault(channel: &Channel, frame: &[u8]) -> Option<Fault> {
             let part = channel.bytes().start..channel.bytes().end.min(frame.len());
             Framing::new(config).ok()?.read(frame.get(part)?).fault
         }
+        Protection::Frame(_) => None,
         Protection::Custom(custom) => custom::fault(&custom.layout(), frame.get(..channel.len())?),
     }
 }
@@ -127,6 +126,7 @@ fn is_swapped((status, expected, received): Fault) -> bool {
 /// The byte that stands where the checksum should be.
 fn blank_header(channel: &Channel, frames: &[&[u8]]) -> Option<u8> {
     let mask = |byte: usize| match &channel.protection {
+        Protection::Frame(_) => 0,
         Protection::Custom(custom) => custom.layout().places().checksum.bits_in(byte),
         Protection::Profile(config) => {
             let start = channel.bytes().start + channel.format().placement.offset as usize;

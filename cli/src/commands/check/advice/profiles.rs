@@ -12,7 +12,7 @@ pub fn fits(channel: &Channel, frames: &[&[u8]]) -> Vec<Fit> {
     let len = frames[0].len();
     let own = match &channel.protection {
         Protection::Profile(config) => Some(config),
-        Protection::Custom(_) => None,
+        _ => None,
     };
     let is_padded = len == channel.format().padded_len.into();
     let keeps_range = own.is_some() && (is_padded || channel.bytes() != (0..channel.len()));
