@@ -5,6 +5,8 @@ use crate::remark::Remark;
 use std::io::{self, BufRead};
 
 const MAX_RECORD_MIB: usize = 16;
+/// Also of a SOME/IP message that comes in pieces.
+pub const MAX_RECORD_LEN: usize = MAX_RECORD_MIB << 20;
 
 /// Bytes whose numbers have one byte order. A place outside them gives `None`.
 #[derive(Clone, Copy)]
@@ -57,7 +59,7 @@ impl<'a> Numbers<'a> {
 
 /// A size that a file states, before anything is read or unpacked for it.
 pub fn allowed(size: u32) -> Result<usize, Stop> {
-    if size as usize <= MAX_RECORD_MIB << 20 {
+    if size as usize <= MAX_RECORD_LEN {
         return Ok(size as usize);
     }
     Err(Stop::Refused(Remark::of_file(format!(

@@ -1,4 +1,6 @@
 //! Vector's binary log: containers, mostly packed with zlib, that hold one stream of objects.
+//!
+//! The crate ablf needs a file that it can seek in, and panics on a damaged container.
 
 use super::Stop;
 use super::binary::{Numbers, allowed, fill};

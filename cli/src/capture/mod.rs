@@ -1,4 +1,4 @@
-//! Captures of a bus, read as a stream. docs/captures.md lists the formats.
+//! Captures of a bus or a network, read as a stream. docs/captures.md lists the formats.
 
 mod asc;
 mod binary;
@@ -8,9 +8,9 @@ mod canhacker;
 mod fields;
 mod input;
 mod lines;
+mod network;
 mod packet;
 mod pcap;
-mod pcapng;
 mod progress;
 mod record;
 mod savvycan;
@@ -18,16 +18,18 @@ mod text;
 mod trc;
 
 pub use input::end_on_interrupt;
+pub use network::SomeipHeader;
 pub use progress::Progress;
 
 use crate::remark::{Failure, Remark};
 use crate::words::count;
 use record::Sink;
 use std::io::{self, BufReader, Read};
+use std::net::SocketAddr;
 use std::path::Path;
 
 const WHAT_IS_READ: &str = "nros-safety reads candump's log and screen forms, Vector ASC and BLF, \
-    PEAK TRC, SavvyCAN CSV, CANHacker, and pcap and pcapng with SocketCAN";
+    PEAK TRC, SavvyCAN CSV, CANHacker, and pcap and pcapng with SocketCAN, SOME/IP or UDP";
 
 /// One data frame of CAN or CAN FD.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +56,30 @@ impl Frame<'_> {
     }
 }
 
+/// A whole SOME/IP message, or the payload of a UDP datagram. The fields are a `Frame`'s.
+#[derive(Clone, Copy, Debug)]
+pub struct Message<'a> {
+    /// That of the packet which completed it.
+    pub time_us: Option<i64>,
+    pub resolution_us: u32,
+    pub bus: &'a str,
+    pub source: SocketAddr,
+    pub destination: SocketAddr,
+    pub is_tcp: bool,
+    /// With SOME/IP's header. TP segments are joined to the message that they were cut from.
+    pub bytes: &'a [u8],
+    pub line: u64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Can(&'a Frame<'a>),
+    /// Never one of service discovery.
+    Someip(&'a Message<'a>, SomeipHeader),
+    /// A datagram that is not SOME/IP, or what is left of one after its whole messages.
+    Datagram(&'a Message<'a>),
+}
+
 /// What a capture held.
 #[derive(Debug, Default)]
 pub struct Summary {
@@ -61,8 +87,12 @@ pub struct Summary {
     pub format: &'static str,
     /// Whether `Frame::line` counts records.
     pub is_binary: bool,
-    /// Data frames only.
+    /// CAN's data frames only.
     pub frames: u64,
+    pub someip_messages: u64,
+    /// With SOME/IP's magic cookies and acknowledgements. They are not handed over.
+    pub discovery_messages: u64,
+    pub datagrams: u64,
     pub error_frames: u64,
     pub remote_frames: u64,
     pub unreadable: u64,
@@ -74,6 +104,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// All that was handed over.
+    pub fn items(&self) -> u64 {
+        self.frames + self.someip_messages + self.datagrams
+    }
+
     /// All that a user should hear about the reading, for `remark::warn`.
     pub fn warnings(&self) -> Vec<Remark> {
         let unit = if self.is_binary { "record" } else { "line" };
@@ -93,18 +128,37 @@ impl Summary {
     }
 }
 
-/// Hands over each data frame as soon as it is read. The path `-` is standard input.
-///
-/// A capture of an unknown format, or without any data frame, is a failure.
+/// As `read_all`, for CAN's data frames alone.
 pub fn read(path: &Path, mut on_frame: impl FnMut(&Frame)) -> Result<Summary, Failure> {
-    let mut sink = Sink::new(&mut on_frame);
+    read_all(path, &[], |item| {
+        if let Item::Can(frame) = item {
+            on_frame(frame);
+        }
+    })
+}
+
+/// Hands over each frame and message as soon as it is read. The path `-` is standard input.
+/// A datagram to one of `plain_ports` is never taken for SOME/IP.
+///
+/// A capture of an unknown format, or with nothing to hand over, is a failure.
+pub fn read_all(
+    path: &Path,
+    plain_ports: &[u16],
+    mut on_item: impl FnMut(Item),
+) -> Result<Summary, Failure> {
+    let mut sink = Sink::new(plain_ports, &mut on_item);
     let outcome =
         input::open(path).map_err(Stop::from).and_then(|input| read_any(input, &mut sink));
     let summary = sink.summary;
     let error = match outcome {
-        Ok(()) if summary.frames > 0 => return Ok(summary),
+        Ok(()) if summary.items() > 0 => return Ok(summary),
         Ok(()) => {
-            let text = format!("this capture ({}) holds no CAN frames with data", summary.format);
+            let others = match summary.format.starts_with("pcap") {
+                true => ", no SOME/IP message of a service, and no other UDP datagram",
+                false => "",
+            };
+            let text =
+                format!("this capture ({}) holds no CAN frames with data{others}", summary.format);
             let mut errors = summary.warnings();
             errors.push(Remark::of_file(text));
             return Err(Failure { path: path.into(), errors });
@@ -140,8 +194,8 @@ fn read_any(mut input: impl Read, sink: &mut Sink) -> Result<(), Stop> {
         [0xa1, 0xb2, 0xc3, 0xd4]
         | [0xd4, 0xc3, 0xb2, 0xa1]
         | [0xa1, 0xb2, 0x3c, 0x4d]
-        | [0x4d, 0x3c, 0xb2, 0xa1] => pcap::read(&mut whole, sink),
-        b"\n\r\r\n" => pcapng::read(&mut whole, sink),
+        | [0x4d, 0x3c, 0xb2, 0xa1] => pcap::read_classic(&mut whole, sink),
+        b"\n\r\r\n" => pcap::read_sections(&mut whole, sink),
         b"MDF " | b"UnFi" => Err(Stop::Unknown("this is MDF or MF4, so export it as ASC or BLF")),
         [0x1f, 0x8b, ..] | b"PK\x03\x04" | b"\x28\xb5\x2f\xfd" | b"\xfd7zX" | b"7z\xbc\xaf" => {
             Err(Stop::Unknown("this file is compressed, so unpack it first"))

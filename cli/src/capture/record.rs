@@ -1,6 +1,7 @@
 //! What every reader fills in, and where it goes.
 
-use super::{Frame, Summary};
+use super::network::{Flow, SomeipHeader};
+use super::{Frame, Item, Message, Summary};
 use crate::words::excerpt;
 
 pub const MAX_LEN: usize = 64;
@@ -30,6 +31,9 @@ pub struct Record {
     pub is_extended: bool,
     pub bytes: [u8; MAX_LEN],
     pub len: usize,
+    /// Of a packet: its place in the file, from 1, and that of its interface.
+    pub number: u64,
+    pub interface: u32,
 }
 
 impl Record {
@@ -43,6 +47,8 @@ impl Record {
             is_extended: false,
             bytes: [0; MAX_LEN],
             len: 0,
+            number: 0,
+            interface: 0,
         }
     }
 
@@ -73,6 +79,12 @@ impl Record {
         (id <= MAX_ID).then_some(())
     }
 
+    fn message<'a>(&'a self, flow: Flow, bytes: &'a [u8]) -> Message<'a> {
+        let Self { time_us, resolution_us, number: line, ref bus, .. } = *self;
+        let Flow { source, destination, is_tcp, .. } = flow;
+        Message { time_us, resolution_us, bus, source, destination, is_tcp, bytes, line }
+    }
+
     /// Takes `len` bytes, which must all be there.
     pub fn set_bytes(
         &mut self,
@@ -90,12 +102,13 @@ impl Record {
 pub struct Sink<'a> {
     pub record: Record,
     pub summary: Summary,
-    on_frame: &'a mut dyn FnMut(&Frame),
+    pub plain_ports: &'a [u16],
+    on_item: &'a mut dyn FnMut(Item),
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(on_frame: &'a mut dyn FnMut(&Frame)) -> Self {
-        Self { record: Record::new(), summary: Summary::default(), on_frame }
+    pub fn new(plain_ports: &'a [u16], on_item: &'a mut dyn FnMut(Item)) -> Self {
+        Self { record: Record::new(), summary: Summary::default(), plain_ports, on_item }
     }
 
     #[inline]
@@ -105,7 +118,7 @@ impl<'a> Sink<'a> {
                 self.summary.frames += 1;
                 let Record { time_us, resolution_us, id, is_extended, .. } = self.record;
                 let (bus, bytes) = (&self.record.bus, &self.record.bytes[..self.record.len]);
-                (self.on_frame)(&Frame {
+                (self.on_item)(Item::Can(&Frame {
                     time_us,
                     resolution_us,
                     bus,
@@ -113,12 +126,26 @@ impl<'a> Sink<'a> {
                     is_extended,
                     bytes,
                     line,
-                });
+                }));
             }
             Kind::Remote => self.summary.remote_frames += 1,
             Kind::Error => self.summary.error_frames += 1,
             Kind::Other => {}
         }
+    }
+
+    pub fn take_someip(&mut self, flow: Flow, header: SomeipHeader, bytes: &[u8]) {
+        if header.is_housekeeping() {
+            self.summary.discovery_messages += 1;
+        } else {
+            self.summary.someip_messages += 1;
+            (self.on_item)(Item::Someip(&self.record.message(flow, bytes), header));
+        }
+    }
+
+    pub fn take_datagram(&mut self, flow: Flow, bytes: &[u8]) {
+        self.summary.datagrams += 1;
+        (self.on_item)(Item::Datagram(&self.record.message(flow, bytes)));
     }
 
     pub fn unreadable(&mut self, line: u64, text: &[u8]) {
