@@ -44,6 +44,12 @@ pub fn is(word: &[u8], expected: &str) -> bool {
     word.eq_ignore_ascii_case(expected.as_bytes())
 }
 
+/// For names so short that a loop beats a call of memcmp.
+#[inline(always)]
+pub fn is_same(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+}
+
 pub fn is_direction(word: &[u8]) -> bool {
     is(word, "rx") || is(word, "tx")
 }

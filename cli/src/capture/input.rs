@@ -44,12 +44,17 @@ impl Read for Input {
     }
 }
 
+/// Makes what has been read the whole input.
+pub fn end_now() {
+    IS_INTERRUPTED.store(true, Relaxed);
+}
+
 /// Makes the first Ctrl-C the end of the input. A second one ends the program.
 pub fn end_on_interrupt() {
     #[cfg(unix)]
     {
         extern "C" fn note(_: libc::c_int) {
-            IS_INTERRUPTED.store(true, Relaxed);
+            end_now();
         }
         // SAFETY: zeros are a valid `sigaction`, and the handler only stores to an atomic.
         unsafe {

@@ -17,7 +17,8 @@ mod savvycan;
 mod text;
 mod trc;
 
-pub use input::end_on_interrupt;
+pub use fields::is_same;
+pub use input::{end_now, end_on_interrupt};
 pub use network::SomeipHeader;
 pub use progress::Progress;
 
@@ -80,6 +81,27 @@ pub enum Item<'a> {
     Datagram(&'a Message<'a>),
 }
 
+/// A time and a place in a capture. The fields are a `Frame`'s.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub time_us: Option<i64>,
+    pub resolution_us: u32,
+    pub line: u64,
+}
+
+impl Item<'_> {
+    #[inline(always)]
+    pub fn moment(&self) -> Moment {
+        match *self {
+            Self::Can(&Frame { time_us, resolution_us, line, .. })
+            | Self::Someip(&Message { time_us, resolution_us, line, .. }, _)
+            | Self::Datagram(&Message { time_us, resolution_us, line, .. }) => {
+                Moment { time_us, resolution_us, line }
+            }
+        }
+    }
+}
+
 /// What a capture held.
 #[derive(Debug, Default)]
 pub struct Summary {
@@ -95,6 +117,8 @@ pub struct Summary {
     pub datagrams: u64,
     pub error_frames: u64,
     pub remote_frames: u64,
+    /// The last packet, error frame or remote frame, which may come after all that was handed over.
+    pub last_other: Option<Moment>,
     pub unreadable: u64,
     /// The number and the start of the first few. The text is the file's, and not escaped.
     pub first_unreadable: Vec<(u64, String)>,

@@ -38,6 +38,7 @@ impl<'a, 'b> Packets<'a, 'b> {
     #[inline]
     pub fn take(&mut self, link: Link, bytes: &[u8], sent_len: u32) {
         self.sink.record.number += 1;
+        self.sink.note_time(self.sink.record.number);
         if self.read(link, bytes).is_none() {
             let why = match bytes.len() < sent_len as usize {
                 true => "a packet that the capture's snapshot length has cut",

@@ -1,7 +1,8 @@
 //! What every reader fills in, and where it goes.
 
+use super::fields::is_same;
 use super::network::{Flow, SomeipHeader};
-use super::{Frame, Item, Message, Summary};
+use super::{Frame, Item, Message, Moment, Summary};
 use crate::words::excerpt;
 
 pub const MAX_LEN: usize = 64;
@@ -58,8 +59,7 @@ impl Record {
 
     #[inline]
     pub fn set_bus(&mut self, name: &[u8]) -> Option<()> {
-        // Names are so short that a loop beats a call of memcmp.
-        if !self.bus.bytes().eq(name.iter().copied()) {
+        if !is_same(self.bus.as_bytes(), name) {
             self.bus.clear();
             self.bus_number = None;
             self.bus.push_str(&String::from_utf8_lossy(name));
@@ -130,8 +130,17 @@ impl<'a> Sink<'a> {
             }
             Kind::Remote => self.summary.remote_frames += 1,
             Kind::Error => self.summary.error_frames += 1,
-            Kind::Other => {}
+            Kind::Other => return,
         }
+        if kind != Kind::Data {
+            self.note_time(line);
+        }
+    }
+
+    #[inline]
+    pub fn note_time(&mut self, line: u64) {
+        let Record { time_us, resolution_us, .. } = self.record;
+        self.summary.last_other = Some(Moment { time_us, resolution_us, line });
     }
 
     pub fn take_someip(&mut self, flow: Flow, header: SomeipHeader, bytes: &[u8]) {

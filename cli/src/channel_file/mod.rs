@@ -16,11 +16,11 @@ mod settings;
 mod warnings;
 pub mod writer;
 
-pub use address::Address;
+pub use address::{Address, EVENT};
 pub use facts::Facts;
 pub use model::{Channel, ChannelFile};
 pub use model::{Checksum, Crc, Custom};
-pub use model::{EXTENDED, Protection};
+pub use model::{EXTENDED, Framed, Protection};
 
 use crate::remark::{Failure, Remark};
 use std::fs::File;

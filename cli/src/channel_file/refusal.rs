@@ -80,7 +80,7 @@ fn of_options(error: Error, options: &Options, len: usize) -> Explained {
             "padded_length",
             format!("is {padded_len}, but must be from the length, {len}, to {MAX_LEN}"),
         ),
-        Error::BadTimeoutMs if period_ms == u16::MAX.into() => {
+        Error::BadTimeoutMs if period_ms == u32::from(u16::MAX) => {
             ("period_ms", "is 65535, which leaves no room for a timeout; at most 65534 does".into())
         }
         Error::BadTimeoutMs if timeout_ms == 0 => (

@@ -62,6 +62,14 @@ impl SomeipHeader {
         self.message_type & 0x80 != 0
     }
 
+    pub fn is_error(&self) -> bool {
+        self.is_response() && (self.message_type != 0x80 || self.return_code != 0)
+    }
+
+    pub fn wants_response(&self) -> bool {
+        self.message_type == 0
+    }
+
     /// Service discovery, a magic cookie or an acknowledgement, none of which is a service's data.
     pub(in crate::capture) fn is_housekeeping(&self) -> bool {
         self.service_id == 0xffff || self.message_type & ACKNOWLEDGEMENT_FLAG != 0
@@ -123,7 +131,9 @@ impl Segments {
         let key =
             (flow, header.service_id, header.method_id, header.client_id, header.message_type);
         let payload = self.0.update(key, |message| {
-            if std::mem::replace(&mut message.session_id, header.session_id) != header.session_id {
+            // Session ID 0 means that the sender has none.
+            let before = std::mem::replace(&mut message.session_id, header.session_id);
+            if before != header.session_id || before == 0 && piece.offset == 0 {
                 message.pieces.abandon(LOST_SEGMENT, sink);
             }
             message.pieces.add(piece, LOST_SEGMENT, sink)

@@ -1,7 +1,7 @@
 //! From a capture's times, which may be missing or wrong, to a clock that never runs ahead.
 
 use super::event::seconds;
-use crate::capture::Frame;
+use crate::capture::Moment;
 use crate::words::count;
 
 /// A step of more than a day is a clock that was set, as when a logger finds the network.
@@ -9,14 +9,15 @@ const LONGEST_SILENCE_US: i64 = 24 * 3600 * 1_000_000;
 
 #[derive(Default)]
 pub struct Clock {
-    /// Since the first frame. It stands still while the times are in doubt.
+    /// Since the first moment. It stands still while the times are in doubt.
     pub now_us: i64,
+    pub now_ms: i64,
     /// Whether the newest frame's own time is `now_us`.
     pub is_sure: bool,
     /// The finest that a time has had, since a spreadsheet drops zeros at the end.
     pub resolution_us: u32,
     /// The time that `now_us` stands for.
-    latest_us: Option<i64>,
+    pub latest_us: Option<i64>,
     missing: Tally,
     behind: Tally,
     strays: Tally,
@@ -43,33 +44,41 @@ impl Tally {
 impl Clock {
     /// How far ahead a frame's time is.
     #[inline]
-    pub fn lead_us(&self, frame: &Frame) -> Option<i64> {
-        Some(frame.time_us? - self.latest_us?)
+    pub fn lead_us(&self, moment: Moment) -> Option<i64> {
+        Some(moment.time_us? - self.latest_us?)
     }
 
     #[inline]
-    pub fn advance(&mut self, frame: &Frame) {
+    pub fn advance(&mut self, moment: Moment) {
         self.is_sure = false;
-        let Some(time_us) = frame.time_us else { return self.missing.add(frame.line) };
-        match self.lead_us(frame) {
-            None => self.resolution_us = frame.resolution_us,
-            Some(..0) => return self.behind.add(frame.line),
-            Some(lead_us @ ..=LONGEST_SILENCE_US) => self.now_us += lead_us,
-            Some(_) => self.settings.add(frame.line),
+        let Some(time_us) = moment.time_us else { return self.missing.add(moment.line) };
+        match self.lead_us(moment) {
+            None => self.resolution_us = moment.resolution_us,
+            Some(..0) => return self.behind.add(moment.line),
+            Some(lead_us @ ..=LONGEST_SILENCE_US) => {
+                self.now_us += lead_us;
+                self.now_ms = self.now_us / 1_000;
+            }
+            Some(_) => self.settings.add(moment.line),
         }
-        self.resolution_us = self.resolution_us.min(frame.resolution_us);
+        self.resolution_us = self.resolution_us.min(moment.resolution_us);
         (self.latest_us, self.is_sure) = (Some(time_us), true);
     }
 
     /// For a frame whose time leaps ahead of those on both sides.
-    pub fn pass_over(&mut self, frame: &Frame) {
+    pub fn pass_over(&mut self, moment: Moment) {
         self.is_sure = false;
-        self.strays.add(frame.line);
+        self.strays.add(moment.line);
     }
 
-    pub fn note_silence(&mut self, frame: &Frame) {
-        let silence_us = self.lead_us(frame).filter(|&lead_us| lead_us <= LONGEST_SILENCE_US);
-        self.longest_silence = self.longest_silence.max(silence_us.map(|us| (us, frame.line)));
+    pub fn note_silence(&mut self, moment: Moment) {
+        let silence_us = self.lead_us(moment).filter(|&lead_us| lead_us <= LONGEST_SILENCE_US);
+        self.longest_silence = self.longest_silence.max(silence_us.map(|us| (us, moment.line)));
+    }
+
+    /// Of the newest frame.
+    pub fn time_us(&self) -> Option<i64> {
+        self.is_sure.then_some(self.now_us)
     }
 
     pub fn has_run(&self) -> bool {

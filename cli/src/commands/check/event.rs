@@ -3,8 +3,8 @@
 #[derive(Clone)]
 pub struct Event<'a> {
     pub channel: &'a str,
-    /// Empty until the channel has had a frame, and in a capture that names none.
-    pub bus: String,
+    /// The bus or the peer. It is empty until the channel has had a frame.
+    pub source: String,
     /// Since the capture's first frame, unless the frame's time is missing or in doubt.
     pub time_us: Option<i64>,
     /// Of a timeout, that of the first frame after it.

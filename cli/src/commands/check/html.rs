@@ -120,12 +120,12 @@ fn bar(row: &Row, duration_us: i64) -> String {
     let phases =
         PHASES.iter().map(|&(phase, class, _)| path(class, (4, 8), &|cell| cell.shown == phase));
     let paths: String = phases.chain([path("fault", (0, 3), &|cell| cell.has_fault)]).collect();
-    let bus = row.stream.bus_name.as_deref().unwrap_or_default();
+    let bus = row.stream.source();
     format!(
         "<div{}>{} <small>{}</small></div><svg viewBox=\"0 0 {} 12\" preserveAspectRatio=\"none\" role=\"img\" aria-label=\"{}\">{paths}</svg>\n",
         if row.fault_count > 0 { " class=\"faulty\"" } else { "" },
         escaped(&row.stream.channel.name),
-        escaped(bus),
+        escaped(&bus),
         timeline.cells.len(),
         count(row.fault_count as usize, "fault"),
     )
@@ -139,7 +139,7 @@ fn events(report: &Report, events: Vec<&Event>) -> String {
         "Time (s)",
         if report.summary.is_binary { "Record" } else { "Line" },
         "Channel",
-        "Bus",
+        "Source",
         "Cause",
     ];
     let cells = |event: &Event| {
@@ -147,7 +147,7 @@ fn events(report: &Report, events: Vec<&Event>) -> String {
             event.time(),
             event.line.to_string(),
             event.channel.into(),
-            event.bus.clone(),
+            event.source.clone(),
             event.cause.clone(),
         ]
     };

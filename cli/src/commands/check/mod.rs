@@ -1,18 +1,22 @@
-//! `nros-safety check`: a capture, through the library's own bus.
+//! `nros-safety check`: a capture, through the library's own receivers.
 
 mod advice;
+mod calls;
 mod clock;
 mod event;
+mod follower;
+mod held;
 mod html;
 mod json;
 mod monitor;
 mod report;
+mod routes;
 mod stream;
 mod terminal;
 mod timeline;
 
 use crate::capture;
-use crate::channel_file::ChannelFile;
+use crate::channel_file::{Address, Channel, ChannelFile};
 use crate::remark::{self, Failure, Remark};
 use event::Event;
 use monitor::Monitor;
@@ -29,11 +33,13 @@ const EXAMPLES: &str = "\
 Examples:
   nros-safety check cars.toml drive.blf --html drive.html
   candump -L can0 | nros-safety check cars.toml -
+  tcpdump -U -w - -i eth0 | nros-safety check services.toml -
 
-The second is a live monitor: it prints each fault at once, and the table on Ctrl-C.
+With - it is a live monitor: it prints each fault at once, and the table on Ctrl-C.
 
 It reads candump's log and screen forms, Vector ASC and BLF, PEAK TRC, SavvyCAN CSV, CANHacker,
-and pcap and pcapng with SocketCAN. The content decides the format. docs/captures.md has more.
+and pcap and pcapng with SocketCAN, SOME/IP over UDP and TCP, or frames over UDP. The content
+decides the format. docs/captures.md has more.
 
 The exit status is 0 for a clean capture, 1 if it has faults, and 2 if it cannot be checked.";
 
@@ -66,7 +72,6 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 
 fn count_faults(arguments: &Arguments) -> Result<u64, Failure> {
     let mut file = ChannelFile::read(&arguments.channels)?;
-    file.refuse_networks(&arguments.channels, "check")?;
     if let Some(page) = &arguments.html {
         check_page_path(page, arguments)?;
     }
@@ -96,8 +101,13 @@ fn count_faults(arguments: &Arguments) -> Result<u64, Failure> {
         }
     };
     let mut monitor = Monitor::new(&file.channels, &tables, is_live.then_some(&print_at_once));
-    let summary = capture::read(path, |frame| monitor.take(frame))?;
-    monitor.finish().map_err(|text| Failure::new(path, text))?;
+    let port = |channel: &Channel| match channel.address {
+        Address::Udp { port } => Some(port),
+        _ => None,
+    };
+    let plain_ports: Vec<_> = file.channels.iter().filter_map(port).collect();
+    let summary = capture::read_all(path, &plain_ports, |item| monitor.take(item))?;
+    monitor.finish(summary.last_other).map_err(|text| Failure::new(path, text))?;
 
     let report = Report::new(arguments, &monitor, &summary);
     let mut warnings = summary.warnings();

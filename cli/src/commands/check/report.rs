@@ -2,19 +2,22 @@
 
 use super::event::{Event, seconds};
 use super::monitor::{Monitor, NearMiss};
-use super::stream::{Stream, is_fault};
+use super::stream::Stream;
 use super::timeline::Phase;
 use super::{Arguments, advice};
 use crate::capture::Summary;
-use crate::channel_file::EXTENDED;
+use crate::channel_file::{Address, EXTENDED};
 use crate::words::{count, list};
 use nros_safety::Status;
+
+/// Of one channel's sources. The search takes its time, and would mostly say the same again.
+const MOST_ADVISED: usize = 4;
 
 pub struct Report<'a> {
     pub capture_name: String,
     pub summary: &'a Summary,
     pub duration_us: Option<i64>,
-    /// For each channel, one for each bus that it was seen on, and at least one.
+    /// For each channel, one for each bus or peer that it was seen on, and at least one.
     pub channels: Vec<Vec<Row<'a>>>,
     pub fault_count: u64,
     /// Doubts about the times and the buses.
@@ -31,20 +34,25 @@ pub struct Row<'a> {
 impl<'a> Report<'a> {
     pub fn new(arguments: &Arguments, monitor: &'a Monitor<'a>, summary: &'a Summary) -> Self {
         let has_any_channel = monitor.streams.iter().flatten().any(|stream| stream.frames > 0);
-        let row = |stream: &'a Stream<'a>, near_miss: &Option<NearMiss>| {
-            let faulty = statuses(&[stream]).into_iter().filter(|&(status, _)| is_fault(status));
+        let row = |stream: &'a Stream<'a>, near_miss: &Option<NearMiss>, advised: &mut usize| {
+            let faulty =
+                statuses(&[stream]).into_iter().filter(|&(status, _)| stream.is_fault(status));
             let faults = faulty.map(|(_, count)| count).sum::<u64>() + stream.timeouts;
             let advice = if stream.frames == 0 {
                 vec![absence(stream, near_miss)]
-            } else {
+            } else if *advised < MOST_ADVISED {
                 advice::of(stream)
+            } else {
+                Vec::new()
             };
+            *advised += usize::from(!advice.is_empty());
             // A check that has checked nothing must not pass.
             Row { stream, fault_count: faults.max((!has_any_channel).into()), advice }
         };
         let channels: Vec<Vec<_>> = (monitor.streams.iter().zip(&monitor.near_misses))
             .map(|(streams, near_miss)| {
-                streams.iter().map(|stream| row(stream, near_miss)).collect()
+                let mut advised = 0;
+                streams.iter().map(|stream| row(stream, near_miss, &mut advised)).collect()
             })
             .collect();
         Self {
@@ -85,16 +93,30 @@ impl<'a> Report<'a> {
     /// "candump, 149 frames in 0.472000 s, 1 error frame"
     pub fn contents(&self) -> String {
         let Summary { format, frames, error_frames, remote_frames, .. } = *self.summary;
-        let mut text = format!("{format}, {}", count(frames as usize, "frame"));
+        let Summary { someip_messages, discovery_messages, datagrams, .. } = *self.summary;
+        let counted = |counts: [(u64, &str); 3]| {
+            let present = counts.into_iter().filter(|&(number, _)| number > 0);
+            present.map(|(number, noun)| count(number as usize, noun)).collect::<Vec<_>>()
+        };
+        let data =
+            [(frames, "frame"), (someip_messages, "SOME/IP message"), (datagrams, "datagram")];
+        let mut text = format!("{format}, {}", list(counted(data), "and"));
         text.extend(self.duration_us.map(|duration_us| format!(" in {} s", seconds(duration_us))));
-        for (number, noun) in [(error_frames, "error frame"), (remote_frames, "remote frame")] {
-            text.extend((number > 0).then(|| format!(", {}", count(number as usize, noun))));
-        }
+        let others = [
+            (error_frames, "error frame"),
+            (remote_frames, "remote frame"),
+            (discovery_messages, "discovery message"),
+        ];
+        text.extend(counted(others).iter().map(|other| format!(", {other}")));
         text
     }
 
     pub fn verdict(&self) -> String {
-        let absent = self.rows().filter(|row| row.stream.frames == 0).count();
+        let absent = self
+            .channels
+            .iter()
+            .filter(|rows| rows.iter().all(|row| row.stream.frames == 0))
+            .count();
         let faulty = self.channels.iter().filter(|rows| rows.iter().any(|row| row.fault_count > 0));
         let all = count(self.channels.len(), "channel");
         let faults = match self.fault_count {
@@ -113,20 +135,21 @@ impl<'a> Report<'a> {
 
 impl Row<'_> {
     pub const TITLES: [&'static str; 9] =
-        ["Channel", "ID", "Bus", "Frames", "Faults", "Lost", "Timeouts", "State", "Statuses"];
+        ["Channel", "ID", "Source", "Frames", "Faults", "Lost", "Timeouts", "State", "Statuses"];
     pub const NUMBER_COLUMNS: std::ops::Range<usize> = 3..7;
 
     pub fn cells(&self) -> [String; 9] {
         let stream = self.stream;
-        let statuses: Vec<_> = statuses(&[stream])
+        let mut statuses: Vec<_> = statuses(&[stream])
             .iter()
             .map(|(status, count)| format!("{} {count}", status.name()))
             .collect();
-        let id = stream.channel.options.id;
+        let error_replies = stream.error_replies as usize;
+        statuses.extend((error_replies > 0).then(|| format!("error_reply {error_replies}")));
         [
             stream.channel.name.clone(),
-            if id > 0x7ff { format!("0x{:08X}", id & !EXTENDED) } else { format!("0x{id:03X}") },
-            stream.bus_name.as_ref().or(stream.channel.bus.as_ref()).cloned().unwrap_or_default(),
+            stream.channel.address.to_string(),
+            stream.source(),
             stream.frames.to_string(),
             self.fault_count.to_string(),
             stream.lost.to_string(),
@@ -155,9 +178,16 @@ fn unit(summary: &Summary) -> &'static str {
 }
 
 fn absence(stream: &Stream, near_miss: &Option<NearMiss>) -> String {
+    if stream.peer.is_some() {
+        return "no response comes; the capture may hold only the way to the server".into();
+    }
     let hint = match near_miss {
         None => String::new(),
         Some(NearMiss::OtherBus(bus)) => format!("; its ID is on bus {bus:?}"),
+        Some(NearMiss::OtherAddress(seen @ Address::Udp { .. })) => {
+            format!("; datagrams from its port go to {seen}, and udp_port is the receiver's")
+        }
+        Some(NearMiss::OtherAddress(seen)) => format!("; {seen} does"),
         Some(NearMiss::OtherKindOfId) => match stream.channel.options.id & EXTENDED {
             0 => "; its ID is there as an extended one, which extended = true would take".into(),
             _ => "; its ID is there as a standard one, which extended = false would take".into(),
@@ -177,7 +207,9 @@ fn notes(monitor: &Monitor, unit: &str) -> Vec<String> {
             count(channels, "channel")
         ));
     }
-    for streams in monitor.streams.iter().filter(|streams| streams.len() > 1) {
+    for streams in
+        monitor.streams.iter().filter(|streams| streams.len() > 1 && streams[0].peer.is_none())
+    {
         let buses =
             streams.iter().flat_map(|stream| &stream.bus_name).map(|bus| format!("{bus:?}"));
         notes.push(format!(

@@ -21,10 +21,17 @@ pub fn text(report: &Report) -> String {
             "Time (s)",
             if report.summary.is_binary { "Record" } else { "Line" },
             "Channel",
+            "Source",
             "Cause",
         ];
         let cells = |event: &&Event| {
-            [event.time(), event.line.to_string(), event.channel.into(), event.cause.clone()]
+            [
+                event.time(),
+                event.line.to_string(),
+                event.channel.into(),
+                event.source.clone(),
+                event.cause.clone(),
+            ]
         };
         parts.push(format!("{title}:\n{}", table(titles, events.iter().map(cells), 0..2)));
     }
@@ -37,10 +44,15 @@ pub fn text(report: &Report) -> String {
 }
 
 pub fn live_line(event: &Event) -> String {
-    let Event { channel, bus, line, cause, .. } = event;
-    let (kind, on) =
-        (if event.is_fault { "fault" } else { "note " }, if bus.is_empty() { "" } else { " on " });
-    printable(&format!("{kind} {:>12} s  line {line}  {channel}{on}{bus}: {cause}", event.time()))
+    let Event { channel, source, line, cause, .. } = event;
+    let (kind, on) = (
+        if event.is_fault { "fault" } else { "note " },
+        if source.is_empty() { "" } else { " on " },
+    );
+    printable(&format!(
+        "{kind} {:>12} s  line {line}  {channel}{on}{source}: {cause}",
+        event.time()
+    ))
 }
 
 fn table<const N: usize>(

@@ -11,7 +11,7 @@ pub fn fault(layout: &Layout, frame: &[u8]) -> Option<Fault> {
 pub fn fits(channel: &Channel, frames: &[&[u8]]) -> Vec<Fit> {
     let Protection::Custom(custom) = &channel.protection else { return Vec::new() };
     let given = custom.config();
-    let is_padded = frames[0].len() == channel.format().padded_len.into();
+    let is_padded = frames[0].len() == usize::from(channel.format().padded_len);
     let len = if is_padded { given.len } else { frames[0].len() };
     let frames: Vec<_> = frames.iter().map(|frame| &frame[..len]).collect();
     let is_whole = given.bytes == (0, given.len - 1);

@@ -1,7 +1,6 @@
 //! The little that is kept of a channel's frames, in case it turns out to fail throughout.
 
 use nros_safety::Status;
-use nros_safety::bus::Outcome;
 use nros_safety::bus::tables::Ring;
 use std::collections::BTreeMap;
 
@@ -9,6 +8,7 @@ use std::collections::BTreeMap;
 const MOST_FRAMES: usize = 48;
 /// A channel whose frames hardly differ is not searched for new ones for ever.
 const MOST_LOOKS: u64 = 4_096;
+const MOST_BYTES: usize = 64 << 10;
 const MOST_STEPS: usize = 256;
 
 #[derive(Default)]
@@ -21,36 +21,51 @@ pub struct Evidence {
     steps: BTreeMap<u32, u64>,
     /// The count of frames and the counter at the last jump.
     last_jump: Option<(u64, u32)>,
-    seen: u64,
+    looks: u64,
+    /// Of `frames`.
+    bytes: usize,
 }
 
 impl Evidence {
     pub fn is_out_of_sequence(status: Status) -> bool {
         use Status::{Duplicate, OutOfOrder, RepeatedRun, WaitedTooLong, WrongSequence};
+        use Status::{Probation, Restarted, SequenceGap};
         matches!(status, Duplicate | OutOfOrder | WrongSequence | RepeatedRun | WaitedTooLong)
+            || matches!(status, SequenceGap | Restarted | Probation)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_frame(&mut self, frame: &[u8]) {
-        self.seen += 1;
-        if self.frames.len() < MOST_FRAMES && self.seen <= MOST_LOOKS {
-            if !self.frames.iter().any(|kept| kept == frame) {
-                self.frames.push(frame.into());
-            }
+        if self.frames.len() < MOST_FRAMES && self.looks < MOST_LOOKS {
+            self.look_at(frame);
         }
     }
 
-    pub fn add_fault(&mut self, outcome: &Outcome, ring: Ring) {
-        if !Self::is_out_of_sequence(outcome.status) {
-            self.damaged += 1;
-        } else if let Some((seen, counter)) = self.last_jump.replace((self.seen, outcome.received))
-            && seen + 1 == self.seen
+    #[cold]
+    fn look_at(&mut self, frame: &[u8]) {
+        self.looks += 1;
+        if self.bytes + frame.len() <= MOST_BYTES && !self.frames.iter().any(|kept| kept == frame) {
+            self.bytes += frame.len();
+            self.frames.push(frame.into());
+        }
+    }
+
+    /// `jump` is the count of frames so far, and the counter.
+    pub fn add_fault(&mut self, status: Status, jump: (u64, u32), ring: Ring) {
+        if !Self::is_out_of_sequence(status) {
+            // An error reply says nothing of the settings.
+            self.damaged += u64::from(status != Status::Unprotected);
+        } else if let Some((count, counter)) = self.last_jump.replace(jump)
+            && count + 1 == jump.0
             && self.steps.len() < MOST_STEPS
         {
-            let step = (i64::from(outcome.received) - i64::from(counter))
-                .rem_euclid(i64::from(ring.top) + 1);
+            let step = (i64::from(jump.1) - i64::from(counter)).rem_euclid(i64::from(ring.top) + 1);
             *self.steps.entry(step as u32).or_default() += 1;
         }
+    }
+
+    pub fn frames(&self) -> Vec<&[u8]> {
+        self.frames.iter().map(Vec::as_slice).collect()
     }
 
     /// The step of at least three in four jumps.

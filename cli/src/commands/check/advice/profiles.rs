@@ -1,9 +1,13 @@
 //! Other data IDs, offsets and byte ranges, in the channel's own profile and in every other.
 
-use super::search::{ANY_LIST_FITS, Fit, hex_list, list_of, nearly_all, solve};
+use super::search::{ANY_LIST_FITS, Fault, Fit, hex_list, list_of, nearly_all, solve};
+use super::someip;
+use crate::capture::SomeipHeader;
 use crate::channel_file::{Channel, Protection};
 use nros_safety::Status;
-use nros_safety::autosar::{Config, DataIdMode, Framing, Profile};
+use nros_safety::autosar::{
+    Config, DataIdMode, Framing, MessageType, Method, Profile, SomeipCoverage,
+};
 use std::ops::Range;
 
 const ONE_OF_A_CLASS: &str = "; an 8-bit CRC cannot tell that data ID from 255 others";
@@ -14,7 +18,7 @@ pub fn fits(channel: &Channel, frames: &[&[u8]]) -> Vec<Fit> {
         Protection::Profile(config) => Some(config),
         _ => None,
     };
-    let is_padded = len == channel.format().padded_len.into();
+    let is_padded = len == usize::from(channel.format().padded_len);
     let keeps_range = own.is_some() && (is_padded || channel.bytes() != (0..channel.len()));
     let own_part = if keeps_range && channel.bytes().end <= len { channel.bytes() } else { 0..len };
     let mut search = Search { own, own_part: own_part.clone(), frames, fits: Vec::new() };
@@ -29,8 +33,38 @@ pub fn fits(channel: &Channel, frames: &[&[u8]]) -> Vec<Fit> {
     {
         let counter_nibble = liveliest_nibble(frames, part);
         for profile in Profile::ALL {
-            for config in placements(profile, own, part.len(), counter_nibble) {
+            for config in placements(profile, own, 0..part.len(), counter_nibble) {
                 search.try_data_ids(&config, part);
+            }
+        }
+    }
+    search.fits
+}
+
+pub fn someip_fits(own: &Config, messages: &[&[u8]]) -> Vec<Fit> {
+    /// How far into the payload a header is looked for.
+    const FURTHEST: usize = 64;
+    let whole = 0..usize::MAX;
+    let mut search =
+        Search { own: Some(own), own_part: whole.clone(), frames: messages, fits: Vec::new() };
+    search.try_data_ids(own, &whole);
+    search.try_as_it_is(&Config { invert_crc: !own.invert_crc, ..*own }, &whole);
+    let end = messages.iter().map(|message| message.len()).min().unwrap_or(0).min(16 + FURTHEST);
+    let is_response = SomeipHeader::read(messages[0]).is_some_and(|header| header.is_response());
+    let message_type = if is_response { MessageType::Response } else { MessageType::Request };
+    for &coverage in SomeipCoverage::ALL {
+        let start = someip::start(coverage);
+        // SOME/IP's own session ID rises too.
+        let counter_nibble = liveliest_nibble(messages, &(16..end)) + 2 * (16 - start) as u32;
+        for profile in Profile::ALL {
+            for mut config in
+                placements(profile, Some(own), 16 - start..end - start, counter_nibble)
+            {
+                config.someip = Some(coverage);
+                if profile.name().ends_with('m') {
+                    config.method = Method { message_type, ..Method::default() };
+                }
+                search.try_data_ids(&config, &whole);
             }
         }
     }
@@ -49,7 +83,7 @@ fn has_modes(profile: &Profile) -> bool {
 fn placements(
     profile: &'static Profile,
     own: Option<&Config>,
-    len: usize,
+    places: Range<usize>,
     counter_nibble: u32,
 ) -> Vec<Config> {
     let mut plain = Config::new(profile);
@@ -58,7 +92,7 @@ fn placements(
         Some(own) => plain.data_id = own.data_id,
         None => {}
     }
-    let offsets = (0..8 * len as u32).step_by(8);
+    let offsets = places.map(|byte| 8 * byte as u32);
     let mut configs: Vec<_> =
         offsets.clone().map(|offset_bits| Config { offset_bits, ..plain }).collect();
     if has_modes(profile) {
@@ -107,16 +141,21 @@ struct Search<'a> {
     fits: Vec<Fit>,
 }
 
-fn framing(config: &Config, part: &Range<usize>) -> Option<Framing> {
-    Framing::new(&Config { min_len: part.len(), max_len: part.len(), ..*config }).ok()
+/// What `config` finds in a frame of any length. `None` if it cannot take one of this length.
+pub fn fault(config: &Config, part: &Range<usize>, frame: &[u8]) -> Option<Option<Fault>> {
+    let frame = &frame[part.start..part.end.min(frame.len())];
+    let len = frame.len() - config.someip.map_or(0, someip::start);
+    let fault =
+        Framing::new(&Config { min_len: len, max_len: len, ..*config }).ok()?.read(frame).fault;
+    let is_for_other_client = |&(status, expected, received): &Fault| {
+        config.someip.is_some() && status == Status::WrongMethod && (expected ^ received) >> 28 == 0
+    };
+    Some(fault.filter(|fault| !is_for_other_client(fault)))
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     fn try_as_it_is(&mut self, config: &Config, part: &Range<usize>) -> bool {
-        let passes = |framing: Framing| {
-            nearly_all(self.frames, |frame| framing.read(&frame[part.clone()]).fault.is_none())
-        };
-        let is_fit = framing(config, part).is_some_and(passes);
+        let is_fit = nearly_all(self.frames, |frame| fault(config, part, frame) == Some(None));
         if is_fit {
             let is_new_id = self.own.is_none_or(|own| own.data_id != config.data_id);
             let is_open =
@@ -155,19 +194,17 @@ impl Search<'_> {
 
     fn try_lists(&mut self, config: &Config, part: &Range<usize>) -> Option<()> {
         // The library refuses a list of zeros, so the entries that are not asked for are ones.
-        let with_entry = |counter: usize, entry: u32| {
+        let with_entry = |counter: usize, entry: u32, frame| {
             let mut data_id_list = [1; 16];
             data_id_list[counter] = entry as u8;
-            framing(&Config { data_id_list, ..*config }, part)
+            fault(&Config { data_id_list, ..*config }, part, frame)
         };
-        with_entry(0, 1)?;
-        let need = |frame: &&[u8]| {
-            let frame = &frame[part.clone()];
-            let counter = frame.get(config.offset_bits as usize / 8 + 1)? & 0xf;
-            Some((
-                counter.into(),
-                solve(0, 8, |entry| Some(with_entry(counter.into(), entry)?.read(frame).fault))?,
-            ))
+        with_entry(0, 1, self.frames[0])?;
+        let header =
+            part.start + config.someip.map_or(0, someip::start) + config.offset_bits as usize / 8;
+        let need = |frame: &&'a [u8]| {
+            let counter = frame.get(header + 1)? & 0xf;
+            Some((counter.into(), solve(0, 8, |entry| with_entry(counter.into(), entry, frame))?))
         };
         let (list, is_confirmed) = list_of(&self.frames.iter().map(need).collect::<Vec<_>>(), 16)?;
         let is_own_layout = self.own.is_some_and(|own| {
@@ -210,8 +247,12 @@ impl Search<'_> {
                 false => (fit.data_id != own.data_id, format!("data_id = {:#X}", fit.data_id)),
             },
         ];
-        let keys: Vec<_> =
+        let mut keys: Vec<_> =
             keys.into_iter().filter(|(differs, _)| *differs).map(|(_, key)| key).collect();
+        if fit.someip.is_some() {
+            keys.extend(someip::coverage_key(own, fit));
+            keys.extend(someip::lengths(own, fit, self.frames));
+        }
         if self.fits.iter().all(|known| known.keys != keys) {
             self.fits.push(Fit { keys, caveat });
         }
@@ -219,9 +260,7 @@ impl Search<'_> {
 }
 
 fn data_id_for(config: &Config, part: &Range<usize>, frame: &[u8]) -> Option<u32> {
-    let fault_with = |data_id| {
-        Some(framing(&Config { data_id, ..*config }, part)?.read(&frame[part.clone()]).fault)
-    };
+    let fault_with = |data_id| fault(&Config { data_id, ..*config }, part, frame);
     match fault_with(config.data_id)? {
         None => Some(config.data_id),
         Some((Status::WrongDataId, _, received)) if !has_modes(config.profile) => {
