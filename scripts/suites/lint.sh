@@ -20,8 +20,8 @@ RUSTDOCFLAGS="-D warnings" cargo doc --quiet --locked --target-dir target/lint -
 sources '*.rs' | xargs rustfmt --check --edition 2024
 
 sources '*.sh' scripts/{bench,demo,test} .ci/run | xargs shellcheck --external-sources
-ruff check --quiet --no-cache --line-length 100 --select E,F,I,B,UP tests
-ruff format --check --quiet --no-cache --line-length 100 tests
+ruff check --quiet --no-cache --line-length 100 --select E,F,I,B,UP tests cli/tests benches/captures/check.py
+ruff format --check --quiet --no-cache --line-length 100 tests cli/tests benches/captures/check.py
 
 sources '*.[ch]' '*.[ch]pp' :!include/nros_safety.h :!include/nros_safety/{enums.hpp,bus_tables.h} | xargs clang-format --dry-run -Werror
 generated=target/lint/idl

@@ -124,6 +124,9 @@ impl Reader<'_, '_> {
 
     fn object(&mut self, object: Numbers) -> Result<(), Stop> {
         match frame(object, &mut self.sink.record) {
+            Some(Kind::Other) if object.u32(12) == Some(CONTAINER) => {
+                self.unreadable("a container inside a container");
+            }
             Some(kind) => {
                 self.number += 1;
                 self.sink.take(kind, self.number);
@@ -149,8 +152,8 @@ fn frame(object: Numbers, record: &mut Record) -> Option<Kind> {
         CAN_FD_MESSAGE => (body.u16(0)?, body.u8(2)? & 0x80 != 0, body.u8(14)?, body.part(20, 64)?),
         CAN_FD_MESSAGE_64 => {
             // More fields may follow the data.
-            let end =
-                Some(body.u8(35)?.into()).filter(|&end| end > 0).unwrap_or(object.bytes.len());
+            let stated = Some(usize::from(body.u8(35)?)).filter(|&end| end > 0);
+            let end = stated.unwrap_or(usize::MAX).min(object.bytes.len());
             let data = object.part(0, end)?.from(header_len + 40)?;
             (body.u8(0)?.into(), body.u32(12)? & 0x10 != 0, body.u8(2)?, data)
         }

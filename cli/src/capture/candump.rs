@@ -5,7 +5,10 @@
 //! (1700000100.000000)  can0  0F3   [4]  47 20 8C 47
 //! ```
 
-use super::fields::{SECONDS, Words, hex_byte, is, is_direction, number, split_at_byte, time};
+use super::fields::{
+    SECONDS, Words, eight_digits, hex_byte, hex_digit, is, is_direction, number, split_at_byte,
+    time,
+};
 use super::record::{ERROR_FLAG, Kind, Record};
 use super::text::Dialect;
 
@@ -31,6 +34,11 @@ impl Dialect for Candump {
     }
 
     fn parse(&mut self, line: &[u8], record: &mut Record) -> Option<Kind> {
+        if usual_line(line, record).is_some() {
+            self.note_len(record);
+            self.is_in_error_frame = false;
+            return Some(Kind::Data);
+        }
         let kind = self.frame(line, record);
         // With -e, indented lines explain an error frame.
         if kind.is_none() && self.is_in_error_frame && line.starts_with(b"\t") {
@@ -46,7 +54,7 @@ impl Dialect for Candump {
 }
 
 impl Candump {
-    #[inline]
+    #[inline(never)]
     fn frame(&mut self, line: &[u8], record: &mut Record) -> Option<Kind> {
         let mut words = Words(line.trim_ascii_start());
         record.time_us = None;
@@ -86,11 +94,49 @@ impl Candump {
             return None;
         }
         record.len = len;
+        self.note_len(record);
+        Some(Kind::Data)
+    }
+
+    #[inline(always)]
+    fn note_len(&mut self, record: &Record) {
+        let len = record.len;
         let before = &mut self.lens[record.id as usize % REMEMBERED_IDS];
         self.is_shorter_than_before = before.0 == record.id && len < before.1.into();
         *before = (record.id, len as u8);
-        Some(Kind::Data)
     }
+}
+
+/// A data frame exactly as `-L` writes it, where every field has its place. That is twice as fast
+/// to read, and any other line is left to `frame`.
+#[inline(always)]
+fn usual_line(line: &[u8], record: &mut Record) -> Option<()> {
+    let (stamp, rest) = line.split_first_chunk::<20>()?;
+    let &[b'(', .., tens, ones, b'.', a, b, c, d, e, f, b')', b' '] = stamp else { return None };
+    let upper = eight_digits(*stamp[1..].first_chunk()?)?;
+    let time_us = upper * 100_000_000 + eight_digits([tens, ones, a, b, c, d, e, f])?;
+    let (bus, rest) =
+        rest.split_at(rest.iter().position(|&byte| byte <= b' ').filter(|&len| len > 0)?);
+    let (id, is_extended, data) = match rest {
+        [b' ', a, b, c, b'#', data @ ..] => {
+            let (high, low) = (hex_digit(*a)?, hex_byte(&[*b, *c])?);
+            (u16::from_be_bytes([high, low]).into(), false, data)
+        }
+        [b' ', _, _, _, _, _, _, _, _, b'#', data @ ..] => (number(&rest[1..9], 16)?, true, data),
+        _ => return None,
+    };
+    let data = match data {
+        [b'#', flags, data @ ..] if flags.is_ascii_hexdigit() => data,
+        _ => data,
+    };
+    let (pairs, []) = data.as_chunks::<2>() else { return None };
+    for (byte, pair) in record.bytes.get_mut(..pairs.len())?.iter_mut().zip(pairs) {
+        *byte = hex_byte(pair)?;
+    }
+    record.len = pairs.len();
+    record.set_time((time_us, 1));
+    record.set_id(id, is_extended)?;
+    record.set_bus(bus)
 }
 
 #[inline]

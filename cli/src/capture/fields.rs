@@ -28,7 +28,7 @@ impl<'a> Words<'a> {
 impl<'a> Iterator for Words<'a> {
     type Item = &'a [u8];
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<&'a [u8]> {
         let rest = &self.0[self.0.iter().position(|&byte| byte > b' ')?..];
         let word;
@@ -84,8 +84,26 @@ pub fn number(word: &[u8], radix: u8) -> Option<u32> {
     value?.try_into().ok()
 }
 
+#[inline(always)]
+pub fn hex_digit(byte: u8) -> Option<u8> {
+    Some(DIGITS[usize::from(byte)]).filter(|&digit| digit < 16)
+}
+
+/// Joins neighbours to pairs, those to fours and those to the whole, each in one multiplication.
+#[inline(always)]
+pub fn eight_digits(text: [u8; 8]) -> Option<i64> {
+    const EACH: u64 = u64::from_ne_bytes([1; 8]);
+    let digits = u64::from_le_bytes(text) ^ (EACH * b'0' as u64);
+    if (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xf0) != 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000) + (fours >> 32)) as u32 as i64)
+}
+
 /// Exactly two digits, so that half of a byte is not taken for a whole one.
-#[inline]
+#[inline(always)]
 pub fn hex_byte(word: &[u8]) -> Option<u8> {
     let &[high, low] = word else { return None };
     let (high, low) = (DIGITS[usize::from(high)], DIGITS[usize::from(low)]);

@@ -168,11 +168,21 @@ pub fn read(path: &Path, mut on_frame: impl FnMut(&Frame)) -> Result<Summary, Fa
 pub fn read_all(
     path: &Path,
     plain_ports: &[u16],
-    mut on_item: impl FnMut(Item),
+    on_item: impl FnMut(Item),
 ) -> Result<Summary, Failure> {
+    let input = input::open(path)
+        .map_err(|error| Failure::new(path, format!("cannot read it: {error}")))?;
+    read_from(input, plain_ports, on_item).map_err(|errors| Failure { path: path.into(), errors })
+}
+
+/// The same for bytes from anywhere.
+pub fn read_from(
+    input: impl Read,
+    plain_ports: &[u16],
+    mut on_item: impl FnMut(Item),
+) -> Result<Summary, Vec<Remark>> {
     let mut sink = Sink::new(plain_ports, &mut on_item);
-    let outcome =
-        input::open(path).map_err(Stop::from).and_then(|input| read_any(input, &mut sink));
+    let outcome = read_any(input, &mut sink);
     let summary = sink.summary;
     let error = match outcome {
         Ok(()) if summary.items() > 0 => return Ok(summary),
@@ -185,13 +195,13 @@ pub fn read_all(
                 format!("this capture ({}) holds no CAN frames with data{others}", summary.format);
             let mut errors = summary.warnings();
             errors.push(Remark::of_file(text));
-            return Err(Failure { path: path.into(), errors });
+            return Err(errors);
         }
         Err(Stop::Io(error)) => Remark::of_file(format!("cannot read it: {error}")),
         Err(Stop::Unknown(what)) => Remark::of_file(format!("{what}; {WHAT_IS_READ}")),
         Err(Stop::Refused(remark)) => remark,
     };
-    Err(Failure { path: path.into(), errors: vec![error] })
+    Err(vec![error])
 }
 
 /// Why reading has ended early.

@@ -1,7 +1,7 @@
 //! Wireshark's and tcpdump's files: classic pcap, and pcapng with its sections and interfaces.
 
 use super::Stop;
-use super::binary::allowed;
+use super::binary::{Numbers, allowed};
 use super::fields::MAX_TIME_US;
 use super::packet::{Link, Packets};
 use super::record::Sink;
@@ -11,6 +11,8 @@ use pcap_parser::{Block, InterfaceDescriptionBlock, PcapError, PcapHeader};
 use std::io::BufRead;
 
 const MAX_INTERFACES: usize = 4_096;
+/// A type, and the length at both ends.
+const EMPTY_BLOCK_LEN: usize = 12;
 
 type Parsed<'a, T> = IResult<&'a [u8], T, PcapError<&'a [u8]>>;
 
@@ -101,9 +103,23 @@ impl Records for Section {
     #[inline]
     fn take<'a>(&mut self, bytes: &'a [u8], packets: &mut Packets) -> Parsed<'a, Result<(), Stop>> {
         const OBSOLETE_PACKET: u32 = 2;
-        let (rest, block) = match self.is_big_endian {
-            true => pcap_parser::parse_block_be(bytes)?,
-            false => pcap_parser::parse_block_le(bytes)?,
+        let parsed = match self.is_big_endian {
+            true => pcap_parser::parse_block_be(bytes),
+            false => pcap_parser::parse_block_le(bytes),
+        };
+        // The crate also asks for more when a whole block is too short for what it should hold.
+        let is_whole = || {
+            let is_section = bytes.starts_with(b"\n\r\r\n");
+            let is_big_endian =
+                if is_section { bytes.get(8) == Some(&0x1a) } else { self.is_big_endian };
+            let len = Numbers { bytes, is_big_endian }.u32(4);
+            len.is_some_and(|len| bytes.len() >= (len as usize).max(EMPTY_BLOCK_LEN))
+        };
+        let (rest, block) = match parsed {
+            Err(Err::Incomplete(_)) if is_whole() => {
+                return Err(Err::Error(PcapError::UnexpectedEof));
+            }
+            parsed => parsed?,
         };
         match block {
             Block::SectionHeader(header) => {

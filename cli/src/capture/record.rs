@@ -53,20 +53,27 @@ impl Record {
         }
     }
 
+    #[inline(always)]
     pub fn set_time(&mut self, (time_us, resolution_us): (i64, u32)) {
         (self.time_us, self.resolution_us) = (Some(time_us), resolution_us);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_bus(&mut self, name: &[u8]) -> Option<()> {
         if !is_same(self.bus.as_bytes(), name) {
-            self.bus.clear();
-            self.bus_number = None;
-            self.bus.push_str(&String::from_utf8_lossy(name));
+            self.change_bus(name);
         }
         (name.len() <= MAX_BUS_NAME).then_some(())
     }
 
+    #[inline(never)]
+    fn change_bus(&mut self, name: &[u8]) {
+        self.bus.clear();
+        self.bus_number = None;
+        self.bus.push_str(&String::from_utf8_lossy(name));
+    }
+
+    #[inline]
     pub fn set_bus_number(&mut self, number: u32) {
         if self.bus_number != Some(number) {
             (self.bus, self.bus_number) = (number.to_string(), Some(number));
@@ -86,6 +93,7 @@ impl Record {
     }
 
     /// Takes `len` bytes, which must all be there.
+    #[inline]
     pub fn set_bytes(
         &mut self,
         len: usize,
@@ -111,7 +119,7 @@ impl<'a> Sink<'a> {
         Self { record: Record::new(), summary: Summary::default(), plain_ports, on_item }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, kind: Kind, line: u64) {
         match kind {
             Kind::Data => {

@@ -70,7 +70,7 @@ pub fn read(input: &mut impl Read, sink: &mut Sink) -> Result<(), Stop> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn take(dialect: &mut dyn Dialect, line: &Line, sink: &mut Sink) {
     match dialect.parse(line.text, &mut sink.record) {
         Some(Kind::Data) if !line.has_end && dialect.last_looks_cut() => {

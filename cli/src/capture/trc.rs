@@ -34,6 +34,14 @@ impl Dialect for Trc {
         let line = line.trim_ascii_start();
         if let Some(columns) = after(line, ";$columns") {
             self.columns = columns.iter().copied().filter(u8::is_ascii_alphabetic).collect();
+            // `l` is a length and `L` a DLC, unless the whole file has been put into one case.
+            let is_mixed = [u8::is_ascii_lowercase, u8::is_ascii_uppercase]
+                .map(|is| self.columns.iter().any(is));
+            if is_mixed != [true; 2] {
+                let lengths =
+                    self.columns.iter_mut().filter(|column| matches!(column, b'l' | b'L'));
+                lengths.for_each(|column| *column = b'?');
+            }
             return Some(Kind::Other);
         }
         match Words(line).next()?.ends_with(b")") {
@@ -89,8 +97,13 @@ impl Trc {
                 b'B' | b'b' => bus = word,
                 b'I' | b'i' => id = Some(word),
                 b'l' => len = Some(number(word, 10)? as usize),
-                b'L' if is_classic => len = Some(number(word, 10)?.min(8) as usize),
+                b'L' | b'?' if is_classic => len = Some(number(word, 10)?.min(8) as usize),
                 b'L' => len = Some(len_of_dlc(number(word, 10)?)),
+                b'?' => {
+                    let stated = number(word, 10)?;
+                    let is_length = words.clone().count() == stated as usize;
+                    len = Some(if is_length { stated as usize } else { len_of_dlc(stated) });
+                }
                 _ => {}
             }
         }

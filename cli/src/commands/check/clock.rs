@@ -33,6 +33,7 @@ struct Tally {
 }
 
 impl Tally {
+    #[cold]
     fn add(&mut self, line: u64) {
         if self.count == 0 {
             self.first_line = line;
@@ -48,7 +49,7 @@ impl Clock {
         Some(moment.time_us? - self.latest_us?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, moment: Moment) {
         self.is_sure = false;
         let Some(time_us) = moment.time_us else { return self.missing.add(moment.line) };

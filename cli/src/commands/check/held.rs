@@ -14,6 +14,7 @@ enum Numbers {
 }
 
 impl Held {
+    #[cold]
     pub fn of(item: Item) -> Self {
         let of_message = |message: &Message, header| Self {
             numbers: Numbers::Network(Message { bus: "", bytes: &[], ..*message }, header),

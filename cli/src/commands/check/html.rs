@@ -24,9 +24,6 @@ pub fn text(report: &Report) -> String {
     let mut rows: Vec<_> = report.rows().collect();
     rows.sort_by_key(|row| row.fault_count == 0);
     let left_out = rows.drain(MOST_ROWS.min(rows.len())..).len();
-    let advice = rows.iter().flat_map(|row| {
-        row.advice.iter().map(|advice| format!("{}: {advice}", row.stream.channel.name))
-    });
     let mut channels = table(Row::TITLES, rows.iter().map(|row| row.cells()), Row::NUMBER_COLUMNS);
     if left_out > 0 {
         channels += &format!(
@@ -36,7 +33,7 @@ pub fn text(report: &Report) -> String {
     }
     let sections = [
         ("Timeline", timeline(&rows, report.duration_us)),
-        ("Advice", bullets(advice)),
+        ("Advice", bullets(report.advice().into_iter().take(MOST_ROWS))),
         ("Channels", channels),
         ("First faults", events(report, report.first(MOST_EVENTS, |stream| &stream.faults))),
         (
@@ -81,7 +78,7 @@ fn timeline(rows: &[&Row], duration_us: Option<i64>) -> String {
     let keys = PHASES
         .iter()
         .map(|&(_, class, words)| (class, words))
-        .chain([("fault", "fault, above the bar")]);
+        .chain([("fault", "fault; point at one of the first for its cause")]);
     let key = |(class, words)| {
         format!(
             "<span><svg viewBox=\"0 0 1 1\"><path class=\"{class}\" d=\"M0 0h1v1H0\"/></svg>{words}</span>"
@@ -118,8 +115,15 @@ fn bar(row: &Row, duration_us: i64) -> String {
         }
     };
     let phases =
-        PHASES.iter().map(|&(phase, class, _)| path(class, (4, 8), &|cell| cell.shown == phase));
-    let paths: String = phases.chain([path("fault", (0, 3), &|cell| cell.has_fault)]).collect();
+        PHASES.iter().map(|&(phase, class, _)| path(class, (0, 12), &|cell| cell.shown == phase));
+    let paths: String = phases.chain([path("fault", (0, 5), &|cell| cell.has_fault)]).collect();
+    // A mark is too thin to point at, so each of the first faults has a wider area.
+    let causes = row.stream.faults.iter().rev().filter_map(|event| {
+        let (left, cause) = (event.time_us? / timeline.cell_us - 1, escaped(&event.cause));
+        let title = format!("<title>{} s: {cause}</title>", event.time());
+        Some(format!("<path class=\"cause\" d=\"M{left} 0h3v12h-3\">{title}</path>"))
+    });
+    let paths = paths + &causes.collect::<String>();
     let bus = row.stream.source();
     format!(
         "<div{}>{} <small>{}</small></div><svg viewBox=\"0 0 {} 12\" preserveAspectRatio=\"none\" role=\"img\" aria-label=\"{}\">{paths}</svg>\n",

@@ -91,7 +91,7 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, item: Item) {
         let moment = item.moment();
         if self.held.is_some() {
@@ -256,6 +256,7 @@ impl<'a> Monitor<'a> {
         Some(place)
     }
 
+    #[inline(never)]
     fn pass_timeouts(&mut self, line: u64) {
         let now_ms = self.clock.now_ms;
         let mut due: Vec<_> =

@@ -72,6 +72,16 @@ impl<'a> Report<'a> {
         self.channels.iter().flatten()
     }
 
+    /// Each with its channel's name, and once if several of its sources have the same.
+    pub fn advice(&self) -> Vec<String> {
+        let named = |row: &Row| -> Vec<_> {
+            row.advice.iter().map(|text| format!("{}: {text}", row.stream.channel.name)).collect()
+        };
+        let mut lines: Vec<_> = self.rows().flat_map(named).collect();
+        lines.dedup();
+        lines
+    }
+
     pub fn unit(&self) -> &'static str {
         unit(self.summary)
     }
@@ -126,10 +136,14 @@ impl<'a> Report<'a> {
             0 => format!("No faults in {all}"),
             faults => format!("{} in {} of {all}", count(faults as usize, "fault"), faulty.count()),
         };
-        match absent {
-            0 => format!("{faults}."),
-            _ => format!("{faults}; {absent} never appeared."),
-        }
+        let unreadable = self.summary.unreadable as usize;
+        let parts = [
+            Some(faults),
+            (absent > 0).then(|| format!("{absent} never appeared")),
+            (unreadable > 0)
+                .then(|| format!("{} could not be read", count(unreadable, self.unit()))),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("; ") + "."
     }
 }
 

@@ -37,6 +37,8 @@ pub struct Stream<'a> {
     pub timeouts: u64,
     pub error_replies: u64,
     pub health: Health,
+    /// That of `health`, once the timeline has it.
+    phase: Phase,
     pub faults: Vec<Event<'a>>,
     /// Gaps within the limit, and the changes of state after the start.
     pub changes: Vec<Event<'a>>,
@@ -92,6 +94,7 @@ impl<'a> Stream<'a> {
             timeouts: 0,
             error_replies: 0,
             health: engine.health(now_ms),
+            phase: Phase::NoData,
             faults: Vec::new(),
             changes: Vec::new(),
             timeline: Timeline::new(),
@@ -152,7 +155,7 @@ impl<'a> Stream<'a> {
     fn arrive(&mut self, clock: &Clock) -> i64 {
         if self.is_too_fast_for(clock) {
             self.lag_ms += clock.now_ms - self.last_ms;
-        } else if !clock.is_sure && Phase::of(self.health) == Phase::TimedOut {
+        } else if !clock.is_sure && self.phase == Phase::TimedOut {
             // Only frames at their own pace end a timeout, so without times they are given it.
             self.lag_ms -= i64::from(self.row.period_ms.max(1));
         }
@@ -169,7 +172,7 @@ impl<'a> Stream<'a> {
         if outcome.usable
             && outcome.status == Status::Ok
             && self.has_started_up
-            && Phase::of(self.health) == Phase::Valid
+            && self.phase == Phase::Valid
         {
             self.statuses[Status::Ok as usize] += 1;
             self.due_ms = due(clock.now_ms, self.row.timeout_ms);
@@ -310,14 +313,14 @@ impl<'a> Stream<'a> {
         let health = self.engine.health(now_ms - self.lag_ms);
         let before = std::mem::replace(&mut self.health, health);
         let phase = Phase::of(health);
-        // Without a state machine and a timeout, a channel is in no phase until its first frame.
-        if phase == Phase::of(before) && self.frames > 1 {
+        let earlier = std::mem::replace(&mut self.phase, phase);
+        if phase == earlier {
             self.has_started_up |= phase == Phase::Valid;
             return;
         }
         self.timeline.enter(now_us, phase);
         self.has_started_up |= phase > Phase::Valid;
-        if phase == Phase::TimedOut && Phase::of(before) != phase {
+        if phase == Phase::TimedOut {
             self.count_timeout(now_us, place, |stream| match health.liveness {
                 Liveness::Silent => {
                     format!("no usable frame for more than {} ms", stream.row.timeout_ms)
@@ -330,7 +333,7 @@ impl<'a> Stream<'a> {
                 let (from, to) = (before.state.name(), health.state.name());
                 format!("state_changed: the channel went from {from} to {to}")
             });
-        } else if Phase::of(before) == Phase::TimedOut && phase != Phase::TimedOut {
+        } else if earlier == Phase::TimedOut {
             self.tell(Status::LivenessChanged.name(), false, place, |_| {
                 "liveness_changed: the sender is alive".into()
             });

@@ -35,10 +35,8 @@ pub fn text(report: &Report) -> String {
         };
         parts.push(format!("{title}:\n{}", table(titles, events.iter().map(cells), 0..2)));
     }
-    for row in report.rows().filter(|row| !row.advice.is_empty()) {
-        let line = |advice| printable(&format!("{}: {advice}", row.stream.channel.name)) + "\n";
-        parts.push(row.advice.iter().map(line).collect());
-    }
+    let advice: String = report.advice().iter().map(|line| printable(line) + "\n").collect();
+    parts.extend((!advice.is_empty()).then_some(advice));
     parts.push(report.verdict() + "\n");
     parts.join("\n")
 }

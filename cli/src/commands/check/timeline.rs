@@ -15,6 +15,7 @@ pub enum Phase {
 }
 
 impl Phase {
+    #[inline(always)]
     pub fn of(health: Health) -> Self {
         match (health.liveness, health.state) {
             (Liveness::Silent | Liveness::NeverSpoke, _) => Self::TimedOut,

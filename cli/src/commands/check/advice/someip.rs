@@ -3,7 +3,8 @@
 use super::search::{Fault, nearly_all};
 use super::{SWAPPED, blank_filler, blank_header, is_swapped, length_keys, profiles, sentences};
 use crate::capture::SomeipHeader;
-use nros_safety::autosar::{Config, SomeipCoverage};
+use nros_safety::Status;
+use nros_safety::autosar::{Config, Framing, SomeipCoverage};
 
 /// The first covered byte.
 pub fn start(coverage: SomeipCoverage) -> usize {
@@ -36,8 +37,11 @@ pub fn lengths(own: &Config, fit: &Config, messages: &[&[u8]]) -> Vec<String> {
     let start = fit.someip.map_or(0, start);
     let lens = messages.iter().map(|message| message.len() - start);
     let as_it_is = Config { min_len: own.min_len, max_len: own.max_len, ..*fit };
-    let fits = |len| (own.min_len..=own.max_len).contains(&len);
-    if as_it_is.check().is_ok() && lens.clone().all(fits) { Vec::new() } else { length_keys(lens) }
+    let takes = |framing: Framing| {
+        let is_length = |(status, ..): Fault| status != Status::WrongMethod;
+        nearly_all(messages, |message| !framing.read(message).fault.is_some_and(is_length))
+    };
+    if Framing::new(&as_it_is).is_ok_and(takes) { Vec::new() } else { length_keys(lens) }
 }
 
 pub fn coverage_key(own: &Config, fit: &Config) -> Option<String> {
