@@ -208,6 +208,36 @@ def test_a_package_without_the_command(prefix, tmp_path):
     assert run(build_project(tmp_path, "C", body, option, **WITHOUT_RUST) / "app") == "123"
 
 
+def check_the_command(command, folder):
+    """Every subcommand explains itself, and those of the demo do their jobs."""
+    names = set(re.findall(r"^  ([a-z]+)  ", run(command, "--help"), re.M)) - {"help"}
+    assert names >= {"check", "generate", "infer", "simulate"}
+    for name in names:
+        assert re.search(rf"Examples?:\n(.*\n)*?  .*nros-safety {name} ", run(command, name, "-h"))
+
+    (folder / "known.toml").write_text(CHANNELS + "data_id = 0x1234\n")
+    run(command, "simulate", "known.toml", "--out", "drive.log", cwd=folder)
+    run(command, "infer", "drive.log", "--out", "cars.toml", cwd=folder)
+    assert "data_id = 0x1234" in (folder / "cars.toml").read_text()
+    run(command, "check", "cars.toml", "drive.log", cwd=folder)
+    run(command, "generate", "cars.toml", "--out", ".", cwd=folder)
+    assert "CARS_M123_ID" in (folder / "cars.h").read_text()
+
+
+def test_the_command_in_the_package(prefix, tmp_path):
+    check_the_command(prefix / "bin/nros-safety", tmp_path)
+
+
+def test_the_command_from_cargo_install(repository, tmp_path):
+    # This shares the dependencies that scripts/demo builds, and leaves our own crates unoptimized.
+    cheaply = ["--profile", "command", "--target-dir", ROOT / "target"]
+    for crate in ("nros-safety", "nros-safety-cli"):
+        cheaply += ["--config", f"profile.command.package.{crate}.opt-level=0"]
+    source = ["--locked", "--git", repository.as_uri(), "nros-safety-cli"]
+    run("cargo", "install", *source, "--root", tmp_path, *cheaply, cwd=tmp_path)
+    check_the_command(tmp_path / "bin/nros-safety", tmp_path)
+
+
 def cargo_with_a_log(folder):
     """Where the suite has a ready command, that stands in for compiling it once more."""
     cargo = folder / "cargo"
