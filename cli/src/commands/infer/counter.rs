@@ -2,6 +2,7 @@
 
 use super::message::{Message, commonest};
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// Enough for an 8-bit counter to wrap twice.
@@ -51,12 +52,22 @@ impl Counter {
         self.places().any(|bit| bits.contains(&bit))
     }
 
-    fn shares_bits(&self, other: &Self) -> bool {
+    pub fn shares_bits(&self, other: &Self) -> bool {
         self.places().any(|bit| other.touches(&(bit..bit + 1)))
     }
 
     fn crosses_bytes(&self) -> bool {
         self.ends().0 != self.ends().1
+    }
+
+    /// All that a capture may show which lacks most frames and good times: the field takes most of
+    /// its values, and seldom keeps one.
+    pub fn may_count(&self, message: &Message) -> bool {
+        let values: Vec<_> =
+            message.frames().take(MOST_STEPS).map(|frame| self.read(frame)).collect();
+        let changes = values.windows(2).filter(|two| two[0] != two[1]).count();
+        BTreeSet::from_iter(&values).len() * 4 >= self.modulus.min(values.len()) * 3
+            && changes * 5 >= values.len() * 3
     }
 
     /// How many values it takes before it repeats.
@@ -78,8 +89,8 @@ struct Rated {
 /// Two frames in a row, and the periods between them.
 type Step<'a> = (&'a [u8], &'a [u8], usize);
 
-/// Counters that share no bit, the likeliest first.
-pub fn find(message: &Message) -> Vec<Counter> {
+/// Counters in these bytes that share no bit, the likeliest first.
+pub fn find(message: &Message, bytes: Range<usize>) -> Vec<Counter> {
     let all = (1..message.order.len())
         .map(|i| (message.frame(i - 1), message.frame(i), message.timing.cycles[i - 1] as usize));
     // A gateway may send a frame twice, but a frame that mostly stays the same has no counter.
@@ -89,11 +100,11 @@ pub fn find(message: &Message) -> Vec<Counter> {
     }
     let steps = &steps[..steps.len().min(MOST_STEPS)];
     let mut found = Vec::<Rated>::new();
-    for offset_bits in (0..message.len * 8).filter(|bit| !message.is_steady[bit / 8]) {
+    for offset_bits in (bytes.start * 8..bytes.end * 8).filter(|bit| !message.is_steady[bit / 8]) {
         for (bits, is_big_endian) in (2..=8).flat_map(|bits| [(bits, false), (bits, true)]) {
             let field = Counter { is_big_endian, ..Counter::plain(offset_bits, bits) };
             let (low, high) = field.ends();
-            if high < message.len && (low != high || !is_big_endian) {
+            if bytes.contains(&high) && (low != high || !is_big_endian) {
                 found.extend(rate(field, steps));
             }
         }
@@ -116,11 +127,35 @@ pub fn find(message: &Message) -> Vec<Counter> {
     kept
 }
 
-fn rate(field: Counter, steps: &[Step]) -> Option<Rated> {
+/// A cheap look at the first steps, which few other fields survive.
+fn is_promising(field: Counter, steps: &[Step]) -> bool {
     let first = &steps[..steps.len().min(64)];
-    let lowest_flips = first.iter().filter(|(a, b, _)| (field.read(a) ^ field.read(b)) & 1 == 1);
-    let changes = first.iter().filter(|(a, b, _)| field.read(a) != field.read(b));
-    if lowest_flips.count() == 0 || changes.count() * 2 < first.len() {
+    let (mut lowest_flips, mut changes, mut singles) = (0, 0, 0);
+    // From one period to the next a counter makes one of two moves: its step, or its wrap.
+    let (mut counts, mut most, mut second) = ([0_u8; 512], (0, 0), 0);
+    for (a, b, cycles) in first {
+        let (from, to) = (field.read(a), field.read(b));
+        lowest_flips += (from ^ to) & 1;
+        changes += usize::from(from != to);
+        singles += usize::from(*cycles == 1);
+        if *cycles == 1 && from != to {
+            let delta = 256 + to - from;
+            counts[delta] += 1;
+            match usize::from(counts[delta]) {
+                count if delta == most.1 => most.0 = count,
+                count if count > most.0 => (second, most) = (most.0, (count, delta)),
+                count => second = second.max(count),
+            }
+        }
+    }
+    let rises = matches!(field.bits, 4 | 8) && counts[257] > counts[255].saturating_mul(2);
+    lowest_flips > 0
+        && changes * 2 >= first.len()
+        && (singles < 16 || (most.0 + second) * 2 > singles || rises)
+}
+
+fn rate(field: Counter, steps: &[Step]) -> Option<Rated> {
+    if !is_promising(field, steps) {
         return None;
     }
     let moves: Vec<_> = steps.iter().map(|(a, b, n)| (field.read(a), field.read(b), *n)).collect();
@@ -137,13 +172,29 @@ fn rate(field: Counter, steps: &[Step]) -> Option<Rated> {
     moduli.dedup();
     let rated = moduli.into_iter().filter(|&modulus| modulus > top).filter_map(|modulus| {
         let (step, misses) = follow(&moves, modulus, full / 2)?;
-        Some((Counter { modulus, step, ..field }, misses))
+        let counter = Counter { modulus, step, ..field };
+        // Coarse times can pass a wrap for a lost frame, but that frame is not lost in every round.
+        let lacks_its_top = counter.cycle() == modulus
+            && moves.len() >= 6 * modulus
+            && counts[modulus - 1] * 20 < moves.len() / modulus;
+        (!lacks_its_top && carries(&moves, counter)).then_some((counter, misses))
     });
     let (counter, misses) = rated.min_by(|a, b| a.1.total_cmp(&b.1))?;
     let values = (0..full).filter(is_usual).count().min(counter.cycle());
     // Pieces of two counters in neighbouring bytes can add up to one with an odd step.
     let is_plausible = values >= 3 && (counter.step == 1 || !counter.crosses_bytes());
     is_plausible.then_some(Rated { counter, misses, values })
+}
+
+/// Whether a wrap of the lowest four bits carries into the others. If not, those are a signal's.
+fn carries(moves: &[(usize, usize, usize)], Counter { modulus, step, .. }: Counter) -> bool {
+    let mut outcomes = [0; 2];
+    for &(from, to, _) in moves {
+        if from % 16 + step >= 16 && (from + step) % 16 == to % 16 && from + step < modulus {
+            outcomes[usize::from(to == from + step)] += 1;
+        }
+    }
+    outcomes[0] <= outcomes[1]
 }
 
 /// The step, and the share of the moves that it does not explain.

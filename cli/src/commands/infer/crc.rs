@@ -63,12 +63,17 @@ impl Crc {
         if self.bits == 16 && !self.is_reflected { register.swap_bytes() } else { register }
     }
 
+    /// Whether vehicles are known to use it.
+    pub fn is_usual(&self) -> bool {
+        CATALOGUE[..4].contains(&self.key())
+    }
+
     /// The bits that it takes to single out this CRC.
     pub fn cost(&self) -> f64 {
-        match CATALOGUE.iter().position(|&key| key == self.key()) {
-            Some(0..4) => 2.0,
-            Some(_) => 5.0,
-            None => self.bits as f64 + 1.0,
+        match CATALOGUE.contains(&self.key()) {
+            true if self.is_usual() => 2.0,
+            true => 5.0,
+            false => self.bits as f64 + 1.0,
         }
     }
 }

@@ -11,6 +11,9 @@ use nros_safety::wire::autosar::Framing;
 use nros_safety::wire::custom::Layout;
 use std::ops::Range;
 
+pub const NOT_SEEN_TO_COUNT: &str =
+    "The counter's field takes its values, but not in an order that shows it counting.";
+
 pub struct Finding {
     pub protection: Protection,
     pub bytes: Range<usize>,
@@ -76,7 +79,7 @@ fn counting(Counter { bits, offset_bits, modulus, step, .. }: Counter) -> String
 fn counter_doubts(counter: Counter, fit: &Fit, message: &Message, all: &[Counter]) -> Vec<String> {
     let (shape, mut doubts) = (&fit.shape, Vec::new());
     if !all.contains(&counter) {
-        doubts.push("The counter's field picks the constant, but was not seen to count.".into());
+        doubts.push(NOT_SEEN_TO_COUNT.into());
     } else if message.order.len() < 2 * counter.cycle() {
         doubts.push("The capture is too short to show where the counter wraps.".into());
     }

@@ -5,9 +5,12 @@ use super::message::Message;
 use super::shape::{Classes, Kind, Shape};
 use super::{evidence, search};
 use nros_safety::bus::MAX_GROUPS;
+use std::collections::BTreeSet;
 
 /// The bits of evidence that must be left after the search has been paid for.
 const MARGIN: f64 = 14.0;
+/// With this much, a usual CRC stands although some frames contradict it.
+const OVERWHELMING: usize = 96;
 /// At most one frame in so many may fail.
 pub const TOLERANCE: usize = 8;
 /// How many of a message's counters are tried as the key to a list of constants.
@@ -23,9 +26,11 @@ pub struct Fit {
     /// Failures that follow another. Damage seldom does that, but a wrong shape does.
     pub lasting_failures: usize,
     pub evidence: usize,
+    /// See `idleness`.
+    pub idleness: f64,
     /// How many other IDs prove this layout, if its own frames do not.
     pub vouchers: Option<usize>,
-    failures: usize,
+    pub failures: usize,
 }
 
 impl Fit {
@@ -58,8 +63,15 @@ impl Fit {
             message.order.windows(2).filter(|two| !fits(two[0]) && !fits(two[1])).count();
         let intact: Vec<_> =
             (0..frames.len()).filter(|&place| fits(place)).map(|place| frames[place].0).collect();
+        let (evidence, idleness) = (evidence::bits(&shape, &intact), idleness(&shape, &intact));
+        let is_beyond_doubt = matches!(&shape.kind, Kind::Crc { crc, .. } if crc.is_usual())
+            && evidence >= OVERWHELMING;
+        if idleness > 0.5 || !is_beyond_doubt && is_contradicted(&shape, message, fits) {
+            return None;
+        }
         Some(Self {
-            evidence: evidence::bits(&shape, &intact),
+            evidence,
+            idleness,
             counter: shape.classes.counter().or_else(|| nearest_counter(&shape, counters)),
             intact: intact.len(),
             vouchers: None,
@@ -80,6 +92,30 @@ impl Fit {
         let doubt = if self.fails_in_runs() { 32.0 } else { 0.0 };
         self.evidence as f64 >= self.shape.cost(len) + MARGIN + doubt
     }
+}
+
+/// Whether frames fail that damage does not explain, since they come in a row or again and again.
+/// A sender that is starting up often has a fixed value in the checksum's place, which is no such case.
+fn is_contradicted(shape: &Shape, message: &Message, fits: impl Fn(usize) -> bool) -> bool {
+    let failing = || (0..message.distinct.len()).filter(|&place| !fits(place));
+    let in_a_row = message.order.windows(2).filter(|two| !fits(two[0]) && !fits(two[1])).flatten();
+    let recurring = failing().filter(|&place| message.distinct[place].1 >= 3);
+    let earnest: BTreeSet<_> = in_a_row.copied().chain(recurring).collect();
+    let values: BTreeSet<_> =
+        earnest.iter().map(|&place| shape.carried(message.distinct[place].0)).collect();
+    values.len() >= 3 && earnest.len() * 2 > failing().count()
+}
+
+/// How often a sum stays the same while what it covers changes. A real one seldom does, which
+/// tells its place: the frames of an XOR would fit with the checksum anywhere.
+fn idleness(shape: &Shape, frames: &[&[u8]]) -> f64 {
+    if matches!(shape.kind, Kind::Crc { .. }) {
+        return 0.0;
+    }
+    let bytes = || shape.bytes.clone();
+    let changes = || frames.windows(2).take(200).filter(|two| two[0][bytes()] != two[1][bytes()]);
+    let idle = changes().filter(|two| shape.carried(two[0]) == shape.carried(two[1]));
+    idle.count() as f64 / changes().count().max(1) as f64
 }
 
 /// A cheap look at some frames, which most wrong shapes do not survive.
@@ -113,13 +149,8 @@ fn handicap(shape: &Shape, message: &Message, counters: &[Counter]) -> f64 {
         handicap -= 3.0;
     }
     if !matches!(shape.kind, Kind::Crc { .. }) {
-        // A checksum changes whenever anything else does, and does not count.
-        let steps =
-            (1..message.order.len().min(200)).map(|i| (message.frame(i - 1), message.frame(i)));
-        let bytes = || shape.bytes.clone();
-        let changes: Vec<_> = steps.filter(|(a, b)| a[bytes()] != b[bytes()]).collect();
-        let idle = changes.iter().filter(|(a, b)| shape.carried(a) == shape.carried(b)).count();
-        handicap += 20.0 * idle as f64 / changes.len().max(1) as f64;
+        handicap += 20.0 * idleness(shape, &message.frames().take(200).collect::<Vec<_>>());
+        // A checksum does not count.
         if counters.iter().any(|counter| counter.step == 1 && counter.touches(&shape.own_bits())) {
             handicap += 6.0;
         }

@@ -1,14 +1,13 @@
 //! Names a fit as profile 1, 11, 2, 22 or 5, whose data IDs show only in the CRC.
 
 use super::counter::Counter;
-use super::finding::{Finding, unseen_entries};
+use super::finding::{Finding, NOT_SEEN_TO_COUNT, unseen_entries};
 use super::fit::Fit;
 use super::message::{Message, commonest};
 use super::shape::{Classes, Kind, Shape};
 use crate::channel_file::Protection;
 use nros_safety::autosar::{Config, DataIdMode, Profile};
 use nros_safety::wire::autosar::Framing;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 const LONGEST_OF_PROFILE_1: usize = 30;
@@ -82,17 +81,20 @@ impl Naming<'_> {
             return None;
         }
         let field = wanted.offset_bits..wanted.offset_bits + wanted.bits;
-        let values: BTreeSet<_> = self.message.frames().map(|frame| wanted.read(frame)).collect();
-        let step = match self.fit.counter.filter(|seen| seen.touches(&field)) {
-            Some(seen) => {
-                // With an even step the lowest bits stand still, and in a short capture the highest.
-                let shift = seen.offset_bits.checked_sub(wanted.offset_bits)?;
-                let has_not_wrapped = self.message.order.len() <= seen.modulus + 1;
-                (seen.modulus << shift == wanted.modulus || has_not_wrapped)
-                    .then_some(seen.step << shift)?
-            }
-            None if values.len() * 4 >= wanted.modulus.min(self.message.order.len()) * 3 => {
-                self.doubts.push("The counter's field takes its values, but not in an order that shows it counting.".into());
+        let seen = self.fit.counter.filter(|seen| seen.touches(&field));
+        // With an even step the lowest bits stand still, and in a short capture the highest.
+        let step = seen.and_then(|seen| {
+            let shift = seen.offset_bits.checked_sub(wanted.offset_bits)?;
+            let has_not_wrapped = self.message.order.len() <= seen.modulus + 1;
+            (seen.modulus << shift == wanted.modulus || has_not_wrapped)
+                .then_some(seen.step << shift)
+        });
+        let step = match step {
+            Some(step) => step,
+            None if seen.is_none_or(|seen| seen.bits < wanted.bits)
+                && wanted.may_count(self.message) =>
+            {
+                self.doubts.push(NOT_SEEN_TO_COUNT.into());
                 1
             }
             None => return None,

@@ -18,6 +18,7 @@ pub fn shapes(message: &Message, classes: Classes) -> Vec<Shape> {
     let pools = [2, 1].map(|least| pairs(message, classes, least));
     let mut search = Search { message, classes, found: Vec::new() };
     for at in (0..message.len).filter(|&at| !message.is_steady[at]) {
+        let may_be_crc = message.len <= CLASSIC_LEN || is_erratic(message, at);
         for sample in samples(&pools, at) {
             let differences: Vec<Vec<u8>> = sample
                 .iter()
@@ -25,12 +26,22 @@ pub fn shapes(message: &Message, classes: Classes) -> Vec<Shape> {
                 .collect();
             search.sums(at, &sample);
             // A CRC flips half of its bits, and most signals only their lowest.
-            if differences.iter().any(|difference| difference[at] > 0xf) {
+            if may_be_crc && differences.iter().any(|difference| difference[at] > 0xf) {
                 search.crcs(at, &differences);
             }
         }
     }
     search.found
+}
+
+/// Whether a byte jumps as a CRC does. A signal moves by little, or by much as it did before.
+fn is_erratic(message: &Message, at: usize) -> bool {
+    let moves = message.distinct.windows(2).map(|two| two[1].0[at].wrapping_sub(two[0].0[at]));
+    let moves: Vec<_> = moves.filter(|&moved| moved != 0).take(64).collect();
+    let is_far = |moved: u8| moved.cast_signed().unsigned_abs() > 8;
+    let jumps =
+        moves.windows(2).filter(|two| is_far(two[1]) && is_far(two[1].wrapping_sub(two[0])));
+    moves.len() < 8 || jumps.count() * 3 >= moves.len()
 }
 
 /// Distinct frames, each with the one of its class before it.

@@ -2,9 +2,10 @@
 
 use super::counter::{self, Counter};
 use super::finding::Finding;
+use super::fit::{self, Fit};
+use super::headers;
 use super::message::{Message, Recording};
 use super::siblings::Habits;
-use super::{fit, headers};
 use crate::words::count;
 
 /// With fewer, not even a counter can be told from chance.
@@ -20,49 +21,46 @@ pub struct Study<'a> {
     pub message: Message<'a>,
     pub findings: Vec<Finding>,
     counters: Vec<Counter>,
+    /// Proven, and not yet among the findings.
+    fits: Vec<Fit>,
 }
 
 pub fn of_bus<'a>(recordings: impl Iterator<Item = (&'a u32, &'a Recording)>) -> Vec<Study<'a>> {
+    let mut studies: Vec<_> = recordings.map(|(&id, frames)| Study::new(id, frames)).collect();
     let mut habits = Habits::default();
-    let mut studies: Vec<_> =
-        recordings.map(|(&id, frames)| Study::new(id, frames, &mut habits)).collect();
-    for Study { message, findings, counters, .. } in &mut studies {
-        if findings.is_empty() {
-            findings.extend(
-                habits
-                    .apply(message, counters)
-                    .and_then(|fit| Finding::of(&fit, message, counters)),
-            );
-        }
+    for study in &studies {
+        study.fits.iter().for_each(|fit| habits.learn(fit, study.message.len));
     }
+    studies.iter_mut().for_each(|study| study.conclude(&habits));
     studies
 }
 
 impl<'a> Study<'a> {
-    fn new(id: u32, recording: &'a Recording, habits: &mut Habits) -> Self {
+    fn new(id: u32, recording: &'a Recording) -> Self {
         let message = Message::new(recording);
-        let mut study = Self { id, message, findings: Vec::new(), counters: Vec::new() };
-        let Self { message, findings, counters, .. } = &mut study;
-        if message.order.len() < FEWEST_FRAMES {
-            return study;
-        }
-        *findings = headers::find(message);
-        let is_taken =
-            |findings: &[Finding], byte| findings.iter().any(|found| found.bytes.contains(&byte));
-        if (0..message.len).all(|byte| message.is_steady[byte] || is_taken(findings, byte)) {
-            return study;
-        }
-        *counters = counter::find(message);
-        for fit in fit::find(message, counters) {
-            let is_free = !fit.shape.bytes.clone().any(|byte| is_taken(findings, byte));
-            if is_free && let Some(finding) = Finding::of(&fit, message, counters) {
-                habits.learn(&fit, message.len);
-                findings.push(finding);
+        let (mut findings, mut counters, mut fits) = (Vec::new(), Vec::new(), Vec::new());
+        if message.order.len() >= FEWEST_FRAMES {
+            findings = headers::find(&message);
+            let is_taken = |byte| findings.iter().any(|found| found.bytes.contains(&byte));
+            if (0..message.len).any(|byte| !message.is_steady[byte] && !is_taken(byte)) {
+                counters = counter::find(&message, 0..message.len);
+                fits = fit::find(&message, &counters);
+                fits.retain(|fit| !fit.shape.bytes.clone().any(is_taken));
             }
+        }
+        Self { id, message, findings, counters, fits }
+    }
+
+    fn conclude(&mut self, habits: &Habits) {
+        let Self { message, findings, counters, fits, .. } = self;
+        let refined = fits.drain(..).map(|fit| habits.refine(fit, message, counters));
+        findings.extend(refined.filter_map(|fit| Finding::of(&fit, message, counters)));
+        if findings.is_empty() {
+            let usual = habits.apply(message, counters);
+            findings.extend(usual.and_then(|fit| Finding::of(&fit, message, counters)));
         }
         findings.sort_by_key(|finding| finding.bytes.start);
         findings.truncate(nros_safety::bus::MAX_GROUPS);
-        study
     }
 
     pub fn period_ms(&self) -> Option<u32> {
