@@ -1,6 +1,7 @@
 //! One module for each command.
 
 pub mod check;
+mod coverage;
 pub mod generate;
 pub mod infer;
 mod new_file;

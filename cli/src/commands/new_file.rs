@@ -4,12 +4,13 @@ use crate::remark::Failure;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use tempfile::{Builder, TempPath};
 
 pub struct NewFile {
     path: PathBuf,
     may_replace: bool,
     /// Where it is written until it is whole.
-    pub draft: PathBuf,
+    pub draft: TempPath,
     pub out: BufWriter<File>,
 }
 
@@ -27,22 +28,17 @@ impl NewFile {
 
     pub fn create(path: &Path, may_replace: bool) -> Result<Self, Failure> {
         Self::check(path, may_replace)?;
-        let mut draft = path.as_os_str().to_owned();
-        draft.push(format!(".{}.new", std::process::id()));
-        let file = File::create_new(&draft).map_err(|error| unwritable(path, error))?;
-        Ok(Self { path: path.into(), may_replace, draft: draft.into(), out: BufWriter::new(file) })
+        let folder = path.parent().unwrap_or(path);
+        // Unlike a temporary file's, its permissions are those of any new file.
+        let made = Builder::new().make_in(folder, |draft| File::create_new(draft));
+        let (file, draft) = made.map_err(|error| unwritable(path, error))?.into_parts();
+        Ok(Self { path: path.into(), may_replace, draft, out: BufWriter::new(file) })
     }
 
     pub fn finish(mut self) -> Result<(), Failure> {
         Self::check(&self.path, self.may_replace)?;
-        let moved = self.out.flush().and_then(|()| fs::rename(&self.draft, &self.path));
+        let moved = self.out.flush().and_then(|()| Ok(self.draft.persist(&self.path)?));
         moved.map_err(|error| unwritable(&self.path, error))
-    }
-}
-
-impl Drop for NewFile {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.draft);
     }
 }
 

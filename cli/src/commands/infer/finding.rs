@@ -5,7 +5,7 @@ use super::fit::{Fit, TOLERANCE};
 use super::message::Message;
 use super::shape::Kind;
 use super::{custom, profiles};
-use crate::channel_file::Protection;
+use crate::channel_file::{Address, Protection};
 use crate::words::{self, count};
 use nros_safety::wire::autosar::Framing;
 use nros_safety::wire::custom::Layout;
@@ -41,6 +41,27 @@ impl Finding {
         }
         finding.doubts.splice(..0, doubts(fit, message));
         Some(finding)
+    }
+
+    /// Its title, with the data ID or the place.
+    pub fn summary(&self, address: Address) -> String {
+        let mut summary = self.title.clone();
+        match &self.protection {
+            Protection::Profile(config) if config.data_id_list == [0; 16] => {
+                summary += &format!(", data ID {:#06X}", config.data_id);
+            }
+            Protection::Custom(custom) => {
+                summary += &format!(" in byte {}", custom.numbers.checksum_offset_bits / 8);
+                if custom.numbers.counter_bits > 0 {
+                    summary += &format!(", {}-bit counter", custom.numbers.counter_bits);
+                }
+            }
+            _ => {}
+        }
+        if address.is_can() && self.frame_len > self.bytes.len() {
+            summary += &format!(", over {}", words::bytes(self.bytes.clone()));
+        }
+        summary
     }
 
     /// Has the library's wire layer read every frame.

@@ -87,7 +87,7 @@ impl Fit {
         self.lasting_failures >= 2 && self.lasting_failures * 3 > self.failures
     }
 
-    fn is_proven(&self, len: usize) -> bool {
+    pub fn is_proven(&self, len: usize) -> bool {
         // Frames that contradict a shape in earnest weigh against those that bear it out.
         let doubt = if self.fails_in_runs() { 32.0 } else { 0.0 };
         self.evidence as f64 >= self.shape.cost(len) + MARGIN + doubt

@@ -6,13 +6,18 @@ use std::ops::Range;
 
 /// More frames of one ID would only cost memory.
 pub const MOST_FRAMES: usize = 100_000;
+/// With fewer, not even a counter can be told from chance.
+pub const FEWEST_FRAMES: usize = 8;
+
+/// Damage strikes at most one frame in so many.
+const RARE: usize = 30;
 
 /// An ID's frames as they were captured.
 #[derive(Default)]
 pub struct Recording {
     bytes: Vec<u8>,
     ends: Vec<u32>,
-    seconds: Vec<f64>,
+    pub seconds: Vec<f64>,
     /// Also counts those that were not kept.
     pub total: usize,
 }
@@ -78,6 +83,12 @@ impl<'a> Message<'a> {
 
     /// Damage is rare and strikes single frames, while a signal keeps its new value for a while.
     pub fn holds_still(&self, byte: usize, mask: u8) -> bool {
+        let first = self.distinct.first().map_or(0, |(frame, _)| frame[byte] & mask);
+        if self.distinct.iter().all(|(frame, _)| frame[byte] & mask == first) {
+            return true;
+        } else if self.order.len() < RARE {
+            return false;
+        }
         let mut counts = [0; 256];
         for (frame, count) in &self.distinct {
             counts[usize::from(frame[byte] & mask)] += count;
@@ -86,7 +97,7 @@ impl<'a> Message<'a> {
         let odd = self.order.len() - counts[usual];
         let is_odd = |index| usize::from(self.frame(index)[byte] & mask) != usual;
         let lasting = || (1..self.order.len()).filter(|&i| is_odd(i - 1) && is_odd(i)).count();
-        odd == 0 || odd * 30 <= self.order.len() && lasting() * 3 < odd
+        odd * RARE <= self.order.len() && lasting() * 3 < odd
     }
 
     pub fn are_steady(&self, bytes: Range<usize>) -> bool {

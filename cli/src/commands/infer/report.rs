@@ -1,24 +1,24 @@
-//! Puts the studies into a channel file, and into a summary for the terminal.
+//! Puts the conclusions into a channel file, and into a summary for the terminal.
 
+use super::conclusion::{Conclusion, noun};
 use super::finding::Finding;
-use super::message::MOST_FRAMES;
-use super::study::Study;
 use crate::channel_file::writer::{Entry, Writer};
-use crate::channel_file::{Address, EXTENDED};
-use crate::words::{self, count, excerpt, printable};
+use crate::words::{count, excerpt, printable};
 use nros_safety::bus::Options;
 use std::io::{self, Write};
 
-/// Each bus's studies. A capture's only bus has no name.
-pub struct Report<'a>(pub Vec<(Option<&'a str>, Vec<Study<'a>>)>);
+/// Each bus's conclusions. A capture's only bus has no name.
+pub struct Report<'a>(pub Vec<(Option<&'a str>, Vec<Conclusion>)>);
 
 impl Report<'_> {
-    fn studies(&self) -> impl Iterator<Item = (Option<&str>, &Study<'_>)> {
-        self.0.iter().flat_map(|(bus, studies)| studies.iter().map(move |study| (*bus, study)))
+    fn conclusions(&self) -> impl Iterator<Item = (Option<&str>, &Conclusion)> {
+        self.0.iter().flat_map(|(bus, conclusions)| {
+            conclusions.iter().map(move |conclusion| (*bus, conclusion))
+        })
     }
 
     pub fn channel_count(&self) -> usize {
-        self.studies().map(|(_, study)| study.findings.len()).sum()
+        self.conclusions().map(|(_, conclusion)| conclusion.findings.len()).sum()
     }
 
     pub fn file(&self, capture_name: &str) -> String {
@@ -26,42 +26,54 @@ impl Report<'_> {
             "Inferred by nros-safety from {capture_name}. Settle what is unconfirmed, and remove \
              that key. A capture does not show a receiver's timeouts and limits, so they are the defaults."
         ));
-        for (number, (bus, studies)) in self.0.iter().enumerate() {
-            for study in studies {
-                for finding in &study.findings {
+        for (number, (bus, conclusions)) in self.0.iter().enumerate() {
+            for conclusion in conclusions {
+                for finding in &conclusion.findings {
                     writer.blank_line();
-                    write_channel(&mut writer, bus.map(|bus| (number, bus)), study, finding);
+                    write_channel(&mut writer, bus.map(|bus| (number, bus)), conclusion, finding);
                 }
             }
         }
-        let mut others = self.studies().filter(|(_, study)| study.findings.is_empty()).peekable();
+        let mut others =
+            self.conclusions().filter(|(_, conclusion)| conclusion.findings.is_empty()).peekable();
         if others.peek().is_some() {
             writer.blank_line();
             writer.comment("IDs without a channel:");
         }
-        for (bus, study) in others {
-            writer.comment(&format!("{}: {}", label(bus, study), study.excuse()));
+        for (bus, conclusion) in others {
+            writer.comment(&format!("{}: {}", label(bus, conclusion), conclusion.excuse));
         }
         writer.finish()
     }
 
     pub fn summarize(&self, out: &mut impl Write) -> io::Result<()> {
-        for (bus, study) in self.studies() {
-            for Finding { title, bytes, doubts, .. } in &study.findings {
-                let period =
-                    study.period_ms().map_or("irregular".into(), |ms| format!("every {ms} ms"));
-                let (label, bytes) = (printable(&label(bus, study)), words::bytes(bytes.clone()));
-                let note = if doubts.is_empty() { "" } else { "; partly unconfirmed" };
-                writeln!(out, "{label}: {title} over {bytes}, {period}{note}")?;
+        let mut rows = vec![["ID", "Period", "Protection", ""].map(String::from)];
+        for (bus, conclusion) in self.conclusions() {
+            for finding in &conclusion.findings {
+                let period = conclusion.period_ms.map_or("none".into(), |ms| format!("{ms} ms"));
+                let note = if finding.doubts.is_empty() { "" } else { "partly unconfirmed" };
+                let protection = finding.summary(conclusion.address);
+                rows.push([printable(&label(bus, conclusion)), period, protection, note.into()]);
             }
+        }
+        let width =
+            |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let [a, b, c] = [0, 1, 2].map(width);
+        for [label, period, protection, note] in rows.iter().filter(|_| rows.len() > 1) {
+            writeln!(
+                out,
+                "{}",
+                format!("{label:a$}  {period:>b$}  {protection:c$}  {note}").trim_end()
+            )?;
         }
         for (is_telling, title) in
             [(true, "No protection found"), (false, "Too few frames or changes to tell")]
         {
             let chosen = self
-                .studies()
-                .filter(|(_, s)| s.findings.is_empty() && s.is_telling() == is_telling);
-            let labels: Vec<_> = chosen.map(|(bus, study)| printable(&label(bus, study))).collect();
+                .conclusions()
+                .filter(|(_, s)| s.findings.is_empty() && s.is_telling == is_telling);
+            let labels: Vec<_> =
+                chosen.map(|(bus, conclusion)| printable(&label(bus, conclusion))).collect();
             if !labels.is_empty() {
                 writeln!(out, "{title}: {}", labels.join(", "))?;
             }
@@ -70,54 +82,48 @@ impl Report<'_> {
     }
 }
 
-fn digits(id: u32) -> String {
-    if id > 0x7ff { format!("{:08X}", id & !EXTENDED) } else { format!("{id:03X}") }
-}
-
-fn label(bus: Option<&str>, study: &Study) -> String {
+fn label(bus: Option<&str>, conclusion: &Conclusion) -> String {
     let bus = bus.map(|bus| format!(" on {}", excerpt(bus))).unwrap_or_default();
-    format!("0x{}{bus}", digits(study.id))
+    format!("{}{bus}", conclusion.address)
 }
 
 fn write_channel(
     writer: &mut Writer,
     bus: Option<(usize, &str)>,
-    study: &Study,
+    conclusion: &Conclusion,
     finding: &Finding,
 ) {
-    let mut name = format!("M{}", digits(study.id));
-    if study.findings.len() > 1 {
+    let mut name = conclusion.address.to_string().replace("0x", "").replace(['.', ' '], "_");
+    name.insert(0, if conclusion.address.is_can() { 'M' } else { 'S' });
+    if conclusion.findings.len() > 1 {
         name += &format!("_byte{}", finding.bytes.start);
     }
     if let Some((number, _)) = bus {
         name = format!("Bus{number}_{name}");
     }
     let mut comment = format!("{}: {}", finding.title, finding.evidence);
-    let (recording, missing) = (study.message.recording, study.message.timing.missing);
+    let (missing, noun) = (conclusion.missing, noun(conclusion.address));
     if missing >= 0.05 {
         comment +=
-            &format!(" By its times, the capture lacks {:.0}% of the frames.", missing * 100.0);
+            &format!(" By its times, the capture lacks {:.0}% of the {noun}s.", missing * 100.0);
     }
-    if recording.total > MOST_FRAMES {
-        comment += &format!(
-            " {} were not looked at.",
-            count(recording.total - MOST_FRAMES, "later frame")
-        );
+    if conclusion.ignored > 0 {
+        comment += &format!(" It was fitted without the last {}.", count(conclusion.ignored, noun));
     }
     writer.comment(&comment);
     let mut doubts = finding.doubts.clone();
-    if study.period_ms().is_none() {
+    if conclusion.period_ms.is_none() && !conclusion.address.is_method() {
         doubts.push("The capture shows no regular period.".into());
     }
     writer.channel(&Entry {
         name: &name,
         bus: bus.map(|(_, bus)| bus),
-        address: Address::Can(study.id),
+        address: conclusion.address,
         options: Options {
-            period_ms: study.period_ms().unwrap_or(0),
+            period_ms: conclusion.period_ms.unwrap_or(0),
             first_byte: finding.bytes.start,
             frame_len: finding.frame_len,
-            ..Options::new(study.id)
+            ..Options::new(conclusion.address.id())
         },
         protection: &finding.protection,
         unconfirmed: &doubts.join(" "),

@@ -61,7 +61,8 @@ impl Habits {
     }
 
     /// Settles what a proven fit leaves open: the place of a sum that fits anywhere, and a counter
-    /// that the capture shows badly.
+    /// that the capture shows badly. A sum with a list of constants gives way to a usual layout
+    /// that needs none.
     pub fn refine(&self, fit: Fit, message: &Message, counters: &[Counter]) -> Fit {
         if fit.counter.is_some() && !fit.shape.kind.is_symmetric() {
             return fit;
@@ -72,9 +73,18 @@ impl Habits {
                 if may_move { usual.shape.offset_bits } else { fit.shape.offset_bits };
             usual.vouchers > Some(1) && usual.shape == Shape { offset_bits, ..fit.shape.clone() }
         };
-        match self.apply(message, counters).filter(is_alike) {
-            Some(usual) => Fit { vouchers: None, evidence: fit.evidence, ..usual },
-            None => fit,
+        let is_simpler = |usual: &Fit| {
+            let has_list = |fit: &Fit| fit.shape.classes != Classes::One;
+            let is_whole =
+                fit.shape.bytes.end == message.len && message.are_steady(0..fit.shape.bytes.start);
+            is_whole && has_list(&fit) && !has_list(usual) && usual.failures <= fit.failures
+        };
+        match self.apply(message, counters) {
+            Some(usual) if is_alike(&usual) => {
+                Fit { vouchers: None, evidence: fit.evidence, ..usual }
+            }
+            Some(usual) if is_simpler(&usual) => usual,
+            _ => fit,
         }
     }
 }

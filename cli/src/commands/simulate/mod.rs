@@ -1,30 +1,41 @@
-//! `nros-safety simulate`: a channel file's bus as a candump log, with chosen faults.
+//! `nros-safety simulate`: a channel file's messages as a capture, with chosen faults.
 
+mod candump;
 mod fault;
-mod random;
+mod node;
+mod packets;
+mod pcapng;
 mod sender;
 mod signals;
 mod stream;
 
 use super::new_file::{self, NewFile};
 use crate::capture::Progress;
-use crate::channel_file::{Channel, ChannelFile, EXTENDED};
+use crate::channel_file::{Channel, ChannelFile};
 use crate::remark::{self, Failure, Remark};
 use crate::words::{excerpt, printable};
+use candump::Candump;
+use fastrand::Rng;
 use fault::Fault;
 use nros_safety::bus::{Direction, OwnedTable};
-use random::Random;
+use pcapng::Pcapng;
 use sender::Sender;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::collections::{BinaryHeap, HashMap};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use stream::Stream;
+
+const DEFAULT_PERIOD_MS: u32 = 100;
 
 const EXAMPLE: &str = "\
 Examples:
   nros-safety simulate cars.toml --duration 60 --out clean.log
   nros-safety simulate cars.toml --fault damage:Brake@1.5 --fault loss@2% | canplayer vcan0=can0
+  nros-safety simulate services.toml --fault reboot:Speed@5+200ms --out bench.pcapng
+
+CAN channels give a candump log. A file with SOME/IP or UDP channels gives pcapng, as does an
+--out that ends in .pcap or .pcapng.
 
 A fault is KIND[:CHANNEL]@WHEN[+LENGTH]. WHEN is a time, or a share of the frames such as 2%.
 Without a channel it strikes each. A time is in seconds, or ends in ms, s, min or h.
@@ -39,19 +50,19 @@ Without a channel it strikes each. A time is in seconds, or ends in ms, s, min o
 
 The faults that were injected are listed on standard error, with time and line.";
 
-/// Write a candump log of a channel file's bus, with chosen faults
+/// Write a capture of a channel file's messages, with chosen faults
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Arguments {
     /// The channel file, in TOML
     channels: PathBuf,
-    /// The log to write [default: standard output]
-    #[arg(short, long, value_name = "LOG")]
+    /// The capture to write [default: standard output]
+    #[arg(short, long, value_name = "CAPTURE")]
     out: Option<PathBuf>,
     /// How long the bus runs
     #[arg(short, long, value_name = "TIME", default_value = "10s", value_parser = fault::microseconds)]
     duration: u64,
-    /// The same seed gives the same log
+    /// The same seed gives the same capture
     #[arg(short, long, default_value_t = 1)]
     seed: u64,
     /// A fault to inject; give it as often as needed
@@ -60,10 +71,10 @@ pub struct Arguments {
     /// How early or late a frame may be, in percent of its period
     #[arg(long, value_name = "PERCENT", default_value_t = 2, value_parser = clap::value_parser!(u8).range(..50))]
     jitter: u8,
-    /// The interface of channels that name no bus
+    /// The interface of CAN channels that name no bus
     #[arg(long, value_name = "NAME", default_value = "can0", value_parser = interface)]
     interface: String,
-    /// Replace the log if it exists
+    /// Replace the capture if it exists
     #[arg(short, long)]
     force: bool,
     /// Do not list the injected faults
@@ -78,47 +89,44 @@ fn interface(name: &str) -> Result<String, String> {
         .ok_or("a log's interface is one word of ASCII, such as can0".into())
 }
 
+/// A format that messages are written in.
+trait Capture {
+    /// What `write` counts.
+    fn unit(&self) -> &'static str;
+
+    /// Gives the number of lines or records that the message took.
+    fn write(&mut self, channel: &Channel, time_us: u64, message: &[u8]) -> io::Result<u64>;
+}
+
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let path = &arguments.channels;
     let mut file = ChannelFile::read(path)?;
-    file.refuse_networks(path, "simulate")?;
     // The simulation stands in for every node.
     file.channels.iter_mut().for_each(|channel| channel.options.direction = Direction::Send);
     check_names(&file, &arguments.faults).map_err(|text| Failure::new(path, text))?;
 
     let channels: Vec<_> = file.channels.iter().collect();
-    let place = |channel: &Channel| {
-        (channel.options.id, channel.bus.as_deref().map(str::to_ascii_lowercase))
-    };
-    let frames: Vec<_> = channels.chunk_by(|a, b| place(a) == place(b)).collect();
+    let frames: Vec<_> =
+        channels.chunk_by(|a, b| a.address.is_can() && pace(a) == pace(b)).collect();
     let descriptions: Vec<Vec<_>> = frames
         .iter()
         .map(|groups| groups.iter().map(|group| group.description()).collect())
         .collect();
     let tables = descriptions.iter().map(OwnedTable::new).collect::<Result<Vec<_>, _>>();
     let tables = tables.map_err(|(_, error)| Failure::new(path, error.meaning()))?;
-    let mut streams = Vec::new();
-    for (number, (groups, table)) in (0..).zip(frames.iter().zip(&tables)) {
-        let [signals, clock, dice] = [0, 1, 2].map(|n| Random::new(arguments.seed, 3 * number + n));
-        let sender = Sender::new(groups, table.get(), signals)
-            .map_err(|why| Failure::new(path, format!("channel {}: {why}", groups[0].quoted())))?;
-        streams.push(Stream::new(
-            groups,
-            sender,
-            &arguments.faults,
-            arguments.jitter,
-            [clock, dice],
-        ));
-    }
+    let mut streams =
+        streams(&frames, &tables, arguments).map_err(|text| Failure::new(path, text))?;
 
     if let Some(out) = &arguments.out {
         if new_file::is_same(path, out) {
             return Err(Failure::new(out, "this is the channel file itself; choose another --out"));
         }
-        let mut log = NewFile::create(out, arguments.force)?;
-        play(&mut streams, arguments, &mut log.out)
+        let mut file = NewFile::create(out, arguments.force)?;
+        play(&mut streams, arguments, &mut file.out)
             .map_err(|error| new_file::unwritable(out, error))?;
-        log.finish()?;
+        file.finish()?;
+    } else if is_binary(&streams, arguments) && io::stdout().is_terminal() {
+        return Err(Failure::new(path, "these channels give pcapng, which is no text; add --out"));
     } else {
         match play(&mut streams, arguments, &mut BufWriter::new(io::stdout().lock())) {
             // The reader has all that it wants.
@@ -129,10 +137,53 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         }
     }
     let unspent = streams.iter().flat_map(Stream::unspent).map(|(kind, channel)| {
-        Remark::of_file(format!("the log ends before the {} of {}", kind.name(), channel.quoted()))
+        Remark::of_file(format!(
+            "the capture ends before the {} of {}",
+            kind.name(),
+            channel.quoted()
+        ))
     });
     remark::warn(path, unspent.collect());
     Ok(())
+}
+
+/// The groups of a frame go at one pace, and so do a method's requests and responses.
+fn pace(channel: &Channel) -> (&'static str, u32, Option<String>) {
+    let bus = channel.bus.as_deref().map(str::to_ascii_lowercase);
+    (channel.address.key(), channel.address.id(), bus)
+}
+
+fn streams<'a>(
+    frames: &[&[&'a Channel]],
+    tables: &'a [OwnedTable],
+    arguments: &'a Arguments,
+) -> Result<Vec<Stream<'a>>, String> {
+    let mut periods_ms = HashMap::new();
+    for channel in frames.concat().into_iter().filter(|channel| channel.options.period_ms > 0) {
+        periods_ms.entry(pace(channel)).or_insert(channel.options.period_ms);
+    }
+    let (mut random, mut clocks) = (Rng::with_seed(arguments.seed), HashMap::new());
+    let stream = |(groups, table): (&&[&'a Channel], &'a OwnedTable)| {
+        let (first, [signals, mut clock, dice]) = (groups[0], [(); 3].map(|()| random.fork()));
+        let mut period_ms = *periods_ms.get(&pace(first)).unwrap_or(&DEFAULT_PERIOD_MS);
+        if first.address.is_method() {
+            clock = clocks.entry(pace(first)).or_insert(clock).clone();
+        } else if !first.address.is_can() {
+            // Channels that share a port have nothing else in common.
+            period_ms =
+                Some(first.options.period_ms).filter(|&ms| ms > 0).unwrap_or(DEFAULT_PERIOD_MS);
+        }
+        let sender = Sender::new(first, table.get(), signals)
+            .map_err(|why| format!("channel {}: {why}", first.quoted()))?;
+        Ok(Stream::new(
+            groups,
+            sender,
+            &arguments.faults,
+            (period_ms, arguments.jitter),
+            [clock, dice],
+        ))
+    };
+    frames.iter().zip(tables).map(stream).collect()
 }
 
 fn check_names(file: &ChannelFile, faults: &[Fault]) -> Result<(), String> {
@@ -147,59 +198,49 @@ fn check_names(file: &ChannelFile, faults: &[Fault]) -> Result<(), String> {
     Err(format!("--fault names the channel {:?}, which this file lacks{hint}", excerpt(unknown)))
 }
 
-fn play(streams: &mut [Stream], arguments: &Arguments, log: &mut impl Write) -> io::Result<()> {
-    let interfaces: Vec<_> =
-        streams.iter().map(|stream| interface_of(stream.channel, &arguments.interface)).collect();
+fn is_binary(streams: &[Stream], arguments: &Arguments) -> bool {
+    let ending = arguments.out.as_deref().and_then(Path::extension).unwrap_or_default();
+    ["pcap", "pcapng"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+        || streams.iter().any(|stream| !stream.channel.address.is_can())
+}
+
+fn play(streams: &mut [Stream], arguments: &Arguments, out: &mut impl Write) -> io::Result<()> {
+    let interface = &arguments.interface;
+    match is_binary(streams, arguments) {
+        true => record(streams, arguments, &mut Pcapng::new(out, interface)?)?,
+        false => record(streams, arguments, &mut Candump { out, interface })?,
+    }
+    out.flush()
+}
+
+fn record(
+    streams: &mut [Stream],
+    arguments: &Arguments,
+    capture: &mut dyn Capture,
+) -> io::Result<()> {
     let firsts =
         streams.iter_mut().enumerate().map(|(place, stream)| Reverse((stream.schedule(), place)));
     // A bar would tear the log's lines, or the list's.
     let is_alone = arguments.out.is_some() && (arguments.quiet || arguments.faults.is_empty());
     let mut progress = is_alone.then(|| Progress::new("Simulating", arguments.duration));
-    let (mut queue, mut line) = (firsts.collect::<BinaryHeap<_>>(), 1);
+    let (mut queue, mut number) = (firsts.collect::<BinaryHeap<_>>(), 1);
     while let Some(Reverse((now_us, place))) =
         queue.pop().filter(|next| next.0.0 < arguments.duration)
     {
-        let (stream, seconds, micros) =
-            (&mut streams[place], now_us / 1_000_000, now_us % 1_000_000);
         if let Some(progress) = &mut progress {
             progress.show(now_us);
         }
+        let stream = &mut streams[place];
         let cycle = stream.cycle(now_us);
         if let Some((kind, channel, effect)) = cycle.injected.filter(|_| !arguments.quiet) {
-            let text = format!("{} of {}: {effect}", kind.name(), channel.quoted());
-            _ = writeln!(
-                io::stderr(),
-                "{seconds}.{micros:06} s, line {line}: {}",
-                printable(&text)
-            );
+            let text = printable(&format!("{} of {}: {effect}", kind.name(), channel.quoted()));
+            let (seconds, micros, unit) = (now_us / 1_000_000, now_us % 1_000_000, capture.unit());
+            _ = writeln!(io::stderr(), "{seconds}.{micros:06} s, {unit} {number}: {text}");
         }
         for frame in &cycle.frames {
-            write!(log, "({seconds:010}.{micros:06}) {} ", interfaces[place])?;
-            write_frame(log, stream.channel, frame)?;
-            line += 1_u64;
+            number += capture.write(stream.channel, now_us, frame)?;
         }
         queue.push(Reverse((stream.schedule(), place)));
     }
-    log.flush()
-}
-
-fn interface_of(channel: &Channel, default: &str) -> String {
-    match &channel.bus {
-        None => default.into(),
-        Some(number) if number.bytes().all(|byte| byte.is_ascii_digit()) => format!("can{number}"),
-        Some(name) => name.replace(|character: char| !character.is_ascii_graphic(), "_"),
-    }
-}
-
-fn write_frame(log: &mut impl Write, channel: &Channel, frame: &[u8]) -> io::Result<()> {
-    let id = channel.options.id;
-    let digits = if id > 0x7ff { 8 } else { 3 };
-    // A CAN FD frame has a second # and a digit of flags.
-    write!(log, "{:0digits$X}#{}", id & !EXTENDED, if frame.len() > 8 { "#0" } else { "" })?;
-    for byte in frame {
-        log.write_all(
-            &[byte >> 4, byte & 0xf].map(|digit| b"0123456789ABCDEF"[usize::from(digit)]),
-        )?;
-    }
-    writeln!(log)
+    Ok(())
 }

@@ -1,12 +1,14 @@
-//! One ID's frames on their way to the log, and the faults that strike them.
+//! One address's frames on their way to the capture, and the faults that strike them.
 
 use super::fault::{Fault, Kind, When};
-use super::random::Random;
 use super::sender::Sender;
-use crate::channel_file::Channel;
+use crate::capture::SomeipHeader;
+use crate::channel_file::{Address, Channel};
+use fastrand::Rng;
 use std::collections::VecDeque;
 
-const DEFAULT_PERIOD_MS: u32 = 100;
+/// How long a server takes to respond.
+const LATENCY_US: u64 = 500;
 /// How many frames a loop goes round.
 const LOOP_FRAMES: usize = 4;
 /// How long an outage, a loop or a reboot lasts unless a length is given.
@@ -29,8 +31,8 @@ pub struct Stream<'a> {
     jitter_us: u64,
     due_us: u64,
     /// Times and faults draw apart, so that a fault changes nothing but itself.
-    clock: Random,
-    dice: Random,
+    clock: Rng,
+    dice: Rng,
     recent: VecDeque<Vec<u8>>,
     /// A frame that its successor has overtaken.
     overtaken: Option<Vec<u8>>,
@@ -43,11 +45,12 @@ impl<'a> Stream<'a> {
         groups: &[&'a Channel],
         sender: Sender<'a>,
         faults: &'a [Fault],
-        jitter_percent: u8,
-        [mut clock, dice]: [Random; 2],
+        (period_ms, jitter_percent): (u32, u8),
+        [mut clock, dice]: [Rng; 2],
     ) -> Self {
-        let period_ms = groups.iter().map(|group| group.options.period_ms).find(|&ms| ms > 0);
-        let period_us = u64::from(period_ms.unwrap_or(DEFAULT_PERIOD_MS)) * 1000;
+        let period_us = u64::from(period_ms) * 1000;
+        let is_response = matches!(groups[0].address, Address::Someip { is_response: true, .. });
+        let latency_us = if is_response { LATENCY_US } else { 0 };
         let aimed = faults.iter().filter_map(|fault| {
             let is_meant =
                 |group: &&&Channel| fault.channel.as_ref().is_none_or(|name| *name == group.name);
@@ -60,7 +63,7 @@ impl<'a> Stream<'a> {
             faults: aimed.collect(),
             period_us,
             jitter_us,
-            due_us: jitter_us + clock.below(period_us - 2 * jitter_us),
+            due_us: latency_us + clock.u64(jitter_us..period_us - jitter_us),
             clock,
             dice,
             recent: VecDeque::new(),
@@ -71,7 +74,7 @@ impl<'a> Stream<'a> {
 
     /// The time of the next cycle. Jitter does not add up.
     pub fn schedule(&mut self) -> u64 {
-        let time_us = self.due_us - self.jitter_us + self.clock.below(2 * self.jitter_us + 1);
+        let time_us = self.due_us - self.jitter_us + self.clock.u64(..=2 * self.jitter_us);
         self.due_us += self.period_us;
         time_us
     }
@@ -92,7 +95,7 @@ impl<'a> Stream<'a> {
                 self.sender.reboot();
             }
         }
-        let mut frame = self.sender.next();
+        let mut frame = self.sender.next(now_us);
         if self.lasting.is_some() {
             return Cycle { frames: self.during_fault(), injected: None };
         }
@@ -106,12 +109,12 @@ impl<'a> Stream<'a> {
         let (frames, effect) = match fault.kind {
             Kind::Damage => {
                 let mut bytes: Vec<_> =
-                    (0..frame.len()).filter(|&byte| channel.protects(byte)).collect();
+                    (0..frame.len()).filter(|&byte| may_damage(channel, byte)).collect();
                 if bytes.is_empty() {
                     bytes.extend(0..frame.len());
                 }
                 let (byte, bit) =
-                    (bytes[self.dice.below(bytes.len() as u64) as usize], self.dice.below(8));
+                    (bytes[self.dice.u32(..bytes.len() as u32) as usize], self.dice.u8(..8));
                 frame[byte] ^= 1 << bit;
                 (vec![frame], format!("bit {bit} of byte {byte} is flipped"))
             }
@@ -119,7 +122,7 @@ impl<'a> Stream<'a> {
             Kind::Repeat => (vec![frame.clone(), frame], "one frame comes twice".into()),
             Kind::Swap => {
                 self.overtaken = Some(frame);
-                (vec![self.sender.next()], "two frames change places".into())
+                (vec![self.sender.next(now_us)], "two frames change places".into())
             }
             Kind::Outage | Kind::Loop | Kind::Reboot => {
                 let length_us = fault.length_us.unwrap_or(DEFAULT_PERIODS * self.period_us);
@@ -155,7 +158,17 @@ impl<'a> Stream<'a> {
         }
         self.faults.iter().copied().find(|(fault, _)| {
             is_possible(fault)
-                && matches!(fault.when, When::Rate(chance) if self.dice.happens(chance))
+                && matches!(fault.when, When::Rate(chance) if self.dice.f64() < chance)
         })
+    }
+}
+
+/// Damage is to be found by the checksum, so it spares what tells whose message this is.
+fn may_damage(channel: &Channel, byte: usize) -> bool {
+    const DATA_AND_SOURCE_ID: usize = 4;
+    match channel.address {
+        Address::Can(_) => channel.protects(byte),
+        Address::Someip { .. } => byte >= SomeipHeader::LEN,
+        Address::Udp { .. } => byte >= DATA_AND_SOURCE_ID,
     }
 }
