@@ -3,6 +3,7 @@
 
 use crate::support::Folder;
 use crate::{Keys, channels, infer};
+use fastrand::Rng;
 
 fn capture(name: &str) -> Vec<u8> {
     let vectors =
@@ -71,6 +72,49 @@ fn a_honda_civic() {
 #[ignore = "needs NROS_SAFETY_VECTORS"]
 fn a_chevrolet_camaro() {
     assert_eq!(inferred("vehicles/chevrolet_camaro.log"), []);
+}
+
+#[test]
+#[ignore = "needs NROS_SAFETY_VECTORS"]
+fn parts_of_real_logs_give_no_other_claim_than_the_whole() {
+    let claim = |keys: &Keys| ["can_id", "checksum_offset_bits"].map(|key| keys.number(key));
+    let (folder, mut rng) = (Folder::new(), Rng::with_seed(1));
+    for car in ["dodge_durango", "honda_civic8", "chevrolet_camaro"] {
+        let log = String::from_utf8(capture(&format!("vehicles/{car}.log"))).unwrap();
+        let whole = channels(&infer(&folder, &log));
+        let lines: Vec<_> = log.split_inclusive('\n').collect();
+        let mut parts: Vec<_> = lines.chunks(lines.len() / 4 + 1).map(<[_]>::concat).collect();
+        parts.push(lines.iter().copied().filter(|_| rng.u8(..5) == 0).collect());
+        for part in parts {
+            let found = channels(&infer(&folder, part));
+            println!("{car}: {} of {}", found.len(), whole.len());
+            for keys in found.iter().filter(|keys| keys.text("profile").is_empty()) {
+                assert!(whole.iter().any(|known| claim(known) == claim(keys)), "{keys:?}");
+            }
+        }
+    }
+}
+
+/// Each message has one frame for each counter value, which can test only a list of equal IDs.
+#[test]
+#[ignore = "needs NROS_SAFETY_VECTORS"]
+fn volkswagens_frames() {
+    let (mut log, mut provable) = (String::new(), Vec::new());
+    for text in String::from_utf8(capture("../vectors/vw_profile2.jsonl")).unwrap().lines() {
+        let message: serde_json::Value = serde_json::from_str(text).unwrap();
+        let [id, list] = ["can_id", "data_id_list"].map(|key| message[key].as_str().unwrap());
+        for (n, frame) in message["frames"].as_array().unwrap().iter().enumerate() {
+            log += &format!("(0.{n:02}0000) can0 {id}#{}\n", frame.as_str().unwrap());
+        }
+        if list == list[..2].repeat(16) {
+            let [id, entry] = [id, &list[..2]].map(|hex| u64::from_str_radix(hex, 16).unwrap());
+            provable.push((Some(id), vec![entry.to_string(); 16].join(" ")));
+        }
+    }
+    provable.sort();
+    let found = channels(&infer(&Folder::new(), log));
+    let lists = found.iter().map(|keys| (keys.number("can_id"), keys.text("data_id_list").into()));
+    assert_eq!(lists.collect::<Vec<_>>(), provable);
 }
 
 #[test]

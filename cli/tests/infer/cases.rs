@@ -142,6 +142,47 @@ fn lookalikes_are_not_claimed() {
 }
 
 #[test]
+fn a_sum_that_adds_its_carry_is_not_taken_for_a_plain_one() {
+    let mut rng = Rng::with_seed(3);
+    let log = log_of((0..600_u16).map(|n| {
+        let signal = if (300..330).contains(&n) { rng.u8(200..) } else { rng.u8(..100) };
+        let sum = 0x70 + n % 15 + u16::from(signal);
+        vec![(sum + (sum >> 8)) as u8, (n % 15) as u8, signal, 0]
+    }));
+    assert_eq!(channels(&infer(&Folder::new(), log)), []);
+}
+
+#[test]
+fn a_signal_in_the_place_of_profile_1s_counter_is_not_taken_for_it() {
+    let file = file_of(["checksum = 'crc8'; polynomial = 0x1D; counter_bits = 4; counter_offset_bits = 19"]);
+    let found = only_channel(&simulated(&Folder::new(), &file, &[]));
+    assert_eq!([found.text("profile"), found.text("counter_offset_bits")], ["", "19"]);
+}
+
+#[test]
+fn coarse_times_do_not_stretch_a_counter_to_15() {
+    let log = simulated(&Folder::new(), &file_of(["profile = '1'; period_ms = 20"]), &["--fault", "loss@20%"]);
+    let coarse = log.lines().map(|line| {
+        let seconds: f64 = line[1..18].parse().unwrap();
+        format!("({:.6}{}\n", (seconds / 0.016).floor() * 0.016, &line[18..])
+    });
+    assert_eq!(only_channel(&coarse.collect::<String>()).text("profile"), "1");
+}
+
+#[test]
+fn a_short_range_at_rest_is_found_beside_one_that_proves_its_crc() {
+    let crc = "checksum = 'crc8'; polynomial = 0x1D; counter_bits = 2; counter_offset_bits = 8";
+    let resting = format!("{crc}; bytes = [0, 1]");
+    let folder = Folder::new();
+    let still = |line: &str| line.contains(" 001#").then(|| format!("{}000000000000\n", &line[..line.len() - 12]));
+    let log = simulated(&folder, &file_of([crc, &resting]), &[]);
+    let log: String = log.lines().map(|line| still(line).unwrap_or(format!("{line}\n"))).collect();
+    let found = channels(&infer(&folder, log));
+    assert_eq!(found.iter().map(Keys::bytes).collect::<Vec<_>>(), [0..8, 0..2]);
+    assert!(found[1].text("unconfirmed").contains("too little to prove"), "{found:?}");
+}
+
+#[test]
 fn frames_of_any_length_and_number_are_survived() {
     let mut rng = Rng::with_seed(2);
     let mut log = String::new();

@@ -5,6 +5,7 @@ mod cases;
 mod layouts;
 mod payloads;
 mod rates;
+mod someip;
 #[allow(dead_code)]
 #[path = "../generate/support.rs"]
 mod support;

@@ -9,10 +9,22 @@ use std::collections::BTreeMap;
 
 const PROTECTED: u32 = 8;
 const UNPROTECTED: u32 = 16;
-const CYCLES: u64 = 600;
 
-/// A name, and the percentages of frames that are lost and damaged.
-const LOGGERS: [(&str, u8, u8); 3] = [("clean", 0, 0), ("lossy", 10, 1), ("sparse", 70, 1)];
+#[derive(Clone, Copy)]
+struct Logger {
+    name: &'static str,
+    cycles: u64,
+    /// The percentages of the frames that it loses and damages.
+    loss: u8,
+    damage: u8,
+}
+
+/// Their number shares no factor with that of the families.
+const LOGGERS: [Logger; 3] = [
+    Logger { name: "lossy", cycles: 600, loss: 10, damage: 1 },
+    Logger { name: "sparse", cycles: 600, loss: 70, damage: 1 },
+    Logger { name: "short", cycles: 60, loss: 0, damage: 0 },
+];
 
 #[derive(Default, Debug)]
 struct Tally {
@@ -34,7 +46,7 @@ struct Tally {
 type Sent = (u64, Vec<Layout>, Vec<bool>);
 
 /// A bus of one make: its protected messages are of one family.
-fn bus(family: &str, seed: u64, (_, loss, damage): (&str, u8, u8)) -> (String, Vec<Sent>) {
+fn bus(family: &str, seed: u64, Logger { cycles, loss, damage, .. }: Logger) -> (String, Vec<Sent>) {
     let (mut rng, mut frames, mut sent) = (Rng::with_seed(seed), Vec::new(), Vec::new());
     let maker = rng.fork();
     for id in 0..PROTECTED + UNPROTECTED {
@@ -43,7 +55,7 @@ fn bus(family: &str, seed: u64, (_, loss, damage): (&str, u8, u8)) -> (String, V
         let mut payload = Payload::new(len, rng.u8(..8) == 0, &mut rng);
         let (period_ms, first_cycle) = ([10, 10, 20, 50, 100][rng.usize(..5)], rng.u64(..256));
         let (mut first, mut has_changed) = (None, vec![false; len]);
-        for cycle in 0..CYCLES {
+        for cycle in 0..cycles {
             let mut frame = payload.next(&mut rng);
             groups.iter().for_each(|group| group.protect(&mut frame, first_cycle + cycle));
             if rng.u8(..100) < loss {
@@ -131,11 +143,11 @@ fn measure(seeds: impl Iterator<Item = u64>) {
         let (log, sent) = bus(family, seed, logger);
         let file = crate::infer(&folder, &log);
         judge(&file, &sent, tallies.entry(family).or_default());
-        judge(&file, &sent, tallies.entry(logger.0).or_default());
+        judge(&file, &sent, tallies.entry(logger.name).or_default());
     }
     tallies.iter().for_each(|(name, tally)| println!("{name:32}{tally:?}"));
     let sum = |part: fn(&Tally) -> usize| {
-        LOGGERS.iter().map(|logger| part(&tallies[logger.0])).sum::<usize>()
+        LOGGERS.iter().map(|logger| part(&tallies[logger.name])).sum::<usize>()
     };
     let protected = sum(|tally| tally.found + tally.missed + tally.doubted + tally.wrong);
     assert!(sum(|tally| tally.found - tally.miscounted) * 10 >= protected * 9);

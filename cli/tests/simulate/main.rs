@@ -1,5 +1,6 @@
 //! `nros-safety simulate`, run as a user runs it.
 
+mod network;
 #[allow(dead_code)]
 #[path = "../generate/support.rs"]
 mod support;

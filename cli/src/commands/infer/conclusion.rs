@@ -11,6 +11,15 @@ const FEWEST_DISTINCT: usize = 17;
 /// The longest period whose default timeout a bus can hold.
 const LONGEST_PERIOD_MS: f64 = 18_000.0;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Heading {
+    /// It is protected in a way that the library lacks.
+    Foreign,
+    Unprotected,
+    /// The capture shows too little for a search to mean anything.
+    Untelling,
+}
+
 pub struct Conclusion {
     pub address: Address,
     pub findings: Vec<Finding>,
@@ -19,9 +28,8 @@ pub struct Conclusion {
     pub missing: f64,
     /// The frames that came after there were enough.
     pub ignored: usize,
-    /// Whether the capture shows enough for a search to mean anything.
-    pub is_telling: bool,
-    /// Why there is no finding, if there is none.
+    /// These two say why there is no finding, if there is none.
+    pub heading: Heading,
     pub excuse: String,
 }
 
@@ -49,7 +57,7 @@ impl Conclusion {
             period_ms: period_ms.map(|ms| ms.round().max(1.0) as u32),
             missing: timing.missing,
             ignored: recording.total - recording.frames().count(),
-            is_telling,
+            heading: if is_telling { Heading::Unprotected } else { Heading::Untelling },
             excuse,
         }
     }

@@ -1,6 +1,6 @@
 //! Puts the conclusions into a channel file, and into a summary for the terminal.
 
-use super::conclusion::{Conclusion, noun};
+use super::conclusion::{Conclusion, Heading, noun};
 use super::finding::Finding;
 use crate::channel_file::writer::{Entry, Writer};
 use crate::words::{count, excerpt, printable};
@@ -66,12 +66,14 @@ impl Report<'_> {
                 format!("{label:a$}  {period:>b$}  {protection:c$}  {note}").trim_end()
             )?;
         }
-        for (is_telling, title) in
-            [(true, "No protection found"), (false, "Too few frames or changes to tell")]
-        {
+        for (heading, title) in [
+            (Heading::Foreign, "Protected in a way that cannot be configured, as the file's last lines explain"),
+            (Heading::Unprotected, "No protection found"),
+            (Heading::Untelling, "Too few frames or changes to tell"),
+        ] {
             let chosen = self
                 .conclusions()
-                .filter(|(_, s)| s.findings.is_empty() && s.is_telling == is_telling);
+                .filter(|(_, s)| s.findings.is_empty() && s.heading == heading);
             let labels: Vec<_> =
                 chosen.map(|(bus, conclusion)| printable(&label(bus, conclusion))).collect();
             if !labels.is_empty() {

@@ -5,6 +5,9 @@ const JITTER: f64 = 0.25;
 /// Longer gaps say little, since the period's error adds up.
 const MOST_PERIODS: f64 = 40.0;
 
+/// With fewer, random times can pass for a period that is often missed.
+pub const MANY_GAPS: usize = 60;
+
 pub struct Timing {
     /// In seconds. An irregular message has none.
     pub period: Option<f64>,
@@ -43,7 +46,9 @@ fn period(mut gaps: Vec<f64>) -> Option<f64> {
         // Coarse time stamps blur the gaps, but leave their mean.
         let usual = &gaps[..gaps.partition_point(|&gap| gap <= 2.0 * at(95))];
         let mean = usual.iter().sum::<f64>() / usual.len() as f64;
-        (mean > 1e-4 && at(95) < 2.2 * mean).then_some(mean)
+        // A few gaps at random can look like that, unless none is short.
+        let is_sure = gaps.len() >= MANY_GAPS || at(10) > mean / 2.0;
+        (mean > 1e-4 && at(95) < 2.2 * mean && is_sure).then_some(mean)
     })
 }
 

@@ -6,11 +6,11 @@ mod traffic;
 
 pub use traffic::Traffic;
 
-use super::conclusion::Conclusion;
+use super::conclusion::{Conclusion, Heading};
 use super::finding::Finding;
 use super::headers::{self, Extent};
 use super::message::{FEWEST_FRAMES, Message, Recording};
-use super::timing::Timing;
+use super::timing::{MANY_GAPS, Timing};
 use crate::capture::SomeipHeader;
 use crate::channel_file::{Address, Protection};
 use crate::commands::coverage::uncovered_len;
@@ -38,17 +38,21 @@ fn study(address: Address, traffic: &Traffic) -> Conclusion {
         finding = [FromRequestId, FromPayload].into_iter().find_map(|c| search(&flows[..1], c));
     }
     let finding = finding.and_then(|finding| with_evidence(finding, &flows, traffic));
-    // A few calls can look regular by chance.
-    let seconds =
-        flows.first().map(|flow| &flow.seconds[..]).filter(|all| all.len() >= FEWEST_FRAMES);
-    let timing = Timing::new(seconds.unwrap_or_default(), &[]);
+    let timing = timing(flows.first().map_or(&[], |flow| &flow.seconds));
     let mut conclusion = Conclusion::new(address, &message, &timing, finding.into_iter().collect());
     conclusion.ignored = traffic.ignored;
     if conclusion.findings.is_empty() && hidden::has_swapped_crc(&message, payload(FromRequestId)) {
         conclusion.excuse = "profile 5, but with its CRC's high byte first, which is not the standard's order and cannot be configured".into();
-        conclusion.is_telling = true;
+        conclusion.heading = Heading::Foreign;
     }
     conclusion
+}
+
+/// Many messages come only when something happens, and a few of those can look regular by chance.
+fn timing(seconds: &[f64]) -> Timing {
+    let timing = Timing::new(seconds, &[]);
+    let is_sure = seconds.len() > MANY_GAPS || seconds.len() >= FEWEST_FRAMES && timing.missing < 0.25;
+    if is_sure { timing } else { Timing::new(&[], &[]) }
 }
 
 /// Where the payload starts in the covered part.
