@@ -17,6 +17,8 @@ UNPROTECTED = "checksum = 'none'\ncounter_bits = 4"
 CLASSIC = ["profile = '1'\ndata_id = {n}", CRC_LAST, NIBBLE_SUM] + 3 * [UNPROTECTED]
 WIDE = ["profile = '5'\ndata_id = {n}", UNPROTECTED]
 CAN = "can_id = {n}\nlength = "
+EVENT = "service_id = {n}\nmethod_id = 0x8001\nlength = "
+NAMED = [f"profile = '{name}'\ndata_id = {{n}}" for name in (4, 5, 6, 7)]
 
 # The number of messages, their address and length, and their protections in turn.
 BUSES = {
@@ -25,6 +27,8 @@ BUSES = {
     "CAN FD, 60 IDs of 32 bytes": (60, CAN + "32", WIDE),
     "CAN FD, 60 IDs of 64 bytes": (60, CAN + "64", WIDE),
     "CAN FD, 500 IDs of 64 bytes": (500, CAN + "64", WIDE),
+    "SOME/IP, 60 events of 64 bytes": (60, EVENT + "64", NAMED),
+    "SOME/IP, 60 events of 1 KiB": (60, EVENT + "1024", NAMED),
 }
 
 
@@ -54,8 +58,8 @@ def main(command: str, sizes: list[int], folder: Path) -> None:
             seconds, mib = measure([command, "infer", capture, "-fqo", found], folder)
             protected = count - chosen.count(UNPROTECTED)
             result = f"{found.read_text().count('[[channel]]')} of {protected} found"
-            print(f"  {name:30}{seconds:6.2f} s {mib:6.1f} MiB  {result}", flush=True)
+            print(f"  {name:32}{seconds:6.2f} s {mib:6.1f} MiB  {result}", flush=True)
 
 
 with tempfile.TemporaryDirectory() as scratch:
-    main(sys.argv[1], [int(size) for size in sys.argv[2:]] or [100, 1000], Path(scratch))
+    main(sys.argv[1], [int(size) for size in sys.argv[2:]] or [100, 400], Path(scratch))

@@ -9,10 +9,19 @@ mod words;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
 
-/// End-to-end protection for the messages of a CAN bus
+const EXAMPLE: &str = "\
+Example, from a log to the C for a firmware:
+  nros-safety infer drive.log --out cars.toml
+  nros-safety check cars.toml drive.log
+  nros-safety generate cars.toml --out generated
+
+Each command has its own --help. The exit status is 0 when the job is done, and 2 when it cannot
+be done. That of check is 1 if it has found faults.";
+
+/// End-to-end protection for CAN and SOME/IP messages
 #[derive(Parser)]
 #[command(name = "nros-safety", version, propagate_version = true)]
-#[command(after_help = "The exit status is 0 when the job is done, and 2 when it cannot be done.")]
+#[command(after_help = EXAMPLE)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,

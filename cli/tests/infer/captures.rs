@@ -77,7 +77,14 @@ fn a_chevrolet_camaro() {
 #[test]
 #[ignore = "needs NROS_SAFETY_VECTORS"]
 fn parts_of_real_logs_give_no_other_claim_than_the_whole() {
-    let claim = |keys: &Keys| ["can_id", "checksum_offset_bits"].map(|key| keys.number(key));
+    let claim = |keys: &Keys| {
+        let either = |[custom, profile]: [&str; 2]| keys.number(custom).or(keys.number(profile));
+        let place = either(["checksum_offset_bits", "crc_offset_bits"]);
+        let is_open = keys.text("unconfirmed").contains("counter");
+        let counter =
+            (keys.number("counter_offset_bits"), keys.number("counter_bits").unwrap_or(4));
+        ((keys.number("can_id"), place), Some(counter).filter(|(at, _)| at.is_some() && !is_open))
+    };
     let (folder, mut rng) = (Folder::new(), Rng::with_seed(1));
     for car in ["dodge_durango", "honda_civic8", "chevrolet_camaro"] {
         let log = String::from_utf8(capture(&format!("vehicles/{car}.log"))).unwrap();
@@ -88,8 +95,12 @@ fn parts_of_real_logs_give_no_other_claim_than_the_whole() {
         for part in parts {
             let found = channels(&infer(&folder, part));
             println!("{car}: {} of {}", found.len(), whole.len());
-            for keys in found.iter().filter(|keys| keys.text("profile").is_empty()) {
-                assert!(whole.iter().any(|known| claim(known) == claim(keys)), "{keys:?}");
+            for keys in &found {
+                let (checksum, counter) = claim(keys);
+                let known = whole.iter().map(claim).find(|known| known.0 == checksum);
+                let agrees =
+                    |(_, known): (_, Option<_>)| known.zip(counter).is_none_or(|(a, b)| a == b);
+                assert!(known.is_some_and(agrees), "{keys:?}");
             }
         }
     }

@@ -154,14 +154,20 @@ fn a_sum_that_adds_its_carry_is_not_taken_for_a_plain_one() {
 
 #[test]
 fn a_signal_in_the_place_of_profile_1s_counter_is_not_taken_for_it() {
-    let file = file_of(["checksum = 'crc8'; polynomial = 0x1D; counter_bits = 4; counter_offset_bits = 19"]);
+    let file = file_of([
+        "checksum = 'crc8'; polynomial = 0x1D; counter_bits = 4; counter_offset_bits = 19",
+    ]);
     let found = only_channel(&simulated(&Folder::new(), &file, &[]));
     assert_eq!([found.text("profile"), found.text("counter_offset_bits")], ["", "19"]);
 }
 
 #[test]
 fn coarse_times_do_not_stretch_a_counter_to_15() {
-    let log = simulated(&Folder::new(), &file_of(["profile = '1'; period_ms = 20"]), &["--fault", "loss@20%"]);
+    let log = simulated(
+        &Folder::new(),
+        &file_of(["profile = '1'; period_ms = 20"]),
+        &["--fault", "loss@20%"],
+    );
     let coarse = log.lines().map(|line| {
         let seconds: f64 = line[1..18].parse().unwrap();
         format!("({:.6}{}\n", (seconds / 0.016).floor() * 0.016, &line[18..])
@@ -174,7 +180,9 @@ fn a_short_range_at_rest_is_found_beside_one_that_proves_its_crc() {
     let crc = "checksum = 'crc8'; polynomial = 0x1D; counter_bits = 2; counter_offset_bits = 8";
     let resting = format!("{crc}; bytes = [0, 1]");
     let folder = Folder::new();
-    let still = |line: &str| line.contains(" 001#").then(|| format!("{}000000000000\n", &line[..line.len() - 12]));
+    let still = |line: &str| {
+        line.contains(" 001#").then(|| format!("{}000000000000\n", &line[..line.len() - 12]))
+    };
     let log = simulated(&folder, &file_of([crc, &resting]), &[]);
     let log: String = log.lines().map(|line| still(line).unwrap_or(format!("{line}\n"))).collect();
     let found = channels(&infer(&folder, log));

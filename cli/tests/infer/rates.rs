@@ -46,7 +46,11 @@ struct Tally {
 type Sent = (u64, Vec<Layout>, Vec<bool>);
 
 /// A bus of one make: its protected messages are of one family.
-fn bus(family: &str, seed: u64, Logger { cycles, loss, damage, .. }: Logger) -> (String, Vec<Sent>) {
+fn bus(
+    family: &str,
+    seed: u64,
+    Logger { cycles, loss, damage, .. }: Logger,
+) -> (String, Vec<Sent>) {
     let (mut rng, mut frames, mut sent) = (Rng::with_seed(seed), Vec::new(), Vec::new());
     let maker = rng.fork();
     for id in 0..PROTECTED + UNPROTECTED {

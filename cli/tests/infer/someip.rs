@@ -14,11 +14,16 @@ const SERVER: u8 = 1;
 
 fn simulated(folder: &Folder, tables: &[String], options: &[&str]) -> (Vec<Keys>, Vec<u8>) {
     let table = |(n, keys): (usize, &String)| {
-        format!("[[channel]]\nname = 'C{n}'\nservice_id = 7\nperiod_ms = 20\n{}\n", keys.replace("; ", "\n"))
+        format!(
+            "[[channel]]\nname = 'C{n}'\nservice_id = 7\nperiod_ms = 20\n{}\n",
+            keys.replace("; ", "\n")
+        )
     };
     let file = format!("version = 1\n{}", tables.iter().enumerate().map(table).collect::<String>());
     folder.write("known.toml", &file);
-    folder.nros_safety(&[&["simulate", "known.toml", "-fo", "known.pcapng"], options].concat()).succeeded();
+    folder
+        .nros_safety(&[&["simulate", "known.toml", "-fo", "known.pcapng"], options].concat())
+        .succeeded();
     (channels(&file), std::fs::read(folder.path("known.pcapng")).unwrap())
 }
 
@@ -47,9 +52,11 @@ fn events_give_their_keys_back() {
         "profile = '8'; data_id = 0x12345678; length = 24; someip_coverage = 'from_payload'",
         "profile = '44'; data_id = 9; length = 5000",
     ];
-    let tables: Vec<_> = (EVENT..).zip(events).map(|(id, keys)| format!("method_id = {id}; {keys}")).collect();
+    let tables: Vec<_> =
+        (EVENT..).zip(events).map(|(id, keys)| format!("method_id = {id}; {keys}")).collect();
     let folder = Folder::new();
-    let (known, faulty) = simulated(&folder, &tables, &["-d", "3", "--fault", "damage@2%", "--fault", "loss@10%"]);
+    let (known, faulty) =
+        simulated(&folder, &tables, &["-d", "3", "--fault", "damage@2%", "--fault", "loss@10%"]);
     assert_given_back(&known, &channels(&infer(&folder, faulty)));
     simulated(&folder, &tables, &["-d", "3", "--seed", "2"]);
     folder.nros_safety(&["check", "cars.toml", "known.pcapng"]).succeeded();
@@ -57,14 +64,16 @@ fn events_give_their_keys_back() {
 
 #[test]
 fn methods_give_their_keys_back() {
-    let profiles = ["'4m'; source_id = 5", "'7m'; source_id = 0x123456", "'8m'; source_id = 1", "'4'", "'6'"];
+    let profiles =
+        ["'4m'; source_id = 5", "'7m'; source_id = 0x123456", "'8m'; source_id = 1", "'4'", "'6'"];
     let both = |(id, profile)| {
         ["request", "response"].map(|way| {
             format!("method_id = {id}; message_type = '{way}'; data_id = {id}; length = 48; profile = {profile}")
         })
     };
     let folder = Folder::new();
-    let (known, capture) = simulated(&folder, &(1..).zip(profiles).flat_map(both).collect::<Vec<_>>(), &["-d", "1"]);
+    let (known, capture) =
+        simulated(&folder, &(1..).zip(profiles).flat_map(both).collect::<Vec<_>>(), &["-d", "1"]);
     assert_given_back(&known, &channels(&infer(&folder, capture)));
     folder.nros_safety(&["check", "cars.toml", "bus.log"]).succeeded();
 }
@@ -84,10 +93,16 @@ impl Capture {
     }
 
     /// Its payload is noise, unless there is an error.
-    fn send(&mut self, time_ms: u32, (hosts, method, kind): Route, protect: impl FnOnce(&mut [u8])) {
+    fn send(
+        &mut self,
+        time_ms: u32,
+        (hosts, method, kind): Route,
+        protect: impl FnOnce(&mut [u8]),
+    ) {
         let (len, client) = (if kind[0] == 0x81 { 0 } else { 24 }, hosts[0].max(hosts[1]));
         let [high, low] = method.to_be_bytes();
-        let mut message = vec![0, 7, high, low, 0, 0, 0, 8 + len, 0, client, 0, 0, 1, 1, kind[0], kind[1]];
+        let mut message =
+            vec![0, 7, high, low, 0, 0, 0, 8 + len, 0, client, 0, 0, 1, 1, kind[0], kind[1]];
         message.extend((0..len).map(|_| self.rng.u8(..)));
         protect(&mut message);
         let [from, to] = hosts.map(|host| [192, 0, 2, host]);
@@ -101,16 +116,24 @@ impl Capture {
         let mut file = [0xa1b2_c3d4, 0x0004_0002, 0, 0, 65535, 101].map(u32::to_le_bytes).concat();
         for (time_ms, packet) in self.packets {
             let len = packet.len() as u32;
-            file.extend([time_ms / 1000, time_ms % 1000 * 1000, len, len].map(u32::to_le_bytes).concat());
+            file.extend(
+                [time_ms / 1000, time_ms % 1000 * 1000, len, len].map(u32::to_le_bytes).concat(),
+            );
             file.extend(packet);
         }
         file
     }
 }
 
-fn with(profile: &'static Profile, data_id: u32, method: Method, counter: u32) -> impl FnOnce(&mut [u8]) {
+fn with(
+    profile: &'static Profile,
+    data_id: u32,
+    method: Method,
+    counter: u32,
+) -> impl FnOnce(&mut [u8]) {
     let someip = Some(SomeipCoverage::FromRequestId);
-    let config = Config { data_id, method, someip, offset_bits: 64, max_len: 32, ..Config::new(profile) };
+    let config =
+        Config { data_id, method, someip, offset_bits: 64, max_len: 32, ..Config::new(profile) };
     move |message| Framing::new(&config).unwrap().write(message, counter).unwrap()
 }
 
@@ -121,11 +144,16 @@ fn several_clients_call_at_random_times() {
         let (mut time_ms, source) = (0, u32::from(client) * 0x11);
         for n in 0..source / 4 {
             time_ms += 2 + (capture.rng.f64().ln() * -300.0) as u32;
-            let (ask, answer) = (Method::request(source), Method::response(source, MessageResult::Ok));
+            let (ask, answer) =
+                (Method::request(source), Method::response(source, MessageResult::Ok));
             capture.send(time_ms, ([client, SERVER], 1, [0, 0]), with(PROFILE_04M, 9, ask, n));
             // Every fourth call fails, which the method word repeats.
             let code = u8::from(n % 4 == 3) * 0x20;
-            capture.send(time_ms + 1, ([SERVER, client], 1, [0x80, code]), with(PROFILE_04M, 9, answer, n));
+            capture.send(
+                time_ms + 1,
+                ([SERVER, client], 1, [0x80, code]),
+                with(PROFILE_04M, 9, answer, n),
+            );
         }
     }
     let folder = Folder::new();

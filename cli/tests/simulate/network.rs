@@ -36,7 +36,10 @@ fn every_kind_of_channel_passes_the_check() {
     folder.nros_safety(&["check", "cars.toml", "cars.pcapng"]).succeeded();
     for (name, statuses) in statuses(&folder) {
         let sent = if name == "Twist" { 50 } else { 100 };
-        assert!((sent - 2..=sent).contains(&statuses["ok"].as_u64().unwrap()), "{name}: {statuses}");
+        assert!(
+            (sent - 2..=sent).contains(&statuses["ok"].as_u64().unwrap()),
+            "{name}: {statuses}"
+        );
     }
 }
 

@@ -105,6 +105,12 @@ fn counter_doubts(counter: Counter, fit: &Fit, message: &Message, all: &[Counter
     } else if message.order.len() < 2 * counter.cycle() {
         doubts.push("The capture is too short to show where the counter wraps.".into());
     }
+    let wider = Counter::plain(counter.offset_bits, counter.bits + 1);
+    let has_room =
+        counter.bits < 4 && wider.lies_in(&shape.bytes) && !wider.touches(&shape.own_bits());
+    if has_room && message.timing.missing > 0.5 && wider.may_count(message) {
+        doubts.push("So many frames are missing that the counter may have more bits.".into());
+    }
     let is_rival = |other: &&Counter| {
         **other != counter && other.lies_in(&shape.bytes) && !other.touches(&shape.own_bits())
     };

@@ -67,13 +67,15 @@ impl Report<'_> {
             )?;
         }
         for (heading, title) in [
-            (Heading::Foreign, "Protected in a way that cannot be configured, as the file's last lines explain"),
+            (
+                Heading::Foreign,
+                "Protected in a way that cannot be configured, as the file's last lines explain",
+            ),
             (Heading::Unprotected, "No protection found"),
             (Heading::Untelling, "Too few frames or changes to tell"),
         ] {
-            let chosen = self
-                .conclusions()
-                .filter(|(_, s)| s.findings.is_empty() && s.heading == heading);
+            let chosen =
+                self.conclusions().filter(|(_, s)| s.findings.is_empty() && s.heading == heading);
             let labels: Vec<_> =
                 chosen.map(|(bus, conclusion)| printable(&label(bus, conclusion))).collect();
             if !labels.is_empty() {

@@ -51,7 +51,8 @@ fn study(address: Address, traffic: &Traffic) -> Conclusion {
 /// Many messages come only when something happens, and a few of those can look regular by chance.
 fn timing(seconds: &[f64]) -> Timing {
     let timing = Timing::new(seconds, &[]);
-    let is_sure = seconds.len() > MANY_GAPS || seconds.len() >= FEWEST_FRAMES && timing.missing < 0.25;
+    let is_sure =
+        seconds.len() > MANY_GAPS || seconds.len() >= FEWEST_FRAMES && timing.missing < 0.25;
     if is_sure { timing } else { Timing::new(&[], &[]) }
 }
 
