@@ -32,6 +32,8 @@ struct Tally {
     found: usize,
     /// Of those, with another counter or period.
     miscounted: usize,
+    /// Of those, without a doubt about the counter.
+    silently: usize,
     missed: usize,
     /// Another checksum, place or range, and `unconfirmed` says that this is open.
     doubted: usize,
@@ -122,12 +124,17 @@ fn judge(file: &str, sent: &[Sent], tally: &mut Tally) {
                 tally.missed += 1;
                 continue;
             };
-            let doubts = ["too little to prove", "fits at any covered place", "fail in a row"];
+            let doubts =
+                ["too little to prove", "any covered place", "fail in a row", "another polynomial"];
             if has_checksum(keys, layout, has_changed) {
                 tally.found += 1;
                 let is_counted =
                     has_counter(keys, layout) && keys.number("period_ms") == Some(*period_ms);
                 tally.miscounted += usize::from(!is_counted);
+                if !is_counted && !keys.text("unconfirmed").contains("counter") {
+                    tally.silently += 1;
+                    eprintln!("miscounted without a doubt: {keys:?} for {:?}", layout.counter);
+                }
             } else if doubts.iter().any(|doubt| keys.text("unconfirmed").contains(doubt)) {
                 tally.doubted += 1;
             } else {
@@ -167,6 +174,6 @@ fn nine_in_ten_are_found_on_a_bus_of_each_family() {
 #[test]
 #[ignore = "takes a minute"]
 fn nine_in_ten_are_found_on_many_buses() {
-    let first = std::env::var("NROS_SAFETY_SEED").map_or(100_000, |seed| seed.parse().unwrap());
+    let first = std::env::var("NROS_SAFETY_SEED").map_or(300_000, |seed| seed.parse().unwrap());
     measure(first..first + 600);
 }

@@ -63,6 +63,10 @@ impl Crc {
         if self.bits == 16 && !self.is_reflected { register.swap_bytes() } else { register }
     }
 
+    pub fn is_catalogued(&self) -> bool {
+        CATALOGUE.contains(&self.key())
+    }
+
     /// Whether vehicles are known to use it.
     pub fn is_usual(&self) -> bool {
         CATALOGUE[..4].contains(&self.key())
@@ -70,7 +74,7 @@ impl Crc {
 
     /// The bits that it takes to single out this CRC.
     pub fn cost(&self) -> f64 {
-        match CATALOGUE.contains(&self.key()) {
+        match self.is_catalogued() {
             true if self.is_usual() => 2.0,
             true => 5.0,
             false => self.bits as f64 + 1.0,

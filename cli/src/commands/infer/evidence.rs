@@ -48,7 +48,10 @@ fn independent_differences(shape: &Shape, pairs: &[(&[u8], &[u8])]) -> usize {
     let others: Vec<_> = covered.map(column).chain([0]).collect();
     let mixed = shape.own_bits().filter(|&bit| !others.contains(&column(bit))).count();
     // If nearly every bit copies another, all that was tested is one distance between them.
-    if mixed < 2 { basis.len().min(1) } else { basis.len() }
+    // Among all polynomials there is one for most ways to copy a field, so those must mix more.
+    let is_odd = matches!(&shape.kind, Kind::Crc { crc, .. } if !crc.is_catalogued());
+    let fewest_mixed = if is_odd { shape.kind.bits() / 2 } else { 2 };
+    if mixed < fewest_mixed { basis.len().min(1) } else { basis.len() }
 }
 
 /// A repeated, inverted or doubled field fits a sum too. So this counts the different amounts by

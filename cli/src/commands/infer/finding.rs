@@ -39,6 +39,13 @@ impl Finding {
             finding.evidence += &format!(" {}", counting(counter));
             finding.doubts.extend(counter_doubts(counter, fit, message, counters));
         }
+        let is_custom_crc = matches!(
+            (&fit.shape.kind, &finding.protection),
+            (Kind::Crc { .. }, Protection::Custom(_))
+        );
+        if is_custom_crc && fit.vouchers.is_none() && fit.evidence <= 4 * fit.shape.kind.bits() {
+            finding.doubts.push("So few bits changed that another polynomial may fit too.".into());
+        }
         finding.doubts.splice(..0, doubts(fit, message));
         Some(finding)
     }
@@ -116,7 +123,7 @@ fn counter_doubts(counter: Counter, fit: &Fit, message: &Message, all: &[Counter
     };
     let rivals: Vec<_> =
         all.iter().filter(is_rival).map(|other| format!("bit {}", other.offset_bits)).collect();
-    if !rivals.is_empty() && shape.classes.counter().is_none() {
+    if !rivals.is_empty() {
         doubts.push(format!(
             "The counter could also be what counts at {}.",
             words::list(rivals, "or")
@@ -167,21 +174,13 @@ fn doubts(fit: &Fit, message: &Message) -> Vec<String> {
     doubts
 }
 
-/// Whether another field, the counter aside, changes about as often as the checksum.
+/// Whether any other field changes, the counter aside.
 fn has_rival_place(fit: &Fit, message: &Message) -> bool {
     let (shape, bits) = (&fit.shape, fit.shape.kind.bits());
-    let changes = |place: usize| {
-        let differs = |(a, b): &(&[u8], &[u8])| {
-            (a[place / 8] ^ b[place / 8]) >> (place % 8) << (8 - bits) != 0
-        };
-        message.frames().zip(message.frames().skip(1)).take(1000).filter(differs).count()
-    };
     let is_counter = |place: usize| fit.counter.is_some_and(|c| c.touches(&(place..place + bits)));
-    let own = changes(shape.offset_bits);
+    let changes = |place: usize| !message.holds_still(place / 8, 0xff >> (8 - bits) << (place % 8));
     let mut places = (shape.bytes.start * 8..shape.bytes.end * 8).step_by(bits);
-    places.any(|place| {
-        place != shape.offset_bits && !is_counter(place) && changes(place) * 4 >= own * 3
-    })
+    places.any(|place| place != shape.offset_bits && !is_counter(place) && changes(place))
 }
 
 /// The doubt about a list of constants or data IDs that has holes.

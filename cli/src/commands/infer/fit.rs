@@ -150,10 +150,10 @@ fn handicap(shape: &Shape, message: &Message, counters: &[Counter]) -> f64 {
     }
     if !matches!(shape.kind, Kind::Crc { .. }) {
         handicap += 20.0 * idleness(shape, &message.frames().take(200).collect::<Vec<_>>());
-        // A checksum does not count.
-        if counters.iter().any(|counter| counter.step == 1 && counter.touches(&shape.own_bits())) {
-            handicap += 6.0;
-        }
+    }
+    // A checksum does not count.
+    if counters.iter().any(|counter| counter.step == 1 && counter.touches(&shape.own_bits())) {
+        handicap += 6.0;
     }
     handicap
 }

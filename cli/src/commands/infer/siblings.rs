@@ -103,7 +103,8 @@ impl Habit {
             let is_there =
                 |seen: &Counter| (seen.offset_bits, seen.bits) == (usual.offset_bits, width);
             let is_possible = || {
-                usual.lies_in(&(0..len))
+                !message.timing.would_show_a_counter()
+                    && usual.lies_in(&(0..len))
                     && !counters.iter().any(|seen| seen.shares_bits(&usual) && seen.bits > width)
                     && usual.may_count(message)
             };

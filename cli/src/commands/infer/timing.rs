@@ -29,6 +29,11 @@ impl Timing {
         let cycles = gaps(chosen).into_iter().map(|gap| cycles_in(gap) as u32).collect();
         Self { period, missing, cycles }
     }
+
+    /// Whether enough frames are known to follow each other without a gap.
+    pub fn would_show_a_counter(&self) -> bool {
+        self.period.is_some() && self.cycles.iter().filter(|&&cycles| cycles == 1).count() >= 20
+    }
 }
 
 /// The longest time of which nearly all gaps are multiples.
