@@ -5,11 +5,14 @@ use super::fit::{Fit, TOLERANCE};
 use super::message::Message;
 use super::shape::Kind;
 use super::{custom, profiles};
-use crate::channel_file::Protection;
+use crate::channel_file::{Address, Protection};
 use crate::words::{self, count};
 use nros_safety::wire::autosar::Framing;
 use nros_safety::wire::custom::Layout;
 use std::ops::Range;
+
+pub const NOT_SEEN_TO_COUNT: &str =
+    "The counter's field takes its values, but not in an order that shows it counting.";
 
 pub struct Finding {
     pub protection: Protection,
@@ -36,8 +39,36 @@ impl Finding {
             finding.evidence += &format!(" {}", counting(counter));
             finding.doubts.extend(counter_doubts(counter, fit, message, counters));
         }
+        let is_custom_crc = matches!(
+            (&fit.shape.kind, &finding.protection),
+            (Kind::Crc { .. }, Protection::Custom(_))
+        );
+        if is_custom_crc && fit.vouchers.is_none() && fit.evidence <= 4 * fit.shape.kind.bits() {
+            finding.doubts.push("So few bits changed that another polynomial may fit too.".into());
+        }
         finding.doubts.splice(..0, doubts(fit, message));
         Some(finding)
+    }
+
+    /// Its title, with the data ID or the place.
+    pub fn summary(&self, address: Address) -> String {
+        let mut summary = self.title.clone();
+        match &self.protection {
+            Protection::Profile(config) if config.data_id_list == [0; 16] => {
+                summary += &format!(", data ID {:#06X}", config.data_id);
+            }
+            Protection::Custom(custom) => {
+                summary += &format!(" in byte {}", custom.numbers.checksum_offset_bits / 8);
+                if custom.numbers.counter_bits > 0 {
+                    summary += &format!(", {}-bit counter", custom.numbers.counter_bits);
+                }
+            }
+            _ => {}
+        }
+        if address.is_can() && self.frame_len > self.bytes.len() {
+            summary += &format!(", over {}", words::bytes(self.bytes.clone()));
+        }
+        summary
     }
 
     /// Has the library's wire layer read every frame.
@@ -77,16 +108,22 @@ fn counting(Counter { bits, offset_bits, modulus, step, .. }: Counter) -> String
 fn counter_doubts(counter: Counter, fit: &Fit, message: &Message, all: &[Counter]) -> Vec<String> {
     let (shape, mut doubts) = (&fit.shape, Vec::new());
     if !all.contains(&counter) {
-        doubts.push("The counter's field picks the constant, but was not seen to count.".into());
+        doubts.push(NOT_SEEN_TO_COUNT.into());
     } else if message.order.len() < 2 * counter.cycle() {
         doubts.push("The capture is too short to show where the counter wraps.".into());
+    }
+    let wider = Counter::plain(counter.offset_bits, counter.bits + 1);
+    let has_room =
+        counter.bits < 4 && wider.lies_in(&shape.bytes) && !wider.touches(&shape.own_bits());
+    if has_room && message.timing.missing > 0.5 && wider.may_count(message) {
+        doubts.push("So many frames are missing that the counter may have more bits.".into());
     }
     let is_rival = |other: &&Counter| {
         **other != counter && other.lies_in(&shape.bytes) && !other.touches(&shape.own_bits())
     };
     let rivals: Vec<_> =
         all.iter().filter(is_rival).map(|other| format!("bit {}", other.offset_bits)).collect();
-    if !rivals.is_empty() && shape.classes.counter().is_none() {
+    if !rivals.is_empty() {
         doubts.push(format!(
             "The counter could also be what counts at {}.",
             words::list(rivals, "or")
@@ -137,21 +174,13 @@ fn doubts(fit: &Fit, message: &Message) -> Vec<String> {
     doubts
 }
 
-/// Whether another field, the counter aside, changes about as often as the checksum.
+/// Whether any other field changes, the counter aside.
 fn has_rival_place(fit: &Fit, message: &Message) -> bool {
     let (shape, bits) = (&fit.shape, fit.shape.kind.bits());
-    let changes = |place: usize| {
-        let differs = |(a, b): &(&[u8], &[u8])| {
-            (a[place / 8] ^ b[place / 8]) >> (place % 8) << (8 - bits) != 0
-        };
-        message.frames().zip(message.frames().skip(1)).take(1000).filter(differs).count()
-    };
     let is_counter = |place: usize| fit.counter.is_some_and(|c| c.touches(&(place..place + bits)));
-    let own = changes(shape.offset_bits);
+    let changes = |place: usize| !message.holds_still(place / 8, 0xff >> (8 - bits) << (place % 8));
     let mut places = (shape.bytes.start * 8..shape.bytes.end * 8).step_by(bits);
-    places.any(|place| {
-        place != shape.offset_bits && !is_counter(place) && changes(place) * 4 >= own * 3
-    })
+    places.any(|place| place != shape.offset_bits && !is_counter(place) && changes(place))
 }
 
 /// The doubt about a list of constants or data IDs that has holes.
