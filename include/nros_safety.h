@@ -228,8 +228,8 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_COUNTER 138
 // standard_receiver is neither 0 nor 1.
 #define NROS_SAFETY_BAD_STANDARD_RECEIVER 139
-// someip is neither 0 nor 1 or is set on a bus, or someip_coverage is not defined or is set
-// without it.
+// someip is neither 0 nor 1, someip_coverage is not defined or is set without it, or a bus has
+// someip or one of vsomeip's profiles.
 #define NROS_SAFETY_BAD_SOMEIP 140
 // window_size_init is above window_size_valid, or below min_ok_init + max_error_init.
 #define NROS_SAFETY_BAD_WINDOW_SIZE_INIT 150
@@ -920,6 +920,10 @@ extern const nros_safety_profile nros_safety_profile_44;
 #define NROS_SAFETY_PROFILE_44 (&nros_safety_profile_44)
 extern const nros_safety_profile nros_safety_profile_44m;
 #define NROS_SAFETY_PROFILE_44M (&nros_safety_profile_44m)
+extern const nros_safety_profile nros_safety_profile_vsomeip_05;
+#define NROS_SAFETY_PROFILE_VSOMEIP_05 (&nros_safety_profile_vsomeip_05)
+extern const nros_safety_profile nros_safety_profile_vsomeip_crc32;
+#define NROS_SAFETY_PROFILE_VSOMEIP_CRC32 (&nros_safety_profile_vsomeip_crc32)
 
 /* AUTOSAR: protect and validate ===================================================================
  * The buffer already has room for the header, and its length counts all of it. Protecting

@@ -79,7 +79,7 @@ named_enum! {
         BadMessageResult = 137, "bad_message_result", "message_result is not defined, or is an error in a request.";
         BadCounter = 138, "bad_counter", "The counter is above the profile's highest value.";
         @"ffi" BadStandardReceiver = 139, "bad_standard_receiver", "standard_receiver is neither 0 nor 1.";
-        BadSomeip = 140, "bad_someip", "someip is neither 0 nor 1 or is set on a bus, or someip_coverage is not defined or is set without it.";
+        BadSomeip = 140, "bad_someip", "someip is neither 0 nor 1, someip_coverage is not defined or is set without it, or a bus has someip or one of vsomeip's profiles.";
 
         BadWindowSizeInit = 150, "bad_window_size_init", "window_size_init is above window_size_valid, or below min_ok_init + max_error_init.";
         BadWindowSizeValid = 151, "bad_window_size_valid", "window_size_valid is above 255 (32 in a bare channel, 16 on a bus), or below min_ok_valid + max_error_valid.";

@@ -47,6 +47,28 @@ fn go_dds_frames_validate_and_are_reproduced() {
 
 #[test]
 #[ignore = "needs NROS_SAFETY_VECTORS"]
+fn vsomeips_profile_5_validates_and_is_reproduced() {
+    let mut channel = Channel::autosar(&nros_safety_autosar_config {
+        profile: c_profile("vsomeip_5"),
+        data_id: 0x2d,
+        offset_bits: 64,
+        max_len: 16,
+        someip: 1,
+        ..zeroed()
+    });
+    for line in lines("vsomeip_profile5.hex") {
+        let theirs = hex(&line);
+        let verdict = channel.validate(&theirs, 0);
+        assert!(verdict.is_valid(), "{line}: {verdict}");
+
+        let mut ours = [&theirs[..16], &[0xee; 3], verdict.payload(&theirs).unwrap()].concat();
+        channel.protect(&mut ours, 0);
+        assert_eq!(ours, theirs);
+    }
+}
+
+#[test]
+#[ignore = "needs NROS_SAFETY_VECTORS"]
 fn autosar_frames_are_reproduced_and_validate() {
     for case in cases("autosar.jsonl") {
         let number = |key: &str| case["config"][key].as_u64().unwrap_or(0) as u32;

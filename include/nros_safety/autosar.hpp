@@ -35,6 +35,8 @@ constexpr detail::ProfileConstant<&nros_safety_profile_11> kProfile11{};
 constexpr detail::ProfileConstant<&nros_safety_profile_22> kProfile22{};
 constexpr detail::ProfileConstant<&nros_safety_profile_44> kProfile44{};
 constexpr detail::ProfileConstant<&nros_safety_profile_44m> kProfile44m{};
+constexpr detail::ProfileConstant<&nros_safety_profile_vsomeip_05> kProfileVsomeip05{};
+constexpr detail::ProfileConstant<&nros_safety_profile_vsomeip_crc32> kProfileVsomeipCrc32{};
 
 // What the method word of profiles 4m, 7m, 8m and 44m says.
 struct Method {

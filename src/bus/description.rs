@@ -122,7 +122,7 @@ impl<'a> Description<'a> {
     /// A channel with an AUTOSAR profile. The error names the field that cannot work.
     pub const fn profile(config: &autosar::Config, options: &Options) -> Result<Self, Error> {
         attempt!(config.check());
-        ensure!(config.someip.is_none(), BadSomeip);
+        ensure!(config.someip.is_none() && config.profile.is_standard(), BadSomeip);
         let (placement, first) = (Placement::of(config), options.first_byte);
         let lens = if placement.min_len == placement.max_len {
             let end = first.saturating_add(placement.max_len as usize);

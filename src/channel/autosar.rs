@@ -43,12 +43,20 @@ impl Resolved {
     /// The configuration must have passed [`Framing::new`].
     #[inline(always)]
     pub(crate) fn of_checked(config: &Config) -> Self {
-        Self { framing: Framing::of_checked(config), rule: CounterRule::of(config) }
+        Self::of(Framing::of_checked(config), config)
+    }
+
+    #[inline(always)]
+    fn of(framing: Framing, config: &Config) -> Self {
+        let mut rule = CounterRule::of(config);
+        // Without a counter, each message counts as the next.
+        rule.ring.step = (rule.ring.top != 0).into();
+        Self { framing, rule }
     }
 
     #[inline(never)]
     fn new(config: &Config) -> Result<Self, Error> {
-        Framing::new(config).map(|framing| Self { framing, rule: CounterRule::of(config) })
+        Framing::new(config).map(|framing| Self::of(framing, config))
     }
 
     fn within_someip(&self, coverage: SomeipCoverage) -> Result<Self, Error> {

@@ -26,6 +26,7 @@ mod someip;
 mod state_machine;
 mod subscriber;
 mod user_data;
+mod vsomeip;
 mod wire;
 mod worker;
 

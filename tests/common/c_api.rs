@@ -25,6 +25,7 @@ pub fn c_profile(name: &str) -> &'static nros_safety_profile {
         "22" => &nros_safety_profile_22,
         "44" => &nros_safety_profile_44,
         "44m" => &nros_safety_profile_44m,
+        "vsomeip_5" => &nros_safety_profile_vsomeip_05,
         _ => panic!("no profile {name}"),
     }
 }

@@ -34,4 +34,6 @@ export_profiles! {
     nros_safety_profile_22 = PROFILE_22;
     nros_safety_profile_44 = PROFILE_44;
     nros_safety_profile_44m = PROFILE_44M;
+    nros_safety_profile_vsomeip_05 = PROFILE_VSOMEIP_05;
+    nros_safety_profile_vsomeip_crc32 = PROFILE_VSOMEIP_CRC32;
 }

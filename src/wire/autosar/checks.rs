@@ -32,7 +32,7 @@ impl Config {
                 return Err(Error::BadDataIdMode);
             }
             (DataId::Sent, _) => u32::MAX,
-            (DataId::Listed, _) => 0,
+            (DataId::Listed | DataId::Absent, _) => 0,
             _ => 0xffff,
         };
         ensure!(self.data_id <= widest, BadDataId);

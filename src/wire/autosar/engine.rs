@@ -124,6 +124,7 @@ fn checksum<S: Spec, const IS_CLASSIC: bool>(
     let mut inversion = 0;
     match S::LAYOUT.data_id {
         DataId::Sent => {}
+        DataId::Absent => covered.prefix = &[],
         DataId::AfterLowFirst => covered.trailer = [low, high],
         DataId::AfterHighFirst => covered.trailer = [high, low],
         DataId::Listed => covered.trailer[0] = ids.listed(counter),
@@ -228,7 +229,7 @@ pub(crate) fn read<S: Spec, const IS_CLASSIC: bool>(
     let computed = checksum::<S, IS_CLASSIC>((placement, ids), counter, prefix, fields, payload);
     said.is_intact = Some(computed == carried);
     let length_field = fields.get(0, layout.length_len);
-    if !layout.has_fixed_length() && length_field != len as u32 {
+    if layout.length_len > 0 && length_field != len as u32 {
         // A frame that was cut or padded fails the CRC too. If the right length would mend the
         // CRC, the field itself was damaged, and the CRC failure stands.
         fields.set(0, layout.length_len, len as u32);

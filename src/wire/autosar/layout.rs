@@ -17,6 +17,8 @@ pub(crate) enum DataId {
     },
     /// After the frame, the entry of a list that the counter picks.
     Listed,
+    /// Not at all. The header is the CRC alone, which covers only what follows it.
+    Absent,
 }
 
 /// A header is a CRC among big-endian fields that always come in one order: length, counter,
@@ -27,7 +29,7 @@ pub(crate) struct Layout {
     pub crc_len: usize,
     pub crc_is_little_endian: bool,
     pub length_len: usize,
-    /// 0 where the counter is a nibble.
+    /// 0 where the counter is a nibble, or there is none.
     pub counter_len: usize,
     pub data_id: DataId,
     pub has_method: bool,
@@ -69,13 +71,18 @@ impl Layout {
     }
 
     #[inline(always)]
+    pub const fn is_bare_crc(&self) -> bool {
+        matches!(self.data_id, DataId::Absent)
+    }
+
+    #[inline(always)]
     pub const fn has_nibbles(&self) -> bool {
-        self.counter_len == 0
+        matches!(self.data_id, DataId::Before { .. } | DataId::Listed)
     }
 
     #[inline(always)]
     pub const fn has_fixed_length(&self) -> bool {
-        self.length_len == 0
+        self.length_len == 0 && !self.is_bare_crc()
     }
 
     /// The shortest frame.
@@ -95,6 +102,7 @@ impl Layout {
         match self.data_id {
             DataId::Before { .. } => 14,
             DataId::Listed => 15,
+            DataId::Absent => 0,
             _ => u32::MAX >> (32 - 8 * self.counter_len),
         }
     }
@@ -107,7 +115,7 @@ impl Layout {
     /// The bytes that the CRC covers before and after the frame.
     pub const fn implicit_lens(&self) -> (usize, usize) {
         match self.data_id {
-            DataId::Sent => (0, 0),
+            DataId::Sent | DataId::Absent => (0, 0),
             DataId::AfterLowFirst | DataId::AfterHighFirst => (0, 2),
             DataId::Before { .. } => (2, 0),
             DataId::Listed => (0, 1),

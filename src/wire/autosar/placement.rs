@@ -100,7 +100,8 @@ impl Placement {
     /// Whether nothing can follow the header, so that the payload is what comes before it.
     #[inline(always)]
     pub(super) fn ends_with_header(&self, layout: &Layout) -> bool {
-        !layout.has_nibbles() && self.offset + layout.header_len() as u32 == self.max_len
+        let covers_before = !layout.has_nibbles() && !layout.is_bare_crc();
+        covers_before && self.offset + layout.header_len() as u32 == self.max_len
     }
 
     #[inline(always)]

@@ -1,15 +1,16 @@
-//! What sets the fourteen profiles apart.
+//! What sets the fourteen profiles apart, and the two formats in which vsomeip departs from them.
 
 use super::layout::{DataId, Layout, Spec};
 use super::{Framing, report};
-use crate::crc::{self, Algorithm, Coverage, Crc8, Crc8H2f, Crc16, Crc32P4, Crc64, Distances};
+use crate::crc::{self, Algorithm, Coverage, Distances};
+use crate::crc::{Crc8, Crc8H2f, Crc16, Crc32, Crc32P4, Crc64};
 use crate::error::require;
 use crate::{Error, MAX_MESSAGE_LEN, Verdict};
 
 /// An AUTOSAR E2E profile. A program links the code and the CRC table of those that it names.
 pub struct Profile {
     name: &'static str,
-    /// Its place in `ALL`.
+    /// Its place in `ALL` and then `VSOMEIP`.
     pub(crate) number: u8,
     pub(crate) layout: Layout,
     top_counter: u32,
@@ -19,8 +20,12 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// The profile with this name, such as "4m", "04M" or "PROFILE_04m". This links them all.
+    /// The profile with this name, such as "4m", "04M", "PROFILE_04m" or "vsomeip_5". This links
+    /// them all.
     pub fn by_name(name: &str) -> Option<&'static Self> {
+        if let Some(own) = Self::VSOMEIP.iter().find(|own| own.name.eq_ignore_ascii_case(name)) {
+            return Some(own);
+        }
         let number = name.trim_start_matches(|c: char| !c.is_ascii_digit());
         let prefix = name[..name.len() - number.len()].trim_end_matches(['_', ' ']);
         let is_known = ["", "p", "profile"].iter().any(|known| prefix.eq_ignore_ascii_case(known));
@@ -36,7 +41,17 @@ impl Profile {
         self.name
     }
 
-    /// The counter after which the next is 0.
+    /// Whether AUTOSAR defines it. The others are vsomeip's, and no CAN bus takes them.
+    pub const fn is_standard(&self) -> bool {
+        (self.number as usize) < STANDARD_COUNT
+    }
+
+    /// Whether all frames of a channel have one length.
+    pub const fn has_fixed_length(&self) -> bool {
+        self.layout.has_fixed_length()
+    }
+
+    /// The counter after which the next is 0. It is 0 if there is no counter.
     #[inline(always)]
     pub const fn top_counter(&self) -> u32 {
         self.top_counter
@@ -86,8 +101,10 @@ impl core::fmt::Debug for Profile {
 macro_rules! profiles {
     ($($(#[$doc:meta])* $name:ident, $spec:ident, $text:literal: $crc:ty = $layout:expr;)*) => {
         impl Profile {
-            /// Every profile.
-            pub const ALL: &[&Self] = &[$($name),*];
+            /// Every profile of the standard.
+            pub const ALL: &[&Self] = [$($name),*].split_at(STANDARD_COUNT).0;
+            /// The formats that vsomeip has besides.
+            pub const VSOMEIP: &[&Self] = [$($name),*].split_at(STANDARD_COUNT).1;
         }
         enum Number {
             $($spec),*
@@ -148,7 +165,9 @@ const fn layout(length_len: usize, counter_len: usize, data_id: DataId, longest:
     }
 }
 
+const STANDARD_COUNT: usize = Vsomeip05::NUMBER as usize;
 const LIKE_4: Layout = Layout { crc_at: 8, ..layout(2, 2, DataId::Sent, 4096) };
+const LIKE_5: Layout = layout(0, 1, DataId::AfterLowFirst, 4096);
 const LIKE_7: Layout = layout(4, 4, DataId::Sent, MAX_MESSAGE_LEN);
 const LIKE_22: Layout = layout(0, 0, DataId::Listed, 256);
 
@@ -162,7 +181,7 @@ profiles! {
     /// Profile 4m: profile 4 with a method word.
     PROFILE_04M, P04m, "4m": Crc32P4 = Layout { has_method: true, ..LIKE_4 };
     /// Profile 5: a 16-bit CRC and an 8-bit counter, for a fixed length.
-    PROFILE_05, P05, "5": Crc16 = Layout { crc_is_little_endian: true, ..layout(0, 1, DataId::AfterLowFirst, 4096) };
+    PROFILE_05, P05, "5": Crc16 = Layout { crc_is_little_endian: true, ..LIKE_5 };
     /// Profile 6: a 16-bit CRC and an 8-bit counter, for a variable length.
     PROFILE_06, P06, "6": Crc16 = layout(2, 1, DataId::AfterHighFirst, 4096);
     /// Profile 7: a 64-bit CRC, for long messages.
@@ -181,4 +200,9 @@ profiles! {
     PROFILE_44, P44, "44": Crc32P4 = Layout { longest: 65_535, ..LIKE_4 };
     /// Profile 44m: profile 44 with a method word.
     PROFILE_44M, P44m, "44m": Crc32P4 = Layout { longest: 65_535, has_method: true, ..LIKE_4 };
+    /// Profile 5 as vsomeip sends it, with the CRC's high byte first.
+    PROFILE_VSOMEIP_05, Vsomeip05, "vsomeip_5": Crc16 = LIKE_5;
+    /// vsomeip's "CRC32": zlib's CRC of what follows it. Without a counter or a data ID, it cannot
+    /// tell a repeat, a loss or another channel's message.
+    PROFILE_VSOMEIP_CRC32, VsomeipCrc32, "vsomeip_crc32": Crc32 = layout(0, 0, DataId::Absent, MAX_MESSAGE_LEN);
 }

@@ -66,7 +66,7 @@ fn describe(
     } else if placement.ends_with_header(layout) {
         (0, placement.offset, 0)
     } else {
-        (header_end, len - header_end, placement.offset)
+        (header_end, len - header_end, if layout.is_bare_crc() { 0 } else { placement.offset })
     };
     if layout.has_method {
         MethodWord(header.method).describe(verdict);
