@@ -69,6 +69,7 @@
 #pragma GCC poison nros_safety_publisher_publish nros_safety_subscriber_take_validated
 #pragma GCC poison nros_safety_attachment_protect nros_safety_attachment_validate
 #pragma GCC poison nros_safety_bus_protect nros_safety_bus_receive
+#pragma GCC poison nros_safety_service_call nros_safety_service_receive
 #pragma GCC poison nros_safety_autosar_protect nros_safety_autosar_validate
 #endif
 
@@ -118,9 +119,9 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_IN_USE 12
 // The transport reported an error.
 #define NROS_SAFETY_TRANSPORT_FAILED 13
-// The transport has no message now.
+// The transport has no message now, or the datagram has none left.
 #define NROS_SAFETY_NO_MESSAGE 14
-// The event log is empty.
+// The event log is empty, or the service's poll has nothing left to report.
 #define NROS_SAFETY_NO_EVENT 15
 // The system refused memory or a thread.
 #define NROS_SAFETY_OUT_OF_RESOURCES 16
@@ -146,7 +147,7 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_USER_DATA_CRC_FAILURE 32
 // The SOME/IP header's length or message type does not fit the message.
 #define NROS_SAFETY_MALFORMED_SOMEIP 33
-// Only a usable request of a method profile can be answered.
+// A response needs a request of its own: a usable one, or for an error an intact one.
 #define NROS_SAFETY_NOT_A_USABLE_REQUEST 34
 // The profile has no method word.
 #define NROS_SAFETY_NOT_A_METHOD_PROFILE 35
@@ -158,12 +159,17 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_FORKED 38
 // Two snapshots have the same topic, so their series could not be told apart.
 #define NROS_SAFETY_DUPLICATE_TOPIC 39
-// The bus has not been started.
+// The bus or the service has not been started.
 #define NROS_SAFETY_NOT_STARTED 40
-// The bus does not send this ID, or has no such channel.
+// The bus or the service does not send this ID, or has no such channel.
 #define NROS_SAFETY_UNKNOWN_ID 41
-// The bus keeps no counts.
+// The bus or the service keeps no counts.
 #define NROS_SAFETY_NO_COUNTS 42
+// There is no room for another call in flight, or an open call of this method is 65535 calls
+// old.
+#define NROS_SAFETY_TOO_MANY_CALLS 50
+// The request has been answered, expects no response, or is a copy.
+#define NROS_SAFETY_NO_ANSWER_WANTED 51
 // max_age_ns is 2^63 or more, as a negative number would be.
 #define NROS_SAFETY_BAD_MAX_AGE_NS 100
 // max_skew_ns is 2^63 or more, or is set without max_age_ns.
@@ -289,7 +295,7 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_TIMEOUT_MS 194
 // first_timeout_ms is below the timeout or above 65535, or there is no timeout.
 #define NROS_SAFETY_BAD_FIRST_TIMEOUT_MS 195
-// A bus has no channel, or more than 4096.
+// A bus or a service has no channel, or more than 4096.
 #define NROS_SAFETY_BAD_CHANNEL_COUNT 196
 // Two channels have one ID, but differ in length or direction, or the later writes into the
 // earlier's bytes.
@@ -320,6 +326,29 @@ typedef uint32_t nros_safety_result;
 #define NROS_SAFETY_BAD_COUNTER_MODULUS 208
 // counter_step is not below the modulus.
 #define NROS_SAFETY_BAD_COUNTER_STEP 209
+// role is not defined, or does not fit the ID or the profile: events have method IDs from
+// 0x8000, and no method word.
+#define NROS_SAFETY_BAD_ROLE 220
+// direction is not defined.
+#define NROS_SAFETY_BAD_DIRECTION 221
+// A service's channels are not in the order of their IDs with requests before responses, or one
+// comes twice.
+#define NROS_SAFETY_BAD_CHANNEL_ORDER 222
+// A method's responses have no channel for its requests, or another profile than those.
+#define NROS_SAFETY_BAD_RESPONSE 223
+// Nothing under the CRC ties a response to its call: the profile has no method word, and does
+// not cover the request ID.
+#define NROS_SAFETY_BAD_METHOD_COVERAGE 224
+// run is 0, although there is room for calls.
+#define NROS_SAFETY_BAD_RUN 225
+// calls has room for more than 1024, or is NULL or misaligned with a capacity.
+#define NROS_SAFETY_BAD_CALLS 226
+// clients has room for more than 1024, or is NULL or misaligned with a capacity.
+#define NROS_SAFETY_BAD_CLIENTS 227
+// longest_delay_ns is 2^63 or more.
+#define NROS_SAFETY_BAD_LONGEST_DELAY_NS 228
+// has_interface_version is neither 0 nor 1, or interface_version is set without it.
+#define NROS_SAFETY_BAD_INTERFACE_VERSION 229
 
 // The result's name, such as "bad_max_age_ns", or "unknown". Like every name, it is a static
 // string and never NULL.
@@ -513,9 +542,10 @@ typedef uint8_t nros_safety_status;
 // There are too few bytes for a header. Expected and received are lengths.
 #define NROS_SAFETY_STATUS_HEADER_TOO_SHORT 4
 // A field holds what the format forbids: the GID's length, counter 15 in profiles 1 and 11, or
-// SOME/IP's message type.
+// SOME/IP's message type or a version.
 #define NROS_SAFETY_STATUS_MALFORMED_HEADER 5
-// The attachment has no CRC. Expected and received are its lengths.
+// The attachment has no CRC, and expected and received are its lengths. Or SOME/IP's error
+// reply has none.
 #define NROS_SAFETY_STATUS_UNPROTECTED 6
 // The message is damaged. Expected is the computed CRC, received the one that it carries.
 #define NROS_SAFETY_STATUS_CRC_FAILURE 7
@@ -572,7 +602,7 @@ typedef uint8_t nros_safety_status;
 // The sender is alive, for the first time or again. A subscriber counts and reports this; no
 // verdict carries it. The opposite change is a timeout.
 #define NROS_SAFETY_STATUS_LIVENESS_CHANGED 29
-// The bus does not receive this ID, so nothing was checked.
+// The bus or the service does not receive this ID, so nothing was checked.
 #define NROS_SAFETY_STATUS_UNKNOWN_ID 30
 // The bus is suspended, so nothing was checked.
 #define NROS_SAFETY_STATUS_SUSPENDED 31
@@ -627,6 +657,13 @@ typedef uint8_t nros_safety_hint;
 #define NROS_SAFETY_HINT_BLANK_HEADER 3
 // The message seems to have `padding_len` bytes of padding at its end.
 #define NROS_SAFETY_HINT_PADDED 4
+// The message is SOME/IP's error reply, and received is its return code. The status is
+// unprotected, or wrong_method if a CRC vouches for it.
+#define NROS_SAFETY_HINT_ERROR_REPLY 5
+// The response answers no open call: it is late, a copy, or meant for another client.
+#define NROS_SAFETY_HINT_STRAY_RESPONSE 6
+// The request is older than one of its client's that has come already.
+#define NROS_SAFETY_HINT_OVERTAKEN 7
 
 // The length of an array that a status indexes.
 #define NROS_SAFETY_STATUS_SLOTS 32
@@ -1031,7 +1068,9 @@ nros_safety_result nros_safety_autosar_sender_set_method(nros_safety_autosar_sen
                                                          nros_safety_message_type message_type,
                                                          nros_safety_message_result message_result);
 
-// Makes the next frame the response to a usable request, with its counter and source ID.
+// Makes the next frame the response to a usable request, with its counter and source ID. One that
+// is intact but out of sequence can get an error. From now on, even if this call fails, each frame
+// needs a call of this that has succeeded. A service does all that for many clients.
 nros_safety_result nros_safety_autosar_sender_respond_to(nros_safety_autosar_sender *sender,
                                                          const nros_safety_verdict *request,
                                                          nros_safety_message_result message_result);
@@ -1056,7 +1095,8 @@ nros_safety_result nros_safety_autosar_receiver_init(nros_safety_autosar_receive
 // Goes back to the profile's initial state.
 nros_safety_result nros_safety_autosar_receiver_reset(nros_safety_autosar_receiver *receiver);
 
-// Sets the counter that the next frame should carry.
+// Sets the counter that the next frame should carry. A receiver of responses takes no other, and
+// that one once: set it for each call.
 nros_safety_result nros_safety_autosar_receiver_set_counter(nros_safety_autosar_receiver *receiver,
                                                             uint32_t counter);
 
@@ -1614,6 +1654,272 @@ nros_safety_result nros_safety_bus_sample(const nros_safety_bus *bus,
                                           const uint8_t *frame,
                                           size_t len,
                                           nros_safety_sample *sample);
+
+/* SOME/IP service: its description ================================================================
+ * What `nros-safety generate` makes of a channel file's SOME/IP channels: a constant
+ * description, and static state. Start checks it all, so it may also be written by hand.
+ */
+
+typedef uint8_t nros_safety_service_role;
+// Events, or a field's notifications.
+#define NROS_SAFETY_ROLE_EVENT 0
+// A method's requests. Without a channel for its responses, nobody answers them.
+#define NROS_SAFETY_ROLE_REQUEST 1
+// A method's responses.
+#define NROS_SAFETY_ROLE_RESPONSE 2
+
+// An event, a method's requests, or its responses. No time may be longer than 65535 ms.
+typedef struct {
+    // The topic of its metrics, or NULL.
+    const char *name;
+    // The message ID: the service ID, and below it the method ID.
+    uint32_t id;
+    nros_safety_service_role role;
+    // 0 if this node sends and receives it, 1 if it only sends it, and 2 if it only receives it.
+    uint8_t direction;
+    // With 1, interface_version is sent and no other is taken. With 0, 1 is sent and any is taken.
+    uint8_t has_interface_version;
+    uint8_t interface_version;
+    uint32_t period_ms;
+    // The longest silence: by default three and a half periods, and no limit without a period. For
+    // responses it is how long a call waits, and without a period the default is 1 s.
+    uint32_t timeout_ms;
+    // The longest silence before the first usable message. The default is a second more.
+    uint32_t first_timeout_ms;
+    // If set, payloads are released only while the channel is valid. Windows hold up to 32.
+    const nros_safety_state_machine_config *state_machine;
+    // The service sets the method word's type and result. For requests max_delta_counter is by
+    // default any jump.
+    nros_safety_autosar_config config;
+} nros_safety_service_channel;
+
+// The state of one channel.
+typedef struct {
+    uint64_t opaque[36];
+} nros_safety_service_slot;
+NROS_SAFETY_ASSERT_SIZE(nros_safety_service_slot, 288);
+
+// The counts of one channel.
+typedef struct {
+    uint64_t opaque[108];
+} nros_safety_service_metrics;
+NROS_SAFETY_ASSERT_SIZE(nros_safety_service_metrics, 864);
+
+// Room for one call in flight.
+typedef struct {
+    uint64_t opaque[6];
+} nros_safety_call;
+NROS_SAFETY_ASSERT_SIZE(nros_safety_call, 48);
+
+// What a server remembers of one client of one method.
+typedef struct {
+    uint64_t opaque[13];
+} nros_safety_client;
+NROS_SAFETY_ASSERT_SIZE(nros_safety_client, 104);
+
+// The rest of a service's state.
+typedef struct {
+    uint64_t opaque[13];
+} nros_safety_service_state;
+NROS_SAFETY_ASSERT_SIZE(nros_safety_service_state, 104);
+
+// A service. It and all that it points to must outlast its use.
+typedef struct {
+    // In the order of their IDs, with a method's requests before its responses.
+    const nros_safety_service_channel *channels;
+    size_t channel_count;
+    // One for each channel.
+    nros_safety_service_slot *slots;
+    // NULL, or one for each channel.
+    nros_safety_service_metrics *metrics;
+    nros_safety_service_state *state;
+} nros_safety_service;
+
+/* SOME/IP service: its calls ======================================================================
+ * SOME/IP's events and methods by message ID, for a client, a server or both. The calls add
+ * whole messages to a datagram of yours, and take received datagrams apart. Times are from one
+ * monotonic clock. A service takes one call at a time, but snapshot may run beside any call
+ * except start.
+ */
+
+typedef uint8_t nros_safety_report_kind;
+// A message that no channel receives, or bytes that are no message.
+#define NROS_SAFETY_REPORT_UNKNOWN 0
+// An event. Its sample says whether it is usable.
+#define NROS_SAFETY_REPORT_EVENT 1
+// A request. Its sample says whether it is usable.
+#define NROS_SAFETY_REPORT_REQUEST 2
+// The answer to a call, which ends it. Its sample has the payload, unless a state machine
+// withholds it.
+#define NROS_SAFETY_REPORT_ANSWER 3
+// The server's error reply to a call, which ends it. Its sample has no payload.
+#define NROS_SAFETY_REPORT_ERROR_REPLY 4
+// A call that has had no answer in time, which ends it.
+#define NROS_SAFETY_REPORT_TIMEOUT 5
+// A response that is damaged, or answers no open call. It ends none.
+#define NROS_SAFETY_REPORT_STRAY_RESPONSE 6
+// A change of a channel's state or liveness.
+#define NROS_SAFETY_REPORT_CHANGE 7
+
+// E_OK: no error.
+#define NROS_SAFETY_RETURN_OK 0
+// E_NOT_OK: an error without a code of its own.
+#define NROS_SAFETY_RETURN_NOT_OK 1
+// E_UNKNOWN_SERVICE: the server does not have this service ID.
+#define NROS_SAFETY_RETURN_UNKNOWN_SERVICE 2
+// E_UNKNOWN_METHOD: the service does not have this method ID.
+#define NROS_SAFETY_RETURN_UNKNOWN_METHOD 3
+// E_NOT_READY: the service cannot take the call now.
+#define NROS_SAFETY_RETURN_NOT_READY 4
+// E_NOT_REACHABLE: the system that runs the service cannot be reached.
+#define NROS_SAFETY_RETURN_NOT_REACHABLE 5
+// E_TIMEOUT: a timeout occurred.
+#define NROS_SAFETY_RETURN_TIMEOUT 6
+// E_WRONG_PROTOCOL_VERSION: the protocol version is not supported.
+#define NROS_SAFETY_RETURN_WRONG_PROTOCOL_VERSION 7
+// E_WRONG_INTERFACE_VERSION: the interface version differs.
+#define NROS_SAFETY_RETURN_WRONG_INTERFACE_VERSION 8
+// E_MALFORMED_MESSAGE: the message could not be taken apart.
+#define NROS_SAFETY_RETURN_MALFORMED_MESSAGE 9
+// E_WRONG_MESSAGE_TYPE: the message type was not expected.
+#define NROS_SAFETY_RETURN_WRONG_MESSAGE_TYPE 10
+// E_E2E_REPEATED: the request is a repeat.
+#define NROS_SAFETY_RETURN_E2E_REPEATED 11
+// E_E2E_WRONG_SEQUENCE: the request is out of sequence.
+#define NROS_SAFETY_RETURN_E2E_WRONG_SEQUENCE 12
+// E_E2E: the request failed another E2E check.
+#define NROS_SAFETY_RETURN_E2E 13
+// E_E2E_NOT_AVAILABLE: no E2E check was made.
+#define NROS_SAFETY_RETURN_E2E_NOT_AVAILABLE 14
+// E_E2E_NO_NEW_DATA: there was nothing to check.
+#define NROS_SAFETY_RETURN_E2E_NO_NEW_DATA 15
+
+// Who this node is, and the storage that it lends to its service for good.
+typedef struct {
+    // A client's ID, which no other client of the service may have. It is the source ID too, unless
+    // the requests' channel has one.
+    uint16_t client_id;
+    // A number that differs each time this client starts, such as a boot count. It keeps an answer to
+    // an earlier run from passing for one to this run. A hosted library makes one from the time by
+    // default. On firmware it must be set if there are calls.
+    uint32_t run;
+    // The longest that the network may hold a request back. The default is 1 s.
+    uint64_t longest_delay_ns;
+    // One for each call in flight, up to 1024.
+    nros_safety_call *calls;
+    size_t call_capacity;
+    // One for each method of each client that this node serves, up to 1024.
+    nros_safety_client *clients;
+    size_t client_capacity;
+} nros_safety_service_config;
+
+// Messages on their way out. Each call adds one at `len`; a refused one leaves `len` as it was.
+typedef struct {
+    uint8_t *data;
+    size_t capacity;
+    size_t len;
+} nros_safety_datagram;
+
+// What a server needs to answer a request. It may be kept, to answer later and in any order.
+typedef struct {
+    // The message ID.
+    uint32_t id;
+    // The method word's source ID, or else the client ID. It is 0 unless the request is intact.
+    uint32_t source_id;
+    // The request's counter. It is 0 unless the request is intact.
+    uint32_t counter;
+    // As in SOME/IP's header, to be repeated in the response.
+    uint16_t client_id;
+    // As in SOME/IP's header.
+    uint16_t session_id;
+    // As in SOME/IP's header.
+    uint8_t interface_version;
+    // 0 if the request is usable. Otherwise the return code that tells the client why not.
+    uint8_t error_code;
+    // Whether it has passed the CRC, so that its answer can be protected.
+    bool is_intact;
+    // Whether the client waits for an answer that it has not been given. A copy of an earlier
+    // request wants none, since an error could overtake the real answer.
+    bool wants_answer;
+} nros_safety_service_request;
+
+// What a service says of a message, a call or a channel. Act only on `sample.payload`.
+typedef struct {
+    nros_safety_report_kind kind;
+    // An error reply's return code.
+    uint8_t return_code;
+    // The channel's place in the service, or NROS_SAFETY_BUS_NO_CHANNEL.
+    uint16_t channel;
+    // The message ID.
+    uint32_t id;
+    // The handle of the call that has ended, or 0. Each call is reported once: with an answer, an
+    // error reply or a timeout.
+    uint64_t call;
+    // How the channel is doing. In a change, what it has changed to.
+    nros_safety_health health;
+    // Of a request, even of a damaged or an unknown one: what is needed to answer it.
+    nros_safety_service_request request;
+    // An error reply's payload, if a CRC has vouched for the reply. Otherwise NULL.
+    const uint8_t *error_payload;
+    size_t error_payload_len;
+    // The message and its verdict. nros_safety_sample_explain makes a sentence of it, whatever the kind.
+    nros_safety_sample sample;
+} nros_safety_service_report;
+
+// Checks the service, starts every channel's first timeout, and forgets all calls, clients and
+// counts.
+nros_safety_result nros_safety_service_start(const nros_safety_service *service,
+                                             const nros_safety_service_config *config,
+                                             int64_t now_ns);
+
+// Adds an event to a datagram. A refused one uses no counter.
+nros_safety_result nros_safety_service_notify(const nros_safety_service *service,
+                                              uint32_t id,
+                                              const uint8_t *payload,
+                                              size_t len,
+                                              nros_safety_datagram *datagram);
+
+// Adds a request to a datagram. `call` gets the handle that the call's one last report will have,
+// or 0 for a method without responses. A timeout of 0 is that of the method's responses.
+nros_safety_result nros_safety_service_call(const nros_safety_service *service,
+                                            uint32_t id,
+                                            const uint8_t *payload,
+                                            size_t len,
+                                            uint64_t timeout_ns,
+                                            int64_t now_ns,
+                                            nros_safety_datagram *datagram,
+                                            uint64_t *call);
+
+// Adds the response to a request to a datagram, once. With a return code other than 0 it is an
+// error reply, the only kind that a request which is not usable can get. If the request is not
+// intact, the reply has neither protection nor payload: nothing is known of who asked.
+nros_safety_result nros_safety_service_respond(const nros_safety_service *service,
+                                               nros_safety_service_request *request,
+                                               uint8_t return_code,
+                                               const uint8_t *payload,
+                                               size_t len,
+                                               nros_safety_datagram *datagram);
+
+// Checks the first message of a datagram, and moves `*data` and `*len` past it. Call it while it
+// gives NROS_SAFETY_OK: with nothing left it gives NROS_SAFETY_NO_MESSAGE. `now_ns` is the time of
+// this call, and not of the datagram's arrival.
+nros_safety_result nros_safety_service_receive(const nros_safety_service *service,
+                                               const uint8_t **data,
+                                               size_t *len,
+                                               int64_t now_ns,
+                                               nros_safety_service_report *report);
+
+// Looks at the timeouts, and gives the next call that has timed out or change of a channel's health.
+// Call it while it gives NROS_SAFETY_OK: with nothing left it gives NROS_SAFETY_NO_EVENT. A fall is
+// reported even if the channel has recovered.
+nros_safety_result nros_safety_service_poll(const nros_safety_service *service,
+                                            int64_t now_ns,
+                                            nros_safety_service_report *report);
+
+// Copies one channel's counts and health. A service has them if its channel file says `counts = true`.
+nros_safety_result nros_safety_service_snapshot(const nros_safety_service *service,
+                                                uint16_t channel,
+                                                nros_safety_snapshot *snapshot);
 
 /* Publisher =======================================================================================
  * Stamps, protects and writes, in any format. On a hosted system many threads may publish at

@@ -26,6 +26,7 @@
 #include <nros_safety/channel.hpp>
 #include <nros_safety/frame.hpp>
 #include <nros_safety/publisher.hpp>
+#include <nros_safety/service.hpp>
 #include <nros_safety/subscriber.hpp>
 #ifdef NROS_SAFETY_HOSTED
 #include <nros_safety/threads.hpp>

@@ -22,8 +22,8 @@ named_enum! {
         Closed = 11, "closed", "The publisher is closed.";
         InUse = 12, "in_use", "A worker owns this publisher, or another subscriber or watch has these metrics or this receiver.";
         @"ffi" TransportFailed = 13, "transport_failed", "The transport reported an error.";
-        @"ffi" NoMessage = 14, "no_message", "The transport has no message now.";
-        @"ffi" NoEvent = 15, "no_event", "The event log is empty.";
+        @"ffi" NoMessage = 14, "no_message", "The transport has no message now, or the datagram has none left.";
+        @"ffi" NoEvent = 15, "no_event", "The event log is empty, or the service's poll has nothing left to report.";
         OutOfResources = 16, "out_of_resources", "The system refused memory or a thread.";
         Stopped = 17, "stopped", "The worker or the monitor thread has been stopped.";
         @"ffi" Abandoned = 18, "abandoned", "The worker was destroyed with this message still queued.";
@@ -38,15 +38,17 @@ named_enum! {
         MalformedUserData = 31, "malformed_user_data", "The sub-TLV's type or length is not the expected one.";
         UserDataCrcFailure = 32, "user_data_crc_failure", "The secured sub-TLV's CRC differs.";
         MalformedSomeip = 33, "malformed_someip", "The SOME/IP header's length or message type does not fit the message.";
-        NotAUsableRequest = 34, "not_a_usable_request", "Only a usable request of a method profile can be answered.";
+        NotAUsableRequest = 34, "not_a_usable_request", "A response needs a request of its own: a usable one, or for an error an intact one.";
         NotAMethodProfile = 35, "not_a_method_profile", "The profile has no method word.";
         @"ffi" NotUsable = 36, "not_usable", "C++ only: the payload of a sample that is not usable was asked for.";
         ClockFailed = 37, "clock_failed", "The clock could not tell the time.";
         Forked = 38, "forked", "The object's thread belongs to the process that this one was forked from.";
         DuplicateTopic = 39, "duplicate_topic", "Two snapshots have the same topic, so their series could not be told apart.";
-        NotStarted = 40, "not_started", "The bus has not been started.";
-        UnknownId = 41, "unknown_id", "The bus does not send this ID, or has no such channel.";
-        NoCounts = 42, "no_counts", "The bus keeps no counts.";
+        NotStarted = 40, "not_started", "The bus or the service has not been started.";
+        UnknownId = 41, "unknown_id", "The bus or the service does not send this ID, or has no such channel.";
+        NoCounts = 42, "no_counts", "The bus or the service keeps no counts.";
+        TooManyCalls = 50, "too_many_calls", "There is no room for another call in flight, or an open call of this method is 65535 calls old.";
+        NoAnswerWanted = 51, "no_answer_wanted", "The request has been answered, expects no response, or is a copy.";
 
         BadMaxAgeNs = 100, "bad_max_age_ns", "max_age_ns is 2^63 or more, as a negative number would be.";
         BadMaxSkewNs = 101, "bad_max_skew_ns", "max_skew_ns is 2^63 or more, or is set without max_age_ns.";
@@ -111,7 +113,7 @@ named_enum! {
         BadPeriodMs = 193, "bad_period_ms", "period_ms is above 65535.";
         BadTimeoutMs = 194, "bad_timeout_ms", "timeout_ms, by default three and a half periods, is above 65535 or not above the period.";
         BadFirstTimeoutMs = 195, "bad_first_timeout_ms", "first_timeout_ms is below the timeout or above 65535, or there is no timeout.";
-        BadChannelCount = 196, "bad_channel_count", "A bus has no channel, or more than 4096.";
+        BadChannelCount = 196, "bad_channel_count", "A bus or a service has no channel, or more than 4096.";
         RepeatedId = 197, "repeated_id", "Two channels have one ID, but differ in length or direction, or the later writes into the earlier's bytes.";
         BadGroups = 198, "bad_groups", "More than 8 channels share a frame, or they do not follow each other.";
         BadChecksumOffsetBits = 199, "bad_checksum_offset_bits", "checksum_offset_bits is not a whole byte inside the frame, or for a nibble sum a nibble among the covered bytes.";
@@ -125,6 +127,17 @@ named_enum! {
         BadCounterPlace = 207, "bad_counter_place", "counter_offset_bits puts the counter outside the covered bytes, or onto the checksum.";
         BadCounterModulus = 208, "bad_counter_modulus", "counter_modulus is below 2, or above what counter_bits holds.";
         BadCounterStep = 209, "bad_counter_step", "counter_step is not below the modulus.";
+
+        BadRole = 220, "bad_role", "role is not defined, or does not fit the ID or the profile: events have method IDs from 0x8000, and no method word.";
+        @"ffi" BadDirection = 221, "bad_direction", "direction is not defined.";
+        BadChannelOrder = 222, "bad_channel_order", "A service's channels are not in the order of their IDs with requests before responses, or one comes twice.";
+        BadResponse = 223, "bad_response", "A method's responses have no channel for its requests, or another profile than those.";
+        BadMethodCoverage = 224, "bad_method_coverage", "Nothing under the CRC ties a response to its call: the profile has no method word, and does not cover the request ID.";
+        BadRun = 225, "bad_run", "run is 0, although there is room for calls.";
+        BadCalls = 226, "bad_calls", "calls has room for more than 1024, or is NULL or misaligned with a capacity.";
+        BadClients = 227, "bad_clients", "clients has room for more than 1024, or is NULL or misaligned with a capacity.";
+        BadLongestDelayNs = 228, "bad_longest_delay_ns", "longest_delay_ns is 2^63 or more.";
+        @"ffi" BadInterfaceVersion = 229, "bad_interface_version", "has_interface_version is neither 0 nor 1, or interface_version is set without it.";
     }
 }
 

@@ -11,6 +11,16 @@ pub const SENTENCE_CAPACITY: usize = 224;
 /// the gap, `P` for the padding and `S` for the sender, each after a `%`.
 fn template(verdict: &Verdict) -> &'static str {
     match verdict.status {
+        Status::Unprotected if verdict.hint == Hint::ErrorReply => {
+            "an error reply with return code %Y, which no CRC vouches for"
+        }
+        _ if verdict.hint == Hint::ErrorReply => "an error reply with return code %Y",
+        _ if verdict.hint == Hint::StrayResponse => {
+            "the response with counter %C answers no open call: it is late, a copy or another client's"
+        }
+        _ if verdict.hint == Hint::Overtaken => {
+            "the request with counter %R is older than one that has come already; expected %E"
+        }
         Status::NotChecked => "nothing was checked",
         Status::Ok if verdict.crc_valid != 1 => {
             "the message has no CRC, and passed the other checks"
@@ -56,6 +66,7 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::Timeout if verdict.received == u64::MAX => {
             "the monotonic clock failed or ran backwards"
         }
+        Status::Timeout if verdict.received == 0 => "the sender has been silent for too long",
         Status::Timeout => "no usable message for %R ns, and the limit is %E ns",
         Status::TransportError => "reading from the transport failed",
         Status::Probation => {
@@ -70,6 +81,7 @@ fn template(verdict: &Verdict) -> &'static str {
         }
         Status::WaitedTooLong => "the message waited too long: up to %R ns, and the limit is %E ns",
         Status::StateChanged => "the channel went from %A to %B",
+        Status::LivenessChanged if verdict.crc_valid < 0 => "the sender is alive",
         Status::LivenessChanged => "sender %S is alive",
         Status::UnknownId => "the bus does not receive this ID",
         Status::Suspended => "the bus is suspended",

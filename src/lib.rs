@@ -22,6 +22,7 @@
 //!
 //! [`wire`] reads and writes headers without state. A [`channel`] adds the sequence, a watchdog and
 //! the state machine, a [`bus`] holds many by ID, and [`runtime`] runs one over a transport.
+//! A [`service`] does for SOME/IP's events and methods what a bus does for CAN.
 //! [`supervision`] counts and reports, and [`queue`] hands messages from one context to another.
 //! Without the `std` feature nothing here allocates, blocks or reads a clock.
 #![no_std]
@@ -56,6 +57,8 @@ mod health;
 pub mod runtime;
 #[cfg(feature = "safety-e2e")]
 mod sequence;
+#[cfg(feature = "safety-e2e")]
+pub mod service;
 #[cfg(feature = "safety-e2e")]
 mod status;
 #[cfg(feature = "safety-e2e")]

@@ -13,8 +13,8 @@ named_enum! {
         SequenceGap = 2, "sequence_gap", "Usable, but `gap` messages before it are missing. Expected and received are counters.";
         Restarted = 3, "restarted", "Usable, but the sender began a new run or took over another's slot. `gap` messages are known to be missing. Expected and received are counters.";
         HeaderTooShort = 4, "header_too_short", "There are too few bytes for a header. Expected and received are lengths.";
-        MalformedHeader = 5, "malformed_header", "A field holds what the format forbids: the GID's length, counter 15 in profiles 1 and 11, or SOME/IP's message type.";
-        Unprotected = 6, "unprotected", "The attachment has no CRC. Expected and received are its lengths.";
+        MalformedHeader = 5, "malformed_header", "A field holds what the format forbids: the GID's length, counter 15 in profiles 1 and 11, or SOME/IP's message type or a version.";
+        Unprotected = 6, "unprotected", "The attachment has no CRC, and expected and received are its lengths. Or SOME/IP's error reply has none.";
         CrcFailure = 7, "crc_failure", "The message is damaged. Expected is the computed CRC, received the one that it carries.";
         WrongDataId = 8, "wrong_data_id", "The message is meant for another channel. Expected and received are data IDs.";
         WrongSource = 9, "wrong_source", "The sender is not allowed. For a frame, expected is the first allowed source ID.";
@@ -38,7 +38,7 @@ named_enum! {
         WaitedTooLong = 27, "waited_too_long", "The message waited longer than the watchdog's timeout, expected. Received is how long it may have waited, in nanoseconds.";
         StateChanged = 28, "state_changed", "The channel's state changed. A subscriber counts and reports this; no verdict carries it.";
         LivenessChanged = 29, "liveness_changed", "The sender is alive, for the first time or again. A subscriber counts and reports this; no verdict carries it. The opposite change is a timeout.";
-        UnknownId = 30, "unknown_id", "The bus does not receive this ID, so nothing was checked.";
+        UnknownId = 30, "unknown_id", "The bus or the service does not receive this ID, so nothing was checked.";
         Suspended = 31, "suspended", "The bus is suspended, so nothing was checked.";
     }
 }
@@ -97,5 +97,8 @@ named_enum! {
         SteadyDelay = 2, "steady_delay", "The delay has stopped growing, but a queue may still hold older messages.";
         BlankHeader = 3, "blank_header", "The header is all zeros or all ones: the sender may not protect this message at all.";
         Padded = 4, "padded", "The message seems to have `padding_len` bytes of padding at its end.";
+        ErrorReply = 5, "error_reply", "The message is SOME/IP's error reply, and received is its return code. The status is unprotected, or wrong_method if a CRC vouches for it.";
+        StrayResponse = 6, "stray_response", "The response answers no open call: it is late, a copy, or meant for another client.";
+        Overtaken = 7, "overtaken", "The request is older than one of its client's that has come already.";
     }
 }

@@ -139,6 +139,20 @@ impl Verdict {
         self.refuse(status, expected as u64, received as u64);
     }
 
+    /// Refuses an intact response that no call waits for.
+    #[cold]
+    pub(crate) fn refuse_stray_response(&mut self) {
+        self.off_sequence(Status::WrongSequence, CheckStatus::WrongSequence, self.counter);
+        (self.autosar_status, self.hint) = (AutosarStatus::WrongSequence, Hint::StrayResponse);
+    }
+
+    /// Refuses SOME/IP's error reply, so that nobody takes it for a result.
+    #[cold]
+    pub(crate) fn refuse_error_reply(&mut self, status: Status, return_code: u8) {
+        self.refuse(status, 0, return_code.into());
+        self.hint = Hint::ErrorReply;
+    }
+
     /// Records how the CRCs compare, and refuses the message if they differ.
     #[inline(always)]
     pub(crate) fn crc_matches(&mut self, computed: u64, carried: u64) -> bool {

@@ -45,6 +45,8 @@ enum class Errc : nros_safety_result {
     kNotStarted = NROS_SAFETY_NOT_STARTED,
     kUnknownId = NROS_SAFETY_UNKNOWN_ID,
     kNoCounts = NROS_SAFETY_NO_COUNTS,
+    kTooManyCalls = NROS_SAFETY_TOO_MANY_CALLS,
+    kNoAnswerWanted = NROS_SAFETY_NO_ANSWER_WANTED,
     kBadMaxAgeNs = NROS_SAFETY_BAD_MAX_AGE_NS,
     kBadMaxSkewNs = NROS_SAFETY_BAD_MAX_SKEW_NS,
     kBadSlotSilenceNs = NROS_SAFETY_BAD_SLOT_SILENCE_NS,
@@ -118,6 +120,16 @@ enum class Errc : nros_safety_result {
     kBadCounterPlace = NROS_SAFETY_BAD_COUNTER_PLACE,
     kBadCounterModulus = NROS_SAFETY_BAD_COUNTER_MODULUS,
     kBadCounterStep = NROS_SAFETY_BAD_COUNTER_STEP,
+    kBadRole = NROS_SAFETY_BAD_ROLE,
+    kBadDirection = NROS_SAFETY_BAD_DIRECTION,
+    kBadChannelOrder = NROS_SAFETY_BAD_CHANNEL_ORDER,
+    kBadResponse = NROS_SAFETY_BAD_RESPONSE,
+    kBadMethodCoverage = NROS_SAFETY_BAD_METHOD_COVERAGE,
+    kBadRun = NROS_SAFETY_BAD_RUN,
+    kBadCalls = NROS_SAFETY_BAD_CALLS,
+    kBadClients = NROS_SAFETY_BAD_CLIENTS,
+    kBadLongestDelayNs = NROS_SAFETY_BAD_LONGEST_DELAY_NS,
+    kBadInterfaceVersion = NROS_SAFETY_BAD_INTERFACE_VERSION,
 };
 
 #ifdef NROS_SAFETY_E2E
@@ -163,6 +175,9 @@ enum class Hint : nros_safety_hint {
     kSteadyDelay = NROS_SAFETY_HINT_STEADY_DELAY,
     kBlankHeader = NROS_SAFETY_HINT_BLANK_HEADER,
     kPadded = NROS_SAFETY_HINT_PADDED,
+    kErrorReply = NROS_SAFETY_HINT_ERROR_REPLY,
+    kStrayResponse = NROS_SAFETY_HINT_STRAY_RESPONSE,
+    kOvertaken = NROS_SAFETY_HINT_OVERTAKEN,
 };
 
 enum class AutosarStatus : nros_safety_autosar_status {
@@ -226,6 +241,17 @@ enum class MessageResult : nros_safety_message_result {
 enum class SomeipCoverage : nros_safety_someip_coverage {
     kFromRequestId = NROS_SAFETY_SOMEIP_FROM_REQUEST_ID,
     kFromPayload = NROS_SAFETY_SOMEIP_FROM_PAYLOAD,
+};
+
+enum class ReportKind : nros_safety_report_kind {
+    kUnknown = NROS_SAFETY_REPORT_UNKNOWN,
+    kEvent = NROS_SAFETY_REPORT_EVENT,
+    kRequest = NROS_SAFETY_REPORT_REQUEST,
+    kAnswer = NROS_SAFETY_REPORT_ANSWER,
+    kErrorReply = NROS_SAFETY_REPORT_ERROR_REPLY,
+    kTimeout = NROS_SAFETY_REPORT_TIMEOUT,
+    kStrayResponse = NROS_SAFETY_REPORT_STRAY_RESPONSE,
+    kChange = NROS_SAFETY_REPORT_CHANGE,
 };
 
 #endif // NROS_SAFETY_E2E

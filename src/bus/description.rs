@@ -67,7 +67,7 @@ impl Options {
     }
 
     /// The period, the timeout and the first timeout.
-    const fn times(&self) -> Result<[u16; 3], Error> {
+    pub(crate) const fn times(&self) -> Result<[u16; 3], Error> {
         const LONGEST: u32 = u16::MAX as u32;
         let period = self.period_ms;
         ensure!(period <= LONGEST, BadPeriodMs);

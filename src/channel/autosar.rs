@@ -95,14 +95,22 @@ impl Resolved {
             verdict.autosar_status = AutosarStatus::Ok;
             verdict.conclude(Status::Ok, CheckStatus::Ok);
         } else {
-            check(&self.rule, counter, verdict);
+            check(self, counter, verdict);
         }
     }
 }
 
 #[inline(never)]
-fn check(rule: &CounterRule, counter: &mut Counter<u32>, verdict: &mut Verdict) {
+fn check(Resolved { framing, rule }: &Resolved, counter: &mut Counter<u32>, verdict: &mut Verdict) {
     let (due, synchronizes) = (counter.due(rule), rule.synchronizes != 0);
+    // A response is new only if it has the counter that was set for it. So none ever takes `pass`.
+    if framing.is_for_responses() && rule.is_standard == 0 {
+        if counter.awaits_first() || verdict.counter != due.into() {
+            return verdict.refuse_stray_response();
+        }
+        *counter = Counter::NEW;
+        return rule.finish((Status::Ok, AutosarStatus::Ok), due, verdict);
+    }
     counter.begin_cycle(rule, true);
     rule.finish(counter.check(rule, synchronizes, verdict.counter as u32), due, verdict);
 }
@@ -126,6 +134,29 @@ impl Description for &Config {
 pub struct Sender<D = Resolved> {
     description: D,
     counter: u32,
+    duty: Duty,
+}
+
+/// What a sender's next frame is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Duty {
+    Next,
+    /// The response to one request.
+    Response,
+    /// Nothing: it would go to the client of an earlier request.
+    None,
+}
+
+impl Duty {
+    #[inline(always)]
+    fn run(&mut self, protect: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+        require(*self != Self::None, Error::NotAUsableRequest)?;
+        protect()?;
+        if *self == Self::Response {
+            *self = Self::None;
+        }
+        Ok(())
+    }
 }
 
 impl Sender {
@@ -137,16 +168,23 @@ impl Sender {
 
     /// Sets the method word of the frames to come.
     pub fn set_method(&mut self, method: Method) -> Result<(), Error> {
-        self.description.framing.set_method(method)
+        self.description.framing.set_method(method).map(|()| self.duty = Duty::Next)
     }
 
-    /// Makes the next frame the response to `request`, with its counter and source ID.
+    /// Makes the next frame the response to `request`, with its counter and source ID. A request that
+    /// is intact but out of sequence can get an error. From now on each frame needs a call of this that
+    /// has succeeded. A [`service`](crate::service) does all that for many clients.
     pub fn respond_to(&mut self, request: &Verdict, result: MessageResult) -> Result<(), Error> {
+        require(self.description.framing.profile().layout.has_method, Error::NotAMethodProfile)?;
+        self.duty = Duty::None;
         let is_request = request.has_method && request.message_type == MessageType::Request as u8;
-        require(is_request && request.is_usable(), Error::NotAUsableRequest)?;
+        let is_intact =
+            matches!(request.check_status, CheckStatus::Repeated | CheckStatus::WrongSequence);
+        let may_answer = request.is_usable() || is_intact && result == MessageResult::Error;
+        require(is_request && may_answer, Error::NotAUsableRequest)?;
         require(request.counter <= self.description.rule.ring.top.into(), Error::BadCounter)?;
         self.set_method(Method::response(request.source_id, result))?;
-        self.counter = request.counter as u32;
+        (self.counter, self.duty) = (request.counter as u32, Duty::Response);
         Ok(())
     }
 
@@ -157,7 +195,8 @@ impl Sender {
         message: &mut [u8],
         coverage: SomeipCoverage,
     ) -> Result<(), Error> {
-        self.description.within_someip(coverage)?.protect(&mut self.counter, message)
+        let resolved = self.description.within_someip(coverage)?;
+        self.duty.run(|| resolved.protect(&mut self.counter, message))
     }
 }
 
@@ -166,13 +205,13 @@ impl<D: Description> Sender<D> {
     #[inline]
     pub(crate) fn described_by(description: D) -> Self {
         let counter = description.resolved().borrow().framing.profile().first_counter();
-        Self { description, counter }
+        Self { description, counter, duty: Duty::Next }
     }
 
     /// Fills in the header of `frame`.
     #[inline]
     pub fn protect(&mut self, frame: &mut [u8]) -> Result<(), Error> {
-        self.description.resolved().borrow().protect(&mut self.counter, frame)
+        self.duty.run(|| self.description.resolved().borrow().protect(&mut self.counter, frame))
     }
 
     /// Sets the counter of the next frame.
@@ -206,7 +245,7 @@ impl<D: Description> Protect for Sender<D> {
                 frame
             }
         };
-        resolved.protect(&mut self.counter, frame)?;
+        self.duty.run(|| resolved.protect(&mut self.counter, frame))?;
         Ok(Protected { message: Message::from(&*frame), counter })
     }
 }
@@ -227,7 +266,11 @@ impl Receiver {
 
     /// Sets the method word to expect. A receiver of requests is a server, and takes any source ID.
     pub fn set_method(&mut self, method: Method) -> Result<(), Error> {
-        self.description.framing.set_method(method)
+        self.description.framing.set_method(method).map(|()| self.counter.be_wary())
+    }
+
+    pub(crate) fn framing(&self) -> &Framing {
+        &self.description.framing
     }
 
     /// Checks a whole SOME/IP message. The verdict's payload offset counts from its first byte.
@@ -264,14 +307,15 @@ impl<D: Description> Receiver<D> {
         Verdict::from_check(|verdict| self.note_no_new_data(verdict))
     }
 
-    /// Sets the counter that the next frame should carry.
+    /// Sets the counter that the next frame should carry. A receiver of responses takes no other, and
+    /// that one once: set it for each call.
     pub fn set_counter(&mut self, counter: u32) -> Result<(), Error> {
         let rule = self.rule();
         require(counter <= rule.ring.top, Error::BadCounter)
             .map(|()| self.counter.expect(&rule, counter))
     }
 
-    fn rule(&self) -> CounterRule {
+    pub(crate) fn rule(&self) -> CounterRule {
         self.description.resolved().borrow().rule
     }
 }

@@ -115,6 +115,10 @@ impl<E: ?Sized, R: Rules, W: Window> Channel<E, R, W> {
         &self.rules
     }
 
+    pub(crate) fn rules_mut(&mut self) -> &mut R {
+        &mut self.rules
+    }
+
     #[inline(always)]
     pub(crate) fn timer(&self) -> &Timer<i64> {
         &self.timer

@@ -17,6 +17,7 @@ pub mod attachment;
 pub mod autosar;
 pub mod custom;
 pub mod frame;
+pub mod someip;
 
 use crate::Status;
 

@@ -41,7 +41,7 @@ fn a_method_profile_takes_the_result_from_the_header() {
         Sender::new(&right).unwrap().protect_someip(&mut bytes, FromRequestId).unwrap();
         assert_eq!(bytes[32..36], [word, 0, 0, 9]);
         let check =
-            |config| Receiver::new(config).unwrap().validate_someip(&bytes, FromRequestId).unwrap();
+            |config| receiver_expecting(config, 0).validate_someip(&bytes, FromRequestId).unwrap();
         assert!(check(&right).is_valid());
         assert_eq!(
             finding(check(&wrong)),

@@ -40,6 +40,7 @@ static void known_answer(const nros_safety_profile *profile, int kind, const cha
     config.data_id_list[COUNTER] = kind == LISTED ? 0x5a : 0;
     config.source_id = kind == METHOD ? 0xabcdef : 0;
     config.message_type = kind == METHOD ? NROS_SAFETY_MESSAGE_TYPE_RESPONSE : 0;
+    config.standard_receiver = kind == METHOD;
     uint8_t expected[LEN];
     uint8_t frame[LEN];
     from_hex(hex, expected);
@@ -89,6 +90,7 @@ static void a_method_call_over_someip(void) {
     OK(nros_safety_autosar_sender_respond_to(&tx, &verdict, NROS_SAFETY_MESSAGE_RESULT_ERROR));
     OK(nros_safety_autosar_protect_someip(&tx, message, sizeof message, usual));
     OK(nros_safety_autosar_receiver_reset(&rx));
+    OK(nros_safety_autosar_receiver_set_counter(&rx, 0));
     OK(nros_safety_autosar_receiver_set_method(&rx, 77, NROS_SAFETY_MESSAGE_TYPE_RESPONSE, 0));
     OK(nros_safety_autosar_validate_someip(&rx, message, sizeof message, usual, &verdict));
     CHECK(nros_safety_verdict_is_valid(&verdict) &&

@@ -2,6 +2,7 @@
 
 use crate::writer::Header;
 use nros_safety::autosar::{DataIdMode, MessageResult, MessageType, SomeipCoverage};
+use nros_safety::service::ReportKind;
 use nros_safety::supervision::{ChannelState, Liveness};
 use nros_safety::{AutosarStatus, CheckStatus, Error, Hint, Status};
 
@@ -40,6 +41,7 @@ pub fn header() -> String {
     enum_class!(h, MessageType, "MessageType": "message_type", "MESSAGE_TYPE_");
     enum_class!(h, MessageResult, "MessageResult": "message_result", "MESSAGE_RESULT_");
     enum_class!(h, SomeipCoverage, "SomeipCoverage": "someip_coverage", "SOMEIP_");
+    enum_class!(h, ReportKind, "ReportKind": "report_kind", "REPORT_");
     h.line("#endif // NROS_SAFETY_E2E\n\n} // namespace safety\n} // namespace nros\n\n#endif");
     h.text
 }

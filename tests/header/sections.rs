@@ -4,6 +4,7 @@ use crate::writer::Header;
 use nros_safety::autosar::{DataIdMode, MessageResult, MessageType, SomeipCoverage};
 use nros_safety::bus;
 use nros_safety::ffi::{autosar_profiles, watchdog::Watch};
+use nros_safety::service::{ReportKind, ReturnCode, Role};
 use nros_safety::supervision::{ChannelState, Liveness, Topic};
 use nros_safety::{AutosarStatus, CheckStatus, Error, Hint, Status, attachment, frame, user_data};
 
@@ -147,6 +148,11 @@ fn runtime(h: &mut Header) {
     h.section("Bus", "ffi/e2e/bus.rs").line("typedef struct nros_safety_bus nros_safety_bus;");
     h.define("BUS_NO_CHANNEL", bus::NO_CHANNEL, "The channel of a frame with an unknown ID.");
     h.items(&["bus/outcome.rs", "ffi/e2e/bus.rs"]);
+    h.section("SOME/IP service: its description", "ffi/e2e/service_tables.rs");
+    constants!(h, Role, "service_role", "ROLE_").items(&["ffi/e2e/service_tables.rs"]);
+    h.section("SOME/IP service: its calls", "ffi/e2e/service.rs");
+    constants!(h, ReportKind, "report_kind", "REPORT_");
+    constants!(h, ReturnCode, "RETURN_").items(&["service/report.rs", "ffi/e2e/service.rs"]);
     h.section("Publisher", "ffi/e2e/publisher.rs").items(&["ffi/e2e/publisher.rs"]);
     h.section("Subscriber", "ffi/e2e/subscriber.rs");
     h.items(&["ffi/e2e/subscriber_state.rs", "ffi/e2e/subscriber.rs"]);

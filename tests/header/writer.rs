@@ -20,6 +20,8 @@ const RENAMED: &[(&str, &str)] = &[
     ("Outcome", "nros_safety_bus_outcome"),
     ("QueueStats", "nros_safety_queue_stats"),
     ("RateConfig", "nros_safety_rate_config"),
+    ("ReportKind", "nros_safety_report_kind"),
+    ("Request", "nros_safety_service_request"),
     ("Snapshot", "nros_safety_snapshot"),
     ("Status", "nros_safety_status"),
     ("Verdict", "nros_safety_verdict"),

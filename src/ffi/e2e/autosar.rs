@@ -146,7 +146,9 @@ export!(
         state::exclusive(sender)?.set_method(method(source_id, message_type, message_result)?)
     }
 
-    /// Makes the next frame the response to a usable request, with its counter and source ID.
+    /// Makes the next frame the response to a usable request, with its counter and source ID. One that
+    /// is intact but out of sequence can get an error. From now on, even if this call fails, each frame
+    /// needs a call of this that has succeeded. A service does all that for many clients.
     fn nros_safety_autosar_sender_respond_to(
         sender: *mut nros_safety_autosar_sender,
         request: *const Verdict,
@@ -191,7 +193,8 @@ export!(
         state::exclusive(receiver).map(Receiver::reset)
     }
 
-    /// Sets the counter that the next frame should carry.
+    /// Sets the counter that the next frame should carry. A receiver of responses takes no other, and
+    /// that one once: set it for each call.
     fn nros_safety_autosar_receiver_set_counter(
         receiver: *mut nros_safety_autosar_receiver,
         counter: u32,

@@ -18,6 +18,8 @@ pub mod rate_monitor;
 #[cfg(feature = "std")]
 mod registry;
 pub mod sample;
+pub mod service;
+pub mod service_tables;
 pub mod source;
 pub mod state_machine;
 pub mod subscriber;

@@ -54,7 +54,7 @@ pub(crate) struct Checker {
 }
 
 /// Reads no further than the longest topic and its NUL.
-unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
+pub(super) unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
     if name.is_null() {
         return Ok(Topic::EMPTY);
     }

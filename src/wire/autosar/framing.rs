@@ -3,6 +3,7 @@
 use super::method::MethodWord;
 use super::{Config, Method, Placement, Profile, SomeipCoverage, someip};
 use crate::error::require;
+use crate::wire::someip::HEADER_LEN;
 use crate::{Error, Status, Verdict};
 use core::ops::Range;
 
@@ -58,7 +59,7 @@ impl Framing {
         let first_nibble = u32::from(counter_nibble.min(data_id_nibble));
         let first =
             if self.profile.layout.has_nibbles() { offset.min(first_nibble / 2) } else { offset };
-        require(coverage.start() + first as usize >= someip::HEADER_LEN, Error::BadOffsetBits)?;
+        require(coverage.start() + first as usize >= HEADER_LEN, Error::BadOffsetBits)?;
         Ok(Self { someip: Some(coverage), ..*self })
     }
 
@@ -128,6 +129,18 @@ impl Framing {
             }
             None => (0, offset + header_len),
         }
+    }
+
+    /// The length of the shortest message, SOME/IP's header included.
+    pub(crate) fn shortest(&self) -> usize {
+        let Placement { offset, min_len, .. } = self.placement;
+        let covered = (min_len as usize).max(offset as usize + self.profile.layout.header_len());
+        self.someip.map_or(0, SomeipCoverage::start) + covered
+    }
+
+    /// Whether its frames are a method profile's responses.
+    pub(crate) fn is_for_responses(&self) -> bool {
+        !MethodWord(self.placement.method).is_request()
     }
 
     /// Makes the length in SOME/IP's own header that of `message`, which has grown by `room`.

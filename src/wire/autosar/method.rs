@@ -77,6 +77,10 @@ impl MethodWord {
         self.0 >> TYPE_SHIFT == MessageType::Request as u32
     }
 
+    pub fn is_error(self) -> bool {
+        self.0 >> RESULT_SHIFT & 3 == MessageResult::Error as u32
+    }
+
     /// The word that a receiver configured with `self` wants in the place of `received`.
     #[inline(always)]
     pub fn expected(self, received: Self) -> Self {

@@ -3,12 +3,10 @@
 use super::method::MethodWord;
 use super::{Framing, MessageResult, MessageType, Method, Profile, SomeipCoverage};
 use crate::error::require;
+use crate::wire::someip::{HEADER_LEN, Header, REQUEST, REQUEST_ID, REQUEST_NO_RETURN, RESPONSE};
 use crate::{AutosarStatus, Error, MAX_MESSAGE_LEN, Status, Verdict};
 
-pub(super) const HEADER_LEN: usize = 16;
 const LENGTH: usize = 4;
-/// SOME/IP's length counts from here.
-const REQUEST_ID: usize = 8;
 
 impl SomeipCoverage {
     /// The first covered byte.
@@ -17,39 +15,20 @@ impl SomeipCoverage {
     }
 }
 
-struct Header {
-    length: u32,
-    message_type: u8,
-    return_code: u8,
-}
-
-impl Header {
-    fn read(message: &[u8]) -> Option<Self> {
-        let &[_, _, _, _, a, b, c, d, .., message_type, return_code] =
-            message.first_chunk::<HEADER_LEN>()?;
-        Some(Self { length: u32::from_be_bytes([a, b, c, d]), message_type, return_code })
+/// The channel's method word, with the result that the header reports. `None` if the header goes the
+/// other way than the channel, or is no part of a method call.
+fn method_word(header: &Header, profile: &Profile, configured: MethodWord) -> Option<MethodWord> {
+    if !profile.layout.has_method {
+        return Some(configured);
     }
-
-    /// The channel's method word, with the result that this header reports. `None` if the header
-    /// goes the other way than the channel, or is no part of a method call.
-    fn method_word(&self, profile: &Profile, configured: MethodWord) -> Option<MethodWord> {
-        const REQUEST: u8 = 0x00;
-        const REQUEST_NO_RETURN: u8 = 0x01;
-        const RESPONSE: u8 = 0x80;
-        const ERROR: u8 = 0x81;
-        if !profile.layout.has_method {
-            return Some(configured);
-        }
-        let (message_type, result) = match (self.message_type, self.return_code) {
-            (REQUEST | REQUEST_NO_RETURN, _) => (MessageType::Request, MessageResult::Ok),
-            (RESPONSE, 0) => (MessageType::Response, MessageResult::Ok),
-            (RESPONSE | ERROR, _) => (MessageType::Response, MessageResult::Error),
-            _ => return None,
-        };
-        let word =
-            MethodWord::new(Method { source_id: configured.source_id(), message_type, result });
-        (word.is_request() == configured.is_request()).then_some(word)
-    }
+    let (message_type, result) = match header.message_type {
+        REQUEST | REQUEST_NO_RETURN => (MessageType::Request, MessageResult::Ok),
+        _ if header.is_error() => (MessageType::Response, MessageResult::Error),
+        RESPONSE => (MessageType::Response, MessageResult::Ok),
+        _ => return None,
+    };
+    let word = MethodWord::new(Method { source_id: configured.source_id(), message_type, result });
+    (word.is_request() == configured.is_request()).then_some(word)
 }
 
 pub(super) fn set_length(message: &mut [u8]) {
@@ -67,7 +46,10 @@ pub(super) fn write(
     require(message.len() <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
     let header = Header::read(message).ok_or(Error::BufferTooSmall)?;
     require(header.length as usize == message.len() - REQUEST_ID, Error::MalformedSomeip)?;
-    let word = header.method_word(framing.profile, MethodWord(framing.placement.method));
+    let configured = MethodWord(framing.placement.method);
+    // An error must not go out as a success because the header says so.
+    require(header.is_error() || !configured.is_error(), Error::MalformedSomeip)?;
+    let word = method_word(&header, framing.profile, configured);
     framing.placement.method = word.ok_or(Error::MalformedSomeip)?.0;
     (framing.profile.write)(
         &framing,
@@ -94,6 +76,12 @@ pub(super) fn read(
     }
     let start = coverage.start();
     let is_intact = (profile.read)(&framing, message.get(start..).unwrap_or_default(), verdict);
+    if verdict.status == Status::HeaderTooShort
+        && let Some(header) = Header::read(message).filter(|header| header.return_code != 0)
+        && header.is_error()
+    {
+        verdict.refuse_error_reply(Status::Unprotected, header.return_code);
+    }
     // What SOME/IP's own header holds is no data.
     let covered_header = (HEADER_LEN - start) as u32;
     if framing.placement.ends_with_header(&profile.layout) {
@@ -121,5 +109,5 @@ fn check_header(
     }
     let expected_type = if configured.is_request() { 0x00 } else { 0x80 };
     let refusal = (Status::MalformedHeader, expected_type, header.message_type.into());
-    header.method_word(profile, configured).ok_or(refusal)
+    method_word(&header, profile, configured).ok_or(refusal)
 }
