@@ -1,13 +1,12 @@
 // A generated bus through the C++ wrapper.
+#include "../cpp/tests.hpp"
 #include "car.h"
-#include "tests.hpp"
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 int main() {
-    using nros::safety::Bus;
-    using nros::safety::BusChange;
+    using namespace nros::safety;
     constexpr Bus bus(car);
     std::array<std::uint8_t, CAR_BRAKE_LEN> frame{};
     const auto early = bus.Receive(CAR_BRAKE_ID, frame, 0);
