@@ -131,8 +131,8 @@ class Service {
                      to);
     }
 
-    // Calls `on_report(const ServiceReport &)` for each message of the datagram. It may make any call
-    // on the service. If it throws, the other messages are still reported, and the result is
+    // Calls `on_report(const ServiceReport &)` for each message of the datagram. It may make any
+    // call on the service. If it throws, the other messages are still reported, and the result is
     // Errc::kCallbackThrew.
     template <typename OnReport>
     Result<void> Receive(Bytes datagram, Time now, OnReport on_report) const noexcept {

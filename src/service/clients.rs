@@ -40,6 +40,8 @@ struct Followed {
     newest: Mark,
     /// One bit for each request up to the newest that has come, the newest lowest.
     seen: u32,
+    /// Whether its sessions have been seen to count otherwise than its counter.
+    drifts: bool,
     /// The last request of each ended run, the latest first.
     former: [Option<Mark>; FORMER_RUNS],
     /// Requests that seem old, but keep counting up: the last of them, and when the first came.
@@ -78,6 +80,7 @@ pub(super) fn judge(
         heard_ns: now_ns,
         newest: mark,
         seen: 1,
+        drifts: false,
         former: [None; _],
         doubted: None,
     });
@@ -94,9 +97,10 @@ enum Place {
 
 impl Followed {
     fn judge(&mut self, mark: Mark, limits: &Limits, now_ns: i64) -> Finding {
-        self.heard_ns = now_ns;
+        let silence_ns = elapsed_ns(core::mem::replace(&mut self.heard_ns, now_ns), now_ns);
+        let may_drift = self.drifts || silence_ns <= limits.longest_delay_ns;
         let due = limits.ring.successor(self.newest.counter);
-        let place = match self.place(mark, &limits.ring) {
+        let place = match self.place(mark, &limits.ring, may_drift) {
             Place::Copy | Place::Behind if self.outlasts_copies(mark, limits, now_ns) => {
                 Place::NewRun
             }
@@ -110,10 +114,10 @@ impl Followed {
             Place::Ahead(steps) if steps > limits.longest_jump => (Status::WrongSequence, steps, 0),
             Place::Ahead(steps) => (Status::SequenceGap, steps, steps - 1),
         };
+        let is_in_step = self.newest.steps_to(mark, &limits.ring).is_some();
         let is_far = self.newest.sessions_to(mark).is_some_and(|ahead| ahead > NEAR_SESSIONS);
-        if status == Status::Restarted
-            || is_far && self.newest.steps_to(mark, &limits.ring).is_none()
-        {
+        self.drifts = status != Status::Restarted && (self.drifts || !is_in_step);
+        if status == Status::Restarted || is_far && !is_in_step {
             let [first, second, third, _] = self.former;
             self.former = [Some(self.newest), first, second, third];
         }
@@ -122,7 +126,7 @@ impl Followed {
         (status, due, gap)
     }
 
-    fn place(&self, mark: Mark, ring: &Ring) -> Place {
+    fn place(&self, mark: Mark, ring: &Ring, may_drift: bool) -> Place {
         let has_come = |back: u64| back < 32 && self.seen >> back & 1 == 1;
         match self.newest.steps_to(mark, ring) {
             Some(steps @ 1..) => return Place::Ahead(steps as u32),
@@ -135,7 +139,7 @@ impl Followed {
         }
         match (self.newest.counters_to(mark, ring), self.newest.sessions_to(mark).unwrap_or(0)) {
             (counters @ 1.., 0..) => Place::Ahead(counters as u32),
-            (_, sessions) if (-NEAR_SESSIONS..=0).contains(&sessions) => Place::Behind,
+            (_, sessions) if may_drift && (-NEAR_SESSIONS..=0).contains(&sessions) => Place::Behind,
             _ if mark.counter < FIRST_COUNTERS => Place::NewRun,
             _ => Place::Behind,
         }

@@ -129,6 +129,14 @@ impl Description {
         Config { method, someip: Some(self.config.someip.unwrap_or_default()), ..self.config }
     }
 
+    /// For responses: how long a call waits for one, unless it has a timeout of its own.
+    pub fn call_timeout_ms(&self) -> u16 {
+        match self.times() {
+            Ok([_, timeout_ms, _]) if timeout_ms != 0 => timeout_ms,
+            _ => 1_000,
+        }
+    }
+
     /// The period, the timeout and the first timeout, with a bus's defaults. 0 is none.
     pub fn times(&self) -> Result<[u16; 3], Error> {
         let Self { id, direction, period_ms, timeout_ms, first_timeout_ms, .. } = *self;

@@ -6,7 +6,7 @@ use crate::autosar::{Framing, Receiver};
 use crate::channel::{Channel, Supervision};
 use crate::sequence::counter::CounterRule;
 use crate::supervision::{self, Metrics, Watched};
-use crate::time::{SECOND_NS, elapsed_ns};
+use crate::time::elapsed_ns;
 use crate::wire::someip::{HEADER_LEN, Header, PROTOCOL_VERSION};
 use crate::{Arrival, ChannelState, Error, Health, Liveness, Status, Verdict};
 
@@ -81,7 +81,11 @@ impl Lane {
             direction,
             interface_version,
             period_ms,
-            timeout_ms,
+            timeout_ms: if role == Role::Response {
+                description.call_timeout_ms()
+            } else {
+                timeout_ms
+            },
             heard_ns: None,
             fall: None,
         })
@@ -109,7 +113,7 @@ impl Lane {
 
     /// How long a call waits for a response of this channel.
     pub fn call_timeout_ns(&self) -> u64 {
-        if self.timeout_ms == 0 { SECOND_NS } else { nanoseconds(self.timeout_ms) }
+        nanoseconds(self.timeout_ms)
     }
 
     /// Adds the next event or request to a datagram, and gives what it carries.

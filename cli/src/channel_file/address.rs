@@ -116,7 +116,7 @@ impl Medium {
         const OF_FRAMES: &[&str] = &["profile", "data_id", "source_id", "min_len", "max_len"];
         match key {
             "can_id" | "extended" | "padded_length" | "bytes" => self == Self::Can,
-            "service_id" | "method_id" => self == Self::Someip,
+            "service_id" | "method_id" | "interface_version" => self == Self::Someip,
             "udp_port" | "max_age_ms" => self == Self::Udp,
             "max_delta_counter" => self != Self::Udp,
             "message_result" => self == Self::Can,
@@ -165,6 +165,10 @@ pub(super) fn misplaced(settings: &Settings, says_standard: bool) -> Vec<Refusal
         Address::Can(_) if settings.text("someip_coverage") == Some("from_payload") => {
             Refusal::new("someip_coverage", text)
         }
+        Address::Can(_) if profile.is_some_and(|name| name.starts_with("vsomeip")) => Refusal::new(
+            "profile",
+            "is vsomeip's, which takes service_id and method_id in the place of can_id",
+        ),
         Address::Udp { .. } if profile.is_some_and(|profile| profile != FRAME) => {
             Refusal::new("profile", "must be \"frame\" in a channel with udp_port")
         }

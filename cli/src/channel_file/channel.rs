@@ -152,6 +152,7 @@ fn build(settings: &Settings) -> Result<Channel, Refusal> {
         name: settings.text("name").unwrap_or_default().into(),
         bus: settings.text("bus").map(String::from),
         address,
+        interface_version: settings.given_number("interface_version").map(|version| version as u8),
         options,
         protection,
         unconfirmed: settings.text("unconfirmed").map(String::from),

@@ -45,7 +45,8 @@ pub enum Scope {
 
 /// What the key `profile` calls go-DDS's frame.
 pub const FRAME: &str = "frame";
-const PROFILES: &str = "1, 2, 4, 4m, 5, 6, 7, 7m, 8, 8m, 11, 22, 44 or 44m";
+const PROFILES: &str =
+    "1, 2, 4, 4m, 5, 6, 7, 7m, 8, 8m, 11, 22, 44, 44m, vsomeip_5 or vsomeip_crc32";
 const CHECKSUMS: &[&str] = &["crc8", "crc16", "xor", "sum", "negated_sum", "nibble_sum", "none"];
 const BIT: Kind = Kind::Bit;
 const TIME: Kind = Kind::Number(0, u16::MAX as u32);
@@ -78,6 +79,7 @@ pub const CHANNEL: &[Key] = &[
     any("can_id", Kind::Hex(0x1fff_ffff)),
     any("service_id", Kind::Hex(0xffff)),
     any("method_id", Kind::Hex(0xffff)),
+    any("interface_version", Kind::Number(0, 255)),
     any("udp_port", Kind::Number(1, 0xffff)),
     any("bus", Kind::Bus),
     any("extended", Kind::Flag),

@@ -41,6 +41,8 @@ pub struct Channel {
     pub bus: Option<String>,
     pub address: Address,
     /// Its `id` is that of the address.
+    /// SOME/IP's, if messages must have one.
+    pub interface_version: Option<u8>,
     pub options: Options,
     pub protection: Protection,
     /// What `infer` could not settle.
@@ -140,18 +142,28 @@ impl Channel {
         match &self.protection {
             Protection::Profile(config) if config.someip.is_some() => {
                 autosar::Framing::new(config)?;
-                let part = autosar::Config { someip: None, ..*config };
+                // No bus takes vsomeip's own profiles. Its profile 5 has the standard's places.
+                let profile = match config.profile {
+                    profile if profile.is_standard() => profile,
+                    profile if profile.has_fixed_length() => autosar::PROFILE_05,
+                    _ => return self.times_alone(),
+                };
+                let part = autosar::Config { profile, someip: None, ..*config };
                 // Nothing pads a message, as CAN FD does a frame.
                 let padded_len = if config.min_len == config.max_len { config.max_len } else { 0 };
                 Description::profile(&part, &Options { padded_len, ..self.options })
             }
             Protection::Frame(framed) => {
                 frame::Receiver::new(&framed.config())?;
-                Description::custom(&custom::Config::new(custom::Checksum::None, 1), &self.options)
+                self.times_alone()
             }
             Protection::Profile(config) => Description::profile(config, &self.options),
             Protection::Custom(custom) => Description::custom(&custom.config(), &self.options),
         }
+    }
+
+    fn times_alone(&self) -> Result<Description<'static>, Error> {
+        Description::custom(&custom::Config::new(custom::Checksum::None, 1), &self.options)
     }
 
     pub fn description(&self) -> Description<'_> {

@@ -31,7 +31,7 @@ impl Refusal {
 }
 
 pub fn length_varies(profile: &Profile) -> bool {
-    !matches!(profile.name(), "1" | "2" | "5" | "11" | "22")
+    !profile.has_fixed_length()
 }
 
 pub fn has_data_id_list(profile: &Profile) -> bool {
@@ -158,6 +158,9 @@ fn of_profile(error: Error, config: &autosar::Config, channel: &Channel) -> Expl
     let first_offset = config.someip.map_or(0, payload_offset_bits) as usize;
     let crc = format!(" that does not overlap the CRC in byte {}", config.crc_offset_bits / 8);
     Some(match error {
+        Error::BadDataId if profile.top_counter() == 0 => {
+            ("data_id", format!("is set, but profile {name} has none"))
+        }
         Error::BadDataId if has_data_id_list(profile) => {
             ("data_id", format!("is not used in profile {name}, which has data_id_list; remove it"))
         }

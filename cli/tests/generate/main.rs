@@ -7,5 +7,6 @@ mod names;
 mod output;
 mod random;
 mod reading;
+mod service;
 mod support;
 mod warnings;

@@ -155,8 +155,14 @@ fn network_channels() {
         udp_port = 7400; profile = "frame"; !min_len = 40; max_len = 30 => at most max_len (30)
         udp_port = 1; profile = "frame"; [[channel]]; name = "B"; !udp_port = 1; profile = "frame" => another port or another data_id
         service_id = 1; method_id = 2; profile = 4; [[channel]]; name = "B"; service_id = 1; !method_id = 2; profile = 7 => the other message_type
-        service_id = 1; !method_id = 2; profile = 7; message_type = "response"; max_len = 100000 => generate takes only CAN channels
-        !udp_port = 1; profile = "FRAME"; source_id = 3; max_age_ms = 50; length = 1000 => generate takes only CAN channels
+        service_id = 1; !method_id = 2; profile = 7; message_type = "response"; max_len = 100000 => need a channel for its requests
+        service_id = 1; method_id = 2; profile = 4; [[channel]]; name = "B"; service_id = 1; !method_id = 2; profile = 7; message_type = "response" => with the same profile
+        service_id = 1; method_id = 2; !profile = 4; someip_coverage = "from_payload" => nothing under its CRC would tie a response to its call
+        service_id = 1; method_id = 2; !profile = "vsomeip_crc32" => nothing under its CRC would tie a response to its call
+        service_id = 1; method_id = 0x8002; profile = "vsomeip_crc32"; !data_id = 1 => profile vsomeip_crc32 has none
+        can_id = 1; length = 8; !profile = "vsomeip_5" => takes service_id and method_id in the place of can_id
+        can_id = 1; length = 8; profile = 5; !interface_version = 1 => interface_version does not apply to CAN
+        !udp_port = 1; profile = "FRAME"; source_id = 3; max_age_ms = 50; length = 1000 => generate takes only CAN and SOME/IP channels
     "#;
     for case in cases.trim().lines() {
         let (keys, message) = case.trim().split_once(" => ").unwrap();

@@ -63,10 +63,10 @@ fn the_examples_in_the_docs_give_no_error_or_warning() {
     assert!(examples.len() >= 3);
     for example in examples.into_iter().chain([VERSION_1_NETWORK]) {
         let run = Folder::new().generate(example);
-        if example.contains("can_id") {
+        if !example.contains("udp_port") {
             assert_eq!(run.succeeded().stderr, "", "{example}");
         } else {
-            assert!(run.stderr.contains("generate takes only CAN channels"), "{}", run.stderr);
+            assert!(run.stderr.contains("generate takes only CAN and SOME/IP"), "{}", run.stderr);
         }
     }
 }

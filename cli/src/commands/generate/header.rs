@@ -1,19 +1,13 @@
-//! NAME.h: the bus, and each channel's constants.
+//! NAME.h: the bus and the service, and each channel's constants.
 
-use super::Bus;
 use super::names::{in_comment, literal};
+use super::{Bus, Parts, service_text};
 use crate::channel_file::Channel;
 
-pub fn text(bus: &Bus) -> String {
-    let (first_line, name, upper) = (bus.first_line(), bus.name, bus.name.to_ascii_uppercase());
-    let count = bus.channels.len();
-    let channels: String = (0..count).map(|place| channel(bus, place)).collect();
-    let list = |entry: fn(&Channel) -> String| -> String {
-        bus.channels.iter().map(|channel| format!("    {}, \\\n", entry(channel))).collect()
-    };
-    let names = list(|channel| literal(&channel.name));
-    let ids = list(|channel| format!("0x{:03X}u", channel.options.id));
-    let lens = list(|channel| format!("{}u", channel.len()));
+pub fn text(parts: &Parts) -> String {
+    let (first_line, name) = (parts.first_line(), parts.name);
+    let declarations = parts.joined(declaration, service_text::declaration);
+    let constants = parts.joined(constants, service_text::constants);
     format!(
         r#"{first_line}
 #ifndef NROS_SAFETY_GENERATED_{name}_H
@@ -29,14 +23,36 @@ pub fn text(bus: &Bus) -> String {
 extern "C" {{
 #endif
 
-// Give its address to nros_safety_bus_start, and then to the other nros_safety_bus_ calls.
-extern const nros_safety_bus {name};
-
-#ifdef __cplusplus
+{declarations}#ifdef __cplusplus
 }}
 #endif
 
-// For each channel: the ID that the calls take, the frame's length in bytes, and the place that
+{constants}#endif
+"#
+    )
+}
+
+fn declaration(bus: &Bus) -> String {
+    format!(
+        "// Give its address to nros_safety_bus_start, and then to the other nros_safety_bus_ calls.
+extern const nros_safety_bus {};
+
+",
+        bus.name
+    )
+}
+
+fn constants(bus: &Bus) -> String {
+    let (upper, count) = (bus.name.to_ascii_uppercase(), bus.channels.len());
+    let channels: String = (0..count).map(|place| channel(bus, place)).collect();
+    let list = |entry: fn(&Channel) -> String| -> String {
+        bus.channels.iter().map(|channel| format!("    {}, \\\n", entry(channel))).collect()
+    };
+    let names = list(|channel| literal(&channel.name));
+    let ids = list(|channel| format!("0x{:03X}u", channel.options.id));
+    let lens = list(|channel| format!("{}u", channel.len()));
+    format!(
+        r#"// For each channel: the ID that the calls take, the frame's length in bytes, and the place that
 // `outcome.channel` gives. The Hamming distance is the fewest flipped bits that can go unnoticed
 // in the bytes that the channel protects.
 {channels}
@@ -51,7 +67,6 @@ extern const nros_safety_bus {name};
 #define {upper}_CHANNEL_LENS {{ \
 {lens}}}
 
-#endif
 "#
     )
 }

@@ -1,8 +1,10 @@
-//! `nros-safety generate`: a channel file's bus, as C.
+//! `nros-safety generate`: a channel file's CAN bus and SOME/IP service, as C.
 
 mod header;
 mod names;
 mod output;
+mod service;
+mod service_text;
 mod source;
 mod structs;
 
@@ -10,6 +12,7 @@ use crate::channel_file::{Channel, ChannelFile, Facts};
 use crate::remark::{self, Failure};
 use crate::words::{count, printable};
 use nros_safety::bus::{OwnedTable, Slot, TableRef};
+use service::Service;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -35,7 +38,7 @@ with this cars.toml gives generated/cars.h and generated/cars.c:
 docs/channels.md has every key. Warnings go to standard error. After an error nothing is
 written, and the exit status is 2.";
 
-/// Write a channel file's bus as a C header and a source file of constant tables
+/// Write a channel file's bus and service as a C header and a source file of constant tables
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Arguments {
@@ -58,21 +61,32 @@ pub struct Arguments {
     quiet: bool,
 }
 
-/// All that the two files are written from. Its lists are in the order of the rows.
+/// A file's CAN channels. Its lists are in the order of the rows.
 struct Bus<'a> {
     name: &'a str,
-    file_name: &'a str,
     has_counts: bool,
     table: TableRef<'a>,
     channels: &'a [Channel],
     facts: Vec<Facts>,
     /// What each channel's constants start with.
-    prefixes: Vec<String>,
+    prefixes: &'a [String],
 }
 
-impl Bus<'_> {
+/// All that the two files are written from.
+struct Parts<'a> {
+    name: &'a str,
+    file_name: &'a str,
+    bus: Option<Bus<'a>>,
+    service: Option<Service<'a>>,
+}
+
+impl Parts<'_> {
     fn first_line(&self) -> String {
         format!("// {MARK} from {}. Do not edit.", names::in_comment(self.file_name))
+    }
+
+    fn joined(&self, of_bus: fn(&Bus) -> String, of_service: fn(&Service) -> String) -> String {
+        self.bus.iter().map(of_bus).chain(self.service.iter().map(of_service)).collect()
     }
 }
 
@@ -80,49 +94,77 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let path = &arguments.channels;
     let mut file = ChannelFile::read(path)?;
     file.keep_bus(arguments.bus.as_deref()).map_err(|text| Failure::new(path, text))?;
-    file.refuse_networks(path, "generate")?;
     if arguments.mirror {
         file.mirror();
     }
-    let descriptions = file.descriptions();
-    let table =
-        OwnedTable::new(&descriptions).map_err(|(_, error)| Failure::new(path, error.meaning()))?;
-
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let name = arguments.name.clone().unwrap_or_else(|| names::bus_name(&stem));
+    let name = &arguments.name.clone().unwrap_or_else(|| names::bus_name(&stem));
     let mut warnings = file.warnings();
-    let bus = Bus {
-        name: &name,
+
+    // The bus's channels stay in their order, and the service's follow in that of their IDs.
+    file.channels.sort_by_key(|channel| Some(channel.address).filter(|address| !address.is_can()));
+    let prefixes = names::prefixes(name, &file.channels, &mut warnings);
+    let can_count = file.channels.partition_point(|channel| channel.address.is_can());
+    let (others, has_counts) = (file.channels.split_off(can_count), file.counts);
+    let service = Service {
+        name,
+        has_counts,
+        channels: &others,
+        descriptions: service::descriptions(&others)
+            .map_err(|errors| Failure { path: path.into(), errors })?,
+        prefixes: &prefixes[can_count..],
+    };
+    warnings.extend(service.warnings());
+
+    let descriptions = file.descriptions();
+    let table = (can_count > 0 || others.is_empty()).then(|| OwnedTable::new(&descriptions));
+    let table = table.transpose().map_err(|(_, error)| Failure::new(path, error.meaning()))?;
+    let parts = Parts {
+        name,
         file_name: &path.file_name().unwrap_or_default().to_string_lossy(),
-        has_counts: file.counts,
-        table: table.get(),
-        channels: &file.channels,
-        facts: file.facts(table.get().rows()),
-        prefixes: names::prefixes(&name, &file.channels, &mut warnings),
+        bus: table.as_ref().map(OwnedTable::get).map(|table| Bus {
+            name,
+            has_counts,
+            table,
+            channels: &file.channels,
+            facts: file.facts(table.rows()),
+            prefixes: &prefixes[..can_count],
+        }),
+        service: (!others.is_empty()).then_some(service),
     };
     remark::warn(path, warnings);
 
-    let files = [("h", header::text(&bus)), ("c", source::text(&bus))]
+    let files = [("h", header::text(&parts)), ("c", source::text(&parts))]
         .map(|(ending, text)| (arguments.out.join(format!("{name}.{ending}")), text));
     output::write_all_or_none(&arguments.out, &files)?;
     if !arguments.quiet {
         // The job is done, whether or not anybody still reads.
-        _ = summarize(&bus, &files);
+        _ = summarize(&parts, &files);
     }
     Ok(())
 }
 
 fn summarize(
-    bus: &Bus,
+    parts: &Parts,
     [(header, _), (source, _)]: &[(PathBuf, String); 2],
 ) -> std::io::Result<()> {
-    let mut out = std::io::stdout().lock();
-    for (channel, facts) in bus.channels.iter().zip(&bus.facts) {
-        writeln!(out, "{}: {}; {}", channel.quoted(), facts.frame, facts.timeout)?;
-        writeln!(out, "    {}; {}", facts.protection, facts.strength)?;
+    let (mut out, mut totals) = (std::io::stdout().lock(), Vec::new());
+    if let Some(bus) = &parts.bus {
+        for (channel, facts) in bus.channels.iter().zip(&bus.facts) {
+            writeln!(out, "{}: {}; {}", channel.quoted(), facts.frame, facts.timeout)?;
+            writeln!(out, "    {}; {}", facts.protection, facts.strength)?;
+        }
+        let counts = if bus.has_counts { size_of::<nros_safety::bus::Counts>() } else { 0 };
+        let state = bus.table.slot_count() * size_of::<Slot>() + bus.channels.len() * counts;
+        totals.push(format!("{}, {state} bytes of RAM", count(bus.channels.len(), "channel")));
     }
-    let counts = if bus.has_counts { size_of::<nros_safety::bus::Counts>() } else { 0 };
-    let state = bus.table.slot_count() * size_of::<Slot>() + bus.channels.len() * counts;
+    if let Some(service) = &parts.service {
+        for (place, channel) in service.channels.iter().enumerate() {
+            let [what, protection] = service.facts(place);
+            writeln!(out, "{}: {what}\n    {protection}", channel.quoted())?;
+        }
+        totals.push(format!("a service with {}", count(service.channels.len(), "channel")));
+    }
     let files = printable(&format!("{} and {}", header.display(), source.display()));
-    writeln!(out, "Wrote {files}: {}, {state} bytes of RAM.", count(bus.channels.len(), "channel"))
+    writeln!(out, "Wrote {files}: {}.", totals.join("; "))
 }

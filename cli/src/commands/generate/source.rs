@@ -1,13 +1,18 @@
 //! NAME.c: the library's own table, as constants.
 
 use super::names::in_comment;
-use super::{Bus, structs};
+use super::{Bus, Parts, service_text, structs};
 use nros_safety::bus::tables::{Row, VERSION};
 use nros_safety::wire::custom::Layout;
 use std::collections::HashMap;
 
-pub fn text(bus: &Bus) -> String {
-    let (first_line, name) = (bus.first_line(), bus.name);
+pub fn text(parts: &Parts) -> String {
+    let definitions = parts.joined(definitions, service_text::definitions);
+    format!("{}\n#include \"{}.h\"\n{definitions}", parts.first_line(), parts.name)
+}
+
+fn definitions(bus: &Bus) -> String {
+    let name = bus.name;
     let mut shared = Shared { bus: name, ..Shared::default() };
     let mut rows = String::new();
     for (row, channel) in bus.table.rows().iter().zip(bus.channels) {
@@ -24,9 +29,7 @@ pub fn text(bus: &Bus) -> String {
         .has_counts
         .then(|| format!("static nros_safety_bus_counts {name}_counts[{row_count}];\n"));
     format!(
-        r#"{first_line}
-#include "{name}.h"
-
+        r#"
 #include <nros_safety/bus_tables.h>
 
 #if NROS_SAFETY_BUS_TABLES_VERSION != {VERSION}

@@ -16,8 +16,10 @@ macro_rules! fields {
     };
 }
 
+pub(super) use fields;
+
 /// One field a line.
-fn block(fields: &[(&str, String)]) -> String {
+pub fn block(fields: &[(&str, String)]) -> String {
     let lines = fields
         .iter()
         .map(|(name, value)| format!("    /* {name} */ {},\n", value.replace('\n', "\n    ")));
@@ -28,11 +30,11 @@ fn line(fields: &[(&str, String)]) -> String {
     braced(fields.iter().map(|(name, value)| format!("/* {name} */ {value}")))
 }
 
-fn braced(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub fn braced(items: impl IntoIterator<Item = impl ToString>) -> String {
     format!("{{{}}}", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
 }
 
-fn hex(number: impl Into<u32>) -> String {
+pub fn hex(number: impl Into<u32>) -> String {
     format!("0x{:02X}U", number.into())
 }
 
