@@ -14,6 +14,8 @@ endif()
 
 nros_safety_checked_program(c_bus_tests c/check.c generated/bus.c)
 nros_safety_generate(c_bus_tests generated/car.toml)
+nros_safety_checked_program(c_service_tests c/check.c generated/service.c)
+nros_safety_generate(c_service_tests generated/doors.toml)
 
 if(hosted AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
   nros_safety_checked_program(c_process_tests
@@ -43,6 +45,8 @@ if(CMAKE_CXX_COMPILER_LOADED AND hosted)
 
   nros_safety_checked_program(cpp_bus_tests c/check.c generated/bus.cpp)
   nros_safety_generate(cpp_bus_tests generated/car.toml)
+  nros_safety_checked_program(cpp_service_tests c/check.c generated/service.cpp)
+  nros_safety_generate(cpp_service_tests generated/doors.toml)
 
   foreach(standard 14 17 20)
     set(compile ${CMAKE_CXX_COMPILER} -std=c++${standard} -fsyntax-only ${NROS_SAFETY_WARNINGS} -DNROS_SAFETY_E2E

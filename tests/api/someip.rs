@@ -94,3 +94,59 @@ fn someips_own_length_is_checked() {
         Receiver::new(&config).unwrap().validate_someip(&huge[1..], FromRequestId).unwrap();
     assert_eq!(longest.status, Status::WrongLengthField);
 }
+
+fn bare_method() -> (Sender, Receiver, Sender, Receiver) {
+    let [request, response] =
+        [Method::request(1), Method::response(1, MessageResult::Ok)].map(|method| Config {
+            offset_bits: 64,
+            method,
+            someip: Some(FromRequestId),
+            ..profile("4m").config(0)
+        });
+    let ends = |config| (Sender::new(config).unwrap(), Receiver::new(config).unwrap());
+    let ((asker, server), (answerer, client)) = (ends(&request), ends(&response));
+    (asker, server, answerer, client)
+}
+
+#[test]
+fn a_bare_receiver_takes_only_the_response_that_it_was_set_for_and_that_once() {
+    let (mut asker, mut server, mut answerer, mut client) = bare_method();
+    let responses = [0, 1, 2].map(|_| {
+        let (mut request, mut response) = (message(0, 0), message(0x80, 0));
+        asker.protect(&mut request).unwrap();
+        answerer.respond_to(&server.validate(&request), MessageResult::Ok).unwrap();
+        answerer.protect(&mut response).unwrap();
+        response
+    });
+    assert!(client.validate(&responses[0]).to_string().contains("answers no open call"));
+    client.set_counter(1).unwrap();
+    assert_eq!(
+        [0, 2, 1, 1, 2].map(|n| client.validate(&responses[n]).is_usable()),
+        [false, false, true, false, false]
+    );
+
+    let bare_error = [0x12, 0x34, 0, 1, 0, 0, 0, 8, 0, 7, 0, 1, 1, 1, 0x81, 3];
+    assert_eq!(
+        client.validate(&bare_error).to_string(),
+        "unprotected: an error reply with return code 0x03, which no CRC vouches for"
+    );
+}
+
+#[test]
+fn a_bare_sender_never_answers_an_earlier_request_again() {
+    let (mut asker, mut server, mut answerer, _) = bare_method();
+    let mut request = message(0, 0);
+    asker.protect(&mut request).unwrap();
+    let (asked, repeated) = (server.validate(&request), server.validate(&request));
+    request[39] ^= 1;
+    let damaged = server.validate(&request);
+
+    answerer.respond_to(&asked, MessageResult::Ok).unwrap();
+    assert_eq!(answerer.respond_to(&damaged, MessageResult::Error), Err(Error::NotAUsableRequest));
+    assert_eq!(answerer.protect(&mut message(0x81, 0x0d)), Err(Error::NotAUsableRequest));
+
+    answerer.respond_to(&repeated, MessageResult::Error).unwrap();
+    assert_eq!(answerer.protect(&mut message(0x80, 0)), Err(Error::MalformedSomeip));
+    assert_eq!(answerer.protect(&mut message(0x81, 0x0b)), Ok(()));
+    assert_eq!(answerer.protect(&mut message(0x81, 0x0b)), Err(Error::NotAUsableRequest));
+}

@@ -5,6 +5,7 @@ pub mod c_api;
 pub mod link;
 pub mod profiles;
 pub mod promises;
+pub mod service;
 
 pub fn hex(text: &str) -> Vec<u8> {
     (0..text.len())
