@@ -22,10 +22,14 @@ mod queue;
 mod replays;
 mod rules;
 mod senders;
+mod service;
+mod service_methods;
+mod service_world;
 mod someip;
 mod state_machine;
 mod subscriber;
 mod user_data;
+mod vsomeip;
 mod wire;
 mod worker;
 
