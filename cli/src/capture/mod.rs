@@ -152,15 +152,6 @@ impl Summary {
     }
 }
 
-/// As `read_all`, for CAN's data frames alone.
-pub fn read(path: &Path, mut on_frame: impl FnMut(&Frame)) -> Result<Summary, Failure> {
-    read_all(path, &[], |item| {
-        if let Item::Can(frame) = item {
-            on_frame(frame);
-        }
-    })
-}
-
 /// Hands over each frame and message as soon as it is read. The path `-` is standard input.
 /// A datagram to one of `plain_ports` is never taken for SOME/IP.
 ///

@@ -1,25 +1,10 @@
 //! A file whose channels lie on several buses.
 
 use super::model::{Channel, ChannelFile};
-use crate::remark::{Failure, Remark};
 use crate::words::{excerpt, list};
 use std::collections::BTreeSet;
-use std::path::Path;
 
 impl ChannelFile {
-    /// For a command that knows only CAN.
-    pub fn refuse_networks(&self, path: &Path, command: &str) -> Result<(), Failure> {
-        let Some(channel) = self.channels.iter().find(|channel| !channel.address.is_can()) else {
-            return Ok(());
-        };
-        let (name, key) = (channel.quoted(), channel.address.key());
-        let text = format!(
-            "channel {name} has {key}, but {command} takes only CAN channels; \
-             keep those in a file of their own"
-        );
-        Err(Failure { path: path.into(), errors: vec![Remark::at(channel.lines.of(key), text)] })
-    }
-
     /// Leaves the channels of one bus, with those that name none.
     pub fn keep_bus(&mut self, chosen: Option<&str>) -> Result<(), String> {
         let named = self.channels.iter().filter_map(|channel| channel.bus.as_deref());

@@ -58,6 +58,8 @@ fn text_of(path: &Path) -> Result<String, Remark> {
             text[..at].matches('\n').count() + 1,
             "this is not UTF-8 text; save the file with the encoding UTF-8",
         )),
+        // TOML itself knows no CR without an LF.
+        None if !text.contains('\n') => Ok(text.replace('\r', "\n")),
         None => Ok(text.into()),
     }
 }

@@ -115,6 +115,24 @@ fn someip_with_lengths_that_vary() {
 }
 
 #[test]
+fn vsomeips_profiles_and_another_interface_version() {
+    let cases = [
+        ("vsomeip_5", 0x77, "profile = \"vsomeip_5\" and length = 28"),
+        ("vsomeip_crc32", 0, "profile = \"vsomeip_crc32\" and data_id = 0x0"),
+    ];
+    for (name, data_id, keys) in cases {
+        let config = Config { profile: profile(name), data_id, max_len: 28, ..SPEED_CONFIG };
+        let event = |n: u32| {
+            let counter = n.min(config.profile.top_counter());
+            Head { session: n as u16, ..EVENT }.protected(&config, counter, 20)
+        };
+        assert_fits(SPEED, served((0..30).map(event)), keys);
+    }
+    let events = served((0..30).map(|counter| speed(counter, 20)));
+    assert_fits(&format!("{SPEED}interface_version = 2"), events, "interface_version = 1");
+}
+
+#[test]
 fn someip_that_is_not_protected_as_it_should_be() {
     let events =
         |payload: &[u8]| served((0..9).map(|session| Head { session, ..EVENT }.with(payload)));

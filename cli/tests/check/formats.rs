@@ -101,6 +101,13 @@ fn text_as_people_save_it() {
 }
 
 #[test]
+fn a_channel_file_with_any_line_ends() {
+    for end in ["\r", "\r\n"] {
+        assert_eq!(check(&BRAKE.replace('\n', end), candump(&brake(5)))["faults"], 0);
+    }
+}
+
+#[test]
 fn a_cut_off_file_gives_what_it_has_and_says_so() {
     for (name, capture) in all_forms(&brake(30)) {
         // CANHacker's lines end with a word that is not read.

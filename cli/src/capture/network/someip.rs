@@ -21,6 +21,7 @@ pub struct SomeipHeader {
     pub len: usize,
     pub client_id: u16,
     pub session_id: u16,
+    pub interface_version: u8,
     pub message_type: u8,
     pub return_code: u8,
     protocol_version: u8,
@@ -41,6 +42,7 @@ impl SomeipHeader {
             client_id: numbers.u16(8)?,
             session_id: numbers.u16(10)?,
             protocol_version: numbers.u8(12)?,
+            interface_version: numbers.u8(13)?,
             message_type: numbers.u8(MESSAGE_TYPE)?,
             return_code: numbers.u8(15)?,
         })

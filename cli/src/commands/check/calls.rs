@@ -21,6 +21,7 @@ pub struct Call {
 
 pub struct Calls {
     receiver: Receiver,
+    has_counter: bool,
     /// The oldest first.
     open: VecDeque<Call>,
     /// The session ID and the counter of the newest responses.
@@ -30,7 +31,8 @@ pub struct Calls {
 impl Calls {
     pub fn new(config: &Config) -> Self {
         let receiver = Receiver::new(config).expect("the channel has been checked");
-        Self { receiver, open: VecDeque::new(), answered: VecDeque::new() }
+        let has_counter = config.profile.top_counter() > 0;
+        Self { receiver, has_counter, open: VecDeque::new(), answered: VecDeque::new() }
     }
 
     pub fn open(&mut self, call: Call) {
@@ -68,7 +70,8 @@ impl Calls {
         }
         let (counter, answer) = (verdict.counter, (header.session_id, verdict.counter));
         // A short counter comes round again, which only a session ID would show.
-        let remembered = if header.session_id == 0 { 1 } else { MOST_ANSWERED };
+        let remembered =
+            if header.session_id == 0 { self.has_counter.into() } else { MOST_ANSWERED };
         let (status, check_status, expected, received) = match call {
             Some(call) if verdict.has_method && call.source_id != verdict.source_id => (
                 Status::WrongMethod,

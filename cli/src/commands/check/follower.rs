@@ -5,7 +5,7 @@ use crate::capture::{Message, SomeipHeader};
 use crate::channel_file::{Address, Channel, Protection};
 use nros_safety::bus::tables::Row;
 use nros_safety::supervision::{StateMachine, Watchdog, Watched};
-use nros_safety::{ChannelState, Health, Liveness, Status, Verdict, autosar, frame};
+use nros_safety::{ChannelState, CheckStatus, Health, Liveness, Status, Verdict, autosar, frame};
 
 const CHECKED: &str = "the channel has been checked";
 const MS_NS: i64 = 1_000_000;
@@ -15,6 +15,7 @@ pub struct Follower {
     /// Responses have none: each call has its own time.
     watchdog: Option<Watchdog>,
     timeout_ms: u16,
+    interface_version: Option<u8>,
     machine: Option<StateMachine>,
 }
 
@@ -57,6 +58,7 @@ impl Follower {
             receiver,
             watchdog: watchdog(row.first_timeout_ms, now_ms).filter(|_| is_watched),
             timeout_ms: row.timeout_ms,
+            interface_version: channel.interface_version,
             machine: machine.transpose().expect(CHECKED),
         }
     }
@@ -67,7 +69,7 @@ impl Follower {
 
     /// `now_ms` is for the watchdog. A frame's stamp is held against the capture's own time.
     pub fn receive(&mut self, message: &Message, arrival_us: i64, now_ms: i64) -> Verdict {
-        let verdict = match &mut self.receiver {
+        let mut verdict = match &mut self.receiver {
             Receiver::Someip(receiver) => receiver.validate(message.bytes),
             Receiver::Frames(receiver) => {
                 receiver.validate(message.bytes, arrival_us.saturating_mul(1_000))
@@ -83,6 +85,14 @@ impl Follower {
                 verdict
             }
         };
+        let version = SomeipHeader::read(message.bytes).map(|header| header.interface_version);
+        if let Some((own, sent)) = self.interface_version.zip(version)
+            && own != sent
+            && verdict.check_status != CheckStatus::Error
+        {
+            (verdict.status, verdict.check_status) = (Status::MalformedHeader, CheckStatus::Error);
+            (verdict.expected, verdict.received, verdict.gap) = (own.into(), sent.into(), 0);
+        }
         if verdict.is_usable() && self.watchdog.is_some() {
             // From the first usable message on, the shorter timeout holds.
             self.watchdog = watchdog(self.timeout_ms, now_ms);

@@ -33,7 +33,7 @@ pub fn of(stream: &Stream) -> Vec<String> {
             _ if evidence.frames().is_empty() => vec!["they are too long to search".into()],
             Protection::Frame(framed) => vec![frames::cause(framed, &evidence.frames())],
             Protection::Profile(config) if config.someip.is_some() => {
-                someip::damage(config, &evidence.frames())
+                someip::damage(config, channel.interface_version, &evidence.frames())
             }
             _ => damage(channel, &evidence.usual_frames()),
         };
@@ -98,19 +98,19 @@ fn damage(channel: &Channel, frames: &[&[u8]]) -> Vec<String> {
     })
 }
 
-/// The fits that change the least. Each needs the key `length`, and `mismatch` says why.
+/// The fits that change the least. Each needs the key `common` too, and `mismatch` says why.
 fn sentences(
     frames: &[&[u8]],
-    length: Option<String>,
+    common: Option<String>,
     mismatch: &str,
     search: impl FnOnce() -> Vec<Fit>,
 ) -> Vec<String> {
     let mut fits = if frames.len() >= LEAST_FRAMES { search() } else { Vec::new() };
     let fewest = fits.iter().map(Fit::distance).min();
-    fits.retain(|fit| Some(fit.distance()) == fewest && (length.is_some() || !fit.keys.is_empty()));
+    fits.retain(|fit| Some(fit.distance()) == fewest && (common.is_some() || !fit.keys.is_empty()));
     let mut sentences: Vec<_> = (fits.iter().take(MOST_FITS))
         .map(|fit| {
-            format!("{} would fit{}", list(length.iter().chain(&fit.keys), "and"), fit.caveat)
+            format!("{} would fit{}", list(common.iter().chain(&fit.keys), "and"), fit.caveat)
         })
         .collect();
     sentences.dedup();

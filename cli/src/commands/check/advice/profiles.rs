@@ -56,7 +56,7 @@ pub fn someip_fits(own: &Config, messages: &[&[u8]]) -> Vec<Fit> {
         let start = someip::start(coverage);
         // SOME/IP's own session ID rises too.
         let counter_nibble = liveliest_nibble(messages, &(16..end)) + 2 * (16 - start) as u32;
-        for profile in Profile::ALL {
+        for profile in Profile::ALL.iter().chain(Profile::VSOMEIP) {
             for mut config in
                 placements(profile, Some(own), 16 - start..end - start, counter_nibble)
             {
@@ -89,8 +89,8 @@ fn placements(
     let mut plain = Config::new(profile);
     match own {
         _ if has_list(profile) => plain.data_id_list = own.map_or([0; 16], |own| own.data_id_list),
-        Some(own) => plain.data_id = own.data_id,
-        None => {}
+        Some(own) if profile.top_counter() > 0 => plain.data_id = own.data_id,
+        _ => {}
     }
     let offsets = places.map(|byte| 8 * byte as u32);
     let mut configs: Vec<_> =

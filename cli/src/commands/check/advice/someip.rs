@@ -11,7 +11,7 @@ pub fn start(coverage: SomeipCoverage) -> usize {
     if coverage == SomeipCoverage::FromPayload { SomeipHeader::LEN } else { 8 }
 }
 
-pub fn damage(own: &Config, messages: &[&[u8]]) -> Vec<String> {
+pub fn damage(own: &Config, version: Option<u8>, messages: &[&[u8]]) -> Vec<String> {
     let first = own.someip.map_or(0, start) + own.offset_bits as usize / 8;
     let header = first..first + own.profile.header_len();
     if nearly_all(messages, |message| message.len() < header.end) {
@@ -29,7 +29,10 @@ pub fn damage(own: &Config, messages: &[&[u8]]) -> Vec<String> {
     if nearly_all(messages, |message| fault(message).is_some_and(is_swapped)) {
         return vec![SWAPPED.into()];
     }
-    sentences(messages, None, "", || profiles::someip_fits(own, messages))
+    let sent = SomeipHeader::read(messages[0]).map(|header| header.interface_version);
+    let other = sent.filter(|&sent| version.is_some_and(|version| version != sent));
+    let key = other.map(|version| format!("interface_version = {version}"));
+    sentences(messages, key, "", || profiles::someip_fits(own, messages))
 }
 
 /// The keys that let `fit` take these messages, where those of `own` would not.
