@@ -200,6 +200,8 @@ def main(command: str, sizes: list[int], folder: Path) -> None:
             if not awk:
                 awk, _, _ = measure([*AWK, capture], runs, folder)
                 print(f"  {'awk on the log':22}{awk:7.3f} s")
+                bare, _, _ = measure(["awk", "END { print NR }", capture], runs, folder)
+                print(f"  {'awk, counting lines':22}{bare:7.3f} s")
             taken, mib, output = measure(
                 [command, "check", channels, capture, "--json"], runs, folder
             )
