@@ -2,6 +2,8 @@
 //!
 //! Users keep these files, so whatever a release has read must stay readable, with its meaning.
 
+mod address;
+mod buses;
 mod channel;
 mod confusion;
 mod document;
@@ -12,9 +14,13 @@ mod model;
 mod refusal;
 mod settings;
 mod warnings;
+pub mod writer;
 
+pub use address::{Address, EVENT};
 pub use facts::Facts;
 pub use model::{Channel, ChannelFile};
+pub use model::{Checksum, Crc, Custom};
+pub use model::{EXTENDED, Framed, Protection};
 
 use crate::remark::{Failure, Remark};
 use std::fs::File;
@@ -25,6 +31,8 @@ use std::path::Path;
 const VERSION: u32 = 1;
 /// The longest CAN FD frame.
 const MAX_LEN: usize = 64;
+/// The longest message on a network.
+const MAX_NETWORK_LEN: usize = nros_safety::MAX_MESSAGE_LEN;
 const MAX_FILE_MIB: usize = 4;
 
 impl ChannelFile {
@@ -50,6 +58,8 @@ fn text_of(path: &Path) -> Result<String, Remark> {
             text[..at].matches('\n').count() + 1,
             "this is not UTF-8 text; save the file with the encoding UTF-8",
         )),
+        // TOML itself knows no CR without an LF.
+        None if !text.contains('\n') => Ok(text.replace('\r', "\n")),
         None => Ok(text.into()),
     }
 }
