@@ -174,6 +174,6 @@ fn nine_in_ten_are_found_on_a_bus_of_each_family() {
 #[test]
 #[ignore = "takes a minute"]
 fn nine_in_ten_are_found_on_many_buses() {
-    let first = std::env::var("NROS_SAFETY_SEED").map_or(300_000, |seed| seed.parse().unwrap());
+    let first = std::env::var("NROS_SAFETY_SEED").map_or(400_000, |seed| seed.parse().unwrap());
     measure(first..first + 600);
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 /// Enough for an 8-bit counter to wrap twice.
 const MOST_STEPS: usize = 600;
+const FIRST_STEPS: usize = 64;
 const FEWEST_STEPS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,12 +101,26 @@ pub fn find(message: &Message, bytes: Range<usize>) -> Vec<Counter> {
     }
     let steps = &steps[..steps.len().min(MOST_STEPS)];
     let mut found = Vec::<Rated>::new();
-    for offset_bits in (bytes.start * 8..bytes.end * 8).filter(|bit| !message.is_steady[bit / 8]) {
-        for (bits, is_big_endian) in (2..=8).flat_map(|bits| [(bits, false), (bits, true)]) {
-            let field = Counter { is_big_endian, ..Counter::plain(offset_bits, bits) };
-            let (low, high) = field.ends();
-            if bytes.contains(&high) && (low != high || !is_big_endian) {
-                found.extend(rate(field, steps));
+    for byte in bytes.clone().filter(|&byte| !message.is_steady[byte]) {
+        // The byte with the one after it, and with the one before it.
+        for (is_big_endian, high) in [(false, byte + 1), (true, byte.wrapping_sub(1))] {
+            let has_high = bytes.contains(&high) && !message.is_steady[high];
+            let word = |frame: &[u8]| {
+                u16::from_le_bytes([frame[byte], if has_high { frame[high] } else { 0 }])
+            };
+            let first: Vec<_> = steps
+                .iter()
+                .take(FIRST_STEPS)
+                .map(|(a, b, n)| (word(a), word(b), *n == 1))
+                .collect();
+            for (shift, bits) in (0..8).flat_map(|shift| (2..=8).map(move |bits| (shift, bits))) {
+                let is_there = if shift + bits > 8 { has_high } else { !is_big_endian };
+                if is_there && is_promising(&first, shift, bits) {
+                    found.extend(rate(
+                        Counter { is_big_endian, ..Counter::plain(byte * 8 + shift, bits) },
+                        steps,
+                    ));
+                }
             }
         }
     }
@@ -127,37 +142,29 @@ pub fn find(message: &Message, bytes: Range<usize>) -> Vec<Counter> {
     kept
 }
 
-/// A cheap look at the first steps, which few other fields survive.
-fn is_promising(field: Counter, steps: &[Step]) -> bool {
-    let first = &steps[..steps.len().min(64)];
-    let (mut lowest_flips, mut changes, mut singles) = (0, 0, 0);
-    // From one period to the next a counter makes one of two moves: its step, or its wrap.
-    let (mut counts, mut most, mut second) = ([0_u8; 512], (0, 0), 0);
-    for (a, b, cycles) in first {
-        let (from, to) = (field.read(a), field.read(b));
-        lowest_flips += (from ^ to) & 1;
-        changes += usize::from(from != to);
-        singles += usize::from(*cycles == 1);
-        if *cycles == 1 && from != to {
-            let delta = 256 + to - from;
-            counts[delta] += 1;
-            match usize::from(counts[delta]) {
-                count if delta == most.1 => most.0 = count,
-                count if count > most.0 => (second, most) = (most.0, (count, delta)),
-                count => second = second.max(count),
-            }
-        }
+/// A cheap look at the first steps, which few other fields survive. Each step has two words that
+/// hold the field, and whether they are one period apart.
+fn is_promising(first: &[(u16, u16, bool)], shift: usize, bits: usize) -> bool {
+    let mask = (1 << bits) - 1;
+    let flips = || first.iter().map(|(a, b, _)| (a ^ b) >> shift & mask);
+    let changes = flips().filter(|&flipped| flipped != 0).count();
+    if flips().all(|flipped| flipped & 1 == 0) || changes * 2 < first.len() {
+        return false;
     }
-    let rises = matches!(field.bits, 4 | 8) && counts[257] > counts[255].saturating_mul(2);
-    lowest_flips > 0
-        && changes * 2 >= first.len()
-        && (singles < 16 || (most.0 + second) * 2 > singles || rises)
+    let (mut counts, mut singles) = ([0_u8; 512], 0);
+    for (a, b, _) in first.iter().filter(|step| step.2) {
+        counts[usize::from(256 + (b >> shift & mask) - (a >> shift & mask))] += 1;
+        singles += 1;
+    }
+    // From one period to the next a counter moves up by its step, or down by its wrap.
+    let most = |moves: &[u8]| moves.iter().copied().max().map_or(0, usize::from);
+    let regular = most(&counts[257..]) + most(&counts[..256]);
+    let (up, down) = (usize::from(counts[257]), usize::from(counts[255]));
+    let rises = matches!(bits, 4 | 8) && up > 2 * down && up * 10 > singles;
+    singles < 16 || regular * 5 > singles * 3 || rises
 }
 
 fn rate(field: Counter, steps: &[Step]) -> Option<Rated> {
-    if !is_promising(field, steps) {
-        return None;
-    }
     let moves: Vec<_> = steps.iter().map(|(a, b, n)| (field.read(a), field.read(b), *n)).collect();
     let (full, mut counts) = (1 << field.bits, [0_usize; 256]);
     moves.iter().for_each(|&(_, to, _)| counts[to] += 1);

@@ -13,21 +13,41 @@ const CLASSIC_LEN: usize = 8;
 
 type Pair<'a> = (&'a [u8], &'a [u8]);
 
+#[derive(Clone, Copy, PartialEq)]
+enum Polynomials {
+    Usual,
+    Catalogued,
+    Any,
+}
+
 pub fn shapes(message: &Message, classes: Classes) -> Vec<Shape> {
     // A frame that came twice is hardly damaged.
     let pools = [2, 1].map(|least| pairs(message, classes, least));
     let mut search = Search { message, classes, found: Vec::new() };
     for at in (0..message.len).filter(|&at| !message.is_steady[at]) {
-        let may_be_crc = message.len <= CLASSIC_LEN || is_erratic(message, at);
+        let (is_short, is_erratic) = (message.len <= CLASSIC_LEN, is_erratic(message, at));
+        // Trying everything everywhere takes too long, so each layout may be odd in only so many ways.
+        let (is_at_an_end, has_no_list) =
+            (at == 0 || at + 2 >= message.len, classes == Classes::One);
+        let may_be_sum = is_short || is_at_an_end || has_no_list;
+        let polynomials = match () {
+            () if is_erratic && (is_at_an_end || is_short && has_no_list) => Some(Polynomials::Any),
+            () if is_short || is_erratic && has_no_list => Some(Polynomials::Catalogued),
+            () => is_erratic.then_some(Polynomials::Usual),
+        };
+        if !may_be_sum && polynomials.is_none() {
+            continue;
+        }
         for sample in samples(&pools, at) {
-            let differences: Vec<Vec<u8>> = sample
-                .iter()
-                .map(|(a, b)| a.iter().zip(*b).map(|(a, b)| a ^ b).collect())
-                .collect();
-            search.sums(at, &sample);
+            if may_be_sum {
+                search.sums(at, &sample);
+            }
             // A CRC flips half of its bits, and most signals only their lowest.
-            if may_be_crc && differences.iter().any(|difference| difference[at] > 0xf) {
-                search.crcs(at, &differences);
+            if let Some(polynomials) = polynomials
+                && sample.iter().any(|(a, b)| a[at] ^ b[at] > 0xf)
+            {
+                let difference = |(a, b): &Pair| a.iter().zip(*b).map(|(a, b)| a ^ b).collect();
+                search.crcs(at, polynomials, &sample.iter().map(difference).collect::<Vec<_>>());
             }
         }
     }
@@ -134,15 +154,21 @@ impl Search<'_> {
         }
     }
 
-    fn crcs(&mut self, at: usize, differences: &[Vec<u8>]) {
+    fn crcs(&mut self, at: usize, polynomials: Polynomials, differences: &[Vec<u8>]) {
         let len = self.message.len;
         let is_wide = at + 1 < len && !self.message.is_steady[at + 1];
         let fields = [(8, false), (16, false), (16, true)];
         for &(bits, is_big_endian) in &fields[..if is_wide { 3 } else { 1 }] {
             let field = Field { own: at..at + bits / 8, is_big_endian };
-            let (shared, spans) =
-                (self.shared_crcs(&field, differences), self.spans(field.own.clone()));
-            for crc in CATALOGUED.iter().filter(|crc| crc.bits == bits).chain(&shared) {
+            let spans = self.spans(field.own.clone());
+            let shared = match polynomials {
+                Polynomials::Any => self.shared_crcs(&field, differences),
+                _ => Vec::new(),
+            };
+            let is_tried = |crc: &&Crc| {
+                crc.bits == bits && (polynomials != Polynomials::Usual || crc.is_usual())
+            };
+            for crc in CATALOGUED.iter().filter(is_tried).chain(&shared) {
                 for span in &spans {
                     self.ranges(crc, &field, span.clone(), differences);
                 }
