@@ -60,6 +60,7 @@ fn events_give_their_keys_back() {
     assert_given_back(&known, &channels(&infer(&folder, faulty)));
     simulated(&folder, &tables, &["-d", "3", "--seed", "2"]);
     folder.nros_safety(&["check", "cars.toml", "known.pcapng"]).succeeded();
+    folder.nros_safety(&["generate", "cars.toml", "--out", "out"]).succeeded();
 }
 
 #[test]
@@ -76,6 +77,7 @@ fn methods_give_their_keys_back() {
         simulated(&folder, &(1..).zip(profiles).flat_map(both).collect::<Vec<_>>(), &["-d", "1"]);
     assert_given_back(&known, &channels(&infer(&folder, capture)));
     folder.nros_safety(&["check", "cars.toml", "bus.log"]).succeeded();
+    folder.nros_safety(&["generate", "cars.toml", "--out", "out"]).succeeded();
 }
 
 /// A classic pcap of raw IP packets.
@@ -163,6 +165,7 @@ fn several_clients_call_at_random_times() {
     assert_eq!(read, [["request", "4m", "9", "68", ""], ["response", "4m", "9", "68", ""]]);
     assert!(found[0].text("unconfirmed").contains("3 clients, among them 0x44, 0x33 and 0x22"));
     folder.nros_safety(&["check", "cars.toml", "bus.log"]).succeeded();
+    folder.nros_safety(&["generate", "cars.toml", "--out", "out"]).succeeded();
 }
 
 #[test]
