@@ -14,11 +14,13 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::Unprotected if verdict.hint == Hint::ErrorReply => {
             "an error reply with return code %Y, which no CRC vouches for"
         }
-        _ if verdict.hint == Hint::ErrorReply => "an error reply with return code %Y",
-        _ if verdict.hint == Hint::StrayResponse => {
+        Status::WrongMethod if verdict.hint == Hint::ErrorReply => {
+            "an error reply with return code %Y"
+        }
+        Status::WrongSequence if verdict.hint == Hint::StrayResponse => {
             "the response with counter %C answers no open call: it is late, a copy or another client's"
         }
-        _ if verdict.hint == Hint::Overtaken => {
+        Status::OutOfOrder if verdict.hint == Hint::Overtaken => {
             "the request with counter %R is older than one that has come already; expected %E"
         }
         Status::NotChecked => "nothing was checked",
