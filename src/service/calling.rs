@@ -2,7 +2,7 @@
 
 use super::session::Mark;
 use super::slot::{Lane, Slot};
-use super::{Datagram, Report, ReportKind, Role, Service, find, lanes, sending};
+use super::{Datagram, Report, ReportKind, Role, Service, Setup, find, lanes, sending};
 use crate::error::require;
 use crate::supervision::Metrics;
 use crate::time::{TIME_UNKNOWN, checked_duration};
@@ -18,13 +18,14 @@ pub struct Handle(pub NonZeroU64);
 #[derive(Clone, Copy, Debug)]
 pub struct Call(Option<Open>);
 
+/// 32 bytes, since a loop over another size can make the smallest cores divide.
 #[derive(Clone, Copy, Debug)]
 struct Open {
     handle: Handle,
     /// The place of the method's responses.
     channel: u16,
-    client_id: u16,
-    mark: Mark,
+    session_id: u16,
+    counter: u32,
     made_ns: i64,
     timeout_ns: u64,
 }
@@ -91,16 +92,17 @@ impl Service<'_> {
         // Once the sessions have come round, two open calls could take each other's answers.
         let mut open = self.setup.calls.iter().filter_map(|call| call.0.as_ref());
         let next = (channel, requests.next.session_id);
-        let is_free = open.all(|call| (call.channel, call.mark.session_id) != next);
+        let is_free = open.all(|call| (call.channel, call.session_id) != next);
         let room = self.setup.calls.iter_mut().find(|call| is_free && call.0.is_none());
         let room = room.ok_or(Error::TooManyCalls)?;
 
-        let mark = requests.send_next(client_id, someip::REQUEST, payload, to)?;
+        let Mark { counter, session_id } =
+            requests.send_next(client_id, someip::REQUEST, payload, to)?;
         let handle =
             Handle(NonZeroU64::new(self.last_handle.wrapping_add(1)).unwrap_or(NonZeroU64::MIN));
         self.last_handle = handle.0.get();
         let timeout_ns = if timeout_ns == 0 { default_ns } else { timeout_ns };
-        room.0 = Some(Open { handle, channel, client_id, mark, made_ns: now_ns, timeout_ns });
+        room.0 = Some(Open { handle, channel, session_id, counter, made_ns: now_ns, timeout_ns });
         Ok(Some(handle))
     }
 }
@@ -109,7 +111,7 @@ impl Service<'_> {
 /// and counter. One of the two is always under the CRC.
 pub(super) fn take(
     lane: &mut Lane,
-    calls: &mut [Call],
+    setup: &mut Setup,
     header: &Header,
     now_ns: i64,
     report: &mut Report,
@@ -123,12 +125,12 @@ pub(super) fn take(
         return;
     }
     let is_answered = |call: &mut Open| {
-        (call.channel, call.client_id, call.mark.session_id)
+        (call.channel, setup.client_id, call.session_id)
             == (lane.place, header.client_id, header.session_id)
-            && (!is_intact || !verdict.has_method || verdict.counter == call.mark.counter.into())
+            && (!is_intact || !verdict.has_method || verdict.counter == call.counter.into())
             && !call.is_overdue(now_ns)
     };
-    let Some(call) = calls.iter_mut().find_map(|call| call.0.take_if(is_answered)) else {
+    let Some(call) = setup.calls.iter_mut().find_map(|call| call.0.take_if(is_answered)) else {
         if is_intact {
             verdict.refuse_stray_response();
         }

@@ -70,12 +70,15 @@ pub(super) fn judge(
         return Some(client.judge(mark, limits, now_ns));
     }
     // A client is forgotten only once no copy of its requests can be under way.
-    let silence_ns = |client: &Client| match &client.0 {
-        Some(client) => elapsed_ns(client.heard_ns, now_ns),
-        None => u64::MAX,
-    };
-    let room = clients.iter_mut().max_by_key(|client| silence_ns(client));
-    room.filter(|client| silence_ns(client) > limits.longest_delay_ns)?.0 = Some(Followed {
+    let (mut room, mut longest_ns) = (None, limits.longest_delay_ns);
+    // Not `max_by_key`, which divides to count a slice.
+    for client in clients {
+        let silence_ns = client.0.map_or(u64::MAX, |client| elapsed_ns(client.heard_ns, now_ns));
+        if silence_ns > longest_ns {
+            (room, longest_ns) = (Some(client), silence_ns);
+        }
+    }
+    room?.0 = Some(Followed {
         key,
         heard_ns: now_ns,
         newest: mark,

@@ -129,8 +129,8 @@ impl<'a> Service<'a> {
         now_ns: i64,
     ) -> Result<Self, Error> {
         let mut source_id = 0;
-        for (place, (slot, channel)) in slots.iter_mut().zip(channels).enumerate() {
-            let channel = channel?;
+        for (place, channel) in channels.enumerate() {
+            let (channel, slot) = (channel?, slots.get_mut(place).ok_or(Error::BufferTooSmall)?);
             if channel.role != Role::Response {
                 let own = channel.config.method.source_id;
                 source_id = if own == 0 { setup.client_id.into() } else { own };
@@ -187,7 +187,7 @@ impl<'a> Service<'a> {
         match lane.role {
             Role::Event => lane.take_event(header, now_ns, report),
             Role::Request => serving::take(lane, &mut self.setup, header, now_ns, report),
-            Role::Response => calling::take(lane, self.setup.calls, header, now_ns, report),
+            Role::Response => calling::take(lane, &mut self.setup, header, now_ns, report),
         }
         report.sample.state = lane.health().state;
         report.health = lane.finish(healths, Some(&report.sample.verdict), self.setup.metrics);

@@ -113,7 +113,9 @@ unsafe fn room<T, Opaque>(
 }
 
 fn filled<T>(room: &mut [MaybeUninit<T>], mut make: impl FnMut() -> T) -> &mut [T] {
-    room.iter_mut().for_each(|place| _ = place.write(make()));
+    for place in &mut *room {
+        place.write(make());
+    }
     // SAFETY: every element has just been written.
     unsafe { &mut *(core::ptr::from_mut(room) as *mut [T]) }
 }

@@ -72,7 +72,7 @@ pub struct nros_safety_service_metrics {
 /// Room for one call in flight.
 #[repr(C)]
 pub struct nros_safety_call {
-    opaque: [u64; 6],
+    opaque: [u64; 4],
 }
 
 /// What a server remembers of one client of one method.
