@@ -4,8 +4,9 @@ project(nros_safety_bench C CXX)
 add_subdirectory(../.. nros_safety)
 
 foreach(kind static shared)
-  add_library(bench_${kind} MODULE bus.cpp cases.cpp calls.cpp features.cpp)
+  add_library(bench_${kind} MODULE bus.cpp cases.cpp calls.cpp features.cpp service.cpp)
   nros_safety_generate(bench_${kind} timed.toml)
+  nros_safety_generate(bench_${kind} served.toml)
   target_compile_features(bench_${kind} PRIVATE cxx_std_17)
   target_link_libraries(bench_${kind} PRIVATE nros_safety::${kind})
   # Calls into the static library are then direct, as they are in a program.

@@ -7,6 +7,7 @@ mod messages;
 mod native;
 mod peers;
 mod queue;
+mod service;
 mod stopwatch;
 
 use native::Native;
@@ -17,10 +18,11 @@ fn main() {
     let native = Native::load(&arguments.next().expect("the folder with the native modules"));
     let wanted: Vec<_> = arguments.collect();
     type Part = fn(&mut Stopwatch, &Native);
-    let parts: [(&str, Part); 10] = [
+    let parts: [(&str, Part); 11] = [
         ("calls", calls::against_bare_crcs),
         ("can", calls::can_frames),
         ("bus", bus::interfaces),
+        ("service", service::interfaces),
         ("inputs", calls::awkward_inputs),
         ("interfaces", features::interfaces),
         ("turns", features::turns),

@@ -35,6 +35,7 @@ generate() { quietly "$NROS_SAFETY_COMMAND" generate --out $buses "$@"; }
 generate cli/tests/files/version_1.toml --name cars
 generate c_examples/firmware/gateway/gateway.toml --name rest_of_car --mirror
 for file in c_examples/firmware/gateway/gateway.toml tests/generated/car.toml benches/native/timed.toml; do generate $file; done
+for file in cpp_examples/someip/brakes.toml tests/generated/doors.toml benches/native/served.toml; do generate $file; done
 flags+=("-I$buses")
 sources '*.c' :!c_examples/firmware ':!tests/firmware/me*' :!cli | tidy -std=c11
 { sources 'cli/*.c' && echo $buses/cars.c; } | tidy -std=c99
