@@ -22,6 +22,7 @@ struct Arguments {
 enum Command {
     Generate(commands::generate::Arguments),
     Infer(commands::infer::Arguments),
+    Import(commands::import::Arguments),
     Simulate(commands::simulate::Arguments),
     Check(commands::check::Arguments),
 }
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Generate(arguments) => commands::generate::run(&arguments),
         Command::Infer(arguments) => commands::infer::run(&arguments),
+        Command::Import(arguments) => commands::import::run(&arguments),
         Command::Simulate(arguments) => commands::simulate::run(&arguments),
         Command::Check(arguments) => return commands::check::run(&arguments),
     };

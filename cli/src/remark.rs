@@ -22,6 +22,10 @@ impl Remark {
     pub fn of_file(text: impl Into<String>) -> Self {
         Self { line: None, text: text.into() }
     }
+
+    pub fn into_parts(self) -> (Option<usize>, String) {
+        (self.line, self.text)
+    }
 }
 
 /// Why a command could not do its job.

@@ -21,6 +21,7 @@ pub use facts::Facts;
 pub use model::{Channel, ChannelFile};
 pub use model::{Checksum, Crc, Custom};
 pub use model::{EXTENDED, Protection};
+pub use refusal::{has_data_id_list, has_method_word, has_movable_nibbles, length_varies};
 
 use crate::remark::{Failure, Remark};
 use std::fs::File;

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod generate;
+pub mod import;
 pub mod infer;
 mod new_file;
 pub mod simulate;
