@@ -11,8 +11,7 @@ mod source;
 mod vsomeip;
 
 use super::new_file::{self, NewFile};
-use crate::remark::Failure;
-use crate::words::count;
+use crate::remark::{self, Failure};
 use findings::Findings;
 use selection::BusChoice;
 use source::{Format, Meter, Source};
@@ -49,7 +48,7 @@ pub struct Arguments {
     /// Take only this cluster or DBC network, or "someip". INTERFACE is its name in captures. May be repeated
     #[arg(long, value_name = "NAME[=INTERFACE]")]
     bus: Vec<BusChoice>,
-    /// Make it an error if a protected message is not carried over, or a channel is unconfirmed
+    /// Write nothing if there is a warning or an unconfirmed channel
     #[arg(long)]
     strict: bool,
     /// Replace the channel file if it exists
@@ -82,18 +81,13 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         };
         return Err(Failure::new(out, format!("{text}, so nothing is written")));
     };
-    let doubtful: Vec<_> = findings.channels.iter().filter(|c| !c.doubts.is_empty()).collect();
-    if arguments.strict && doubtful.len() + findings.omissions.len() > 0 {
-        let mut failure = Failure::new(
-            out,
-            format!(
-                "nothing is written, because of --strict: {} not carried over, {} unconfirmed",
-                count(findings.omissions.len(), "message"),
-                count(doubtful.len(), "channel"),
-            ),
-        );
-        failure.errors.extend(doubtful.into_iter().map(output::doubt));
-        return Err(failure);
+    if arguments.strict {
+        let doubtful = findings.channels.iter().filter(|channel| !channel.doubts.is_empty());
+        let doubts: Vec<_> = doubtful.map(output::doubt).collect();
+        if doubts.len() + findings.omissions.len() + findings.notes.len() > 0 {
+            remark::warn(out, doubts);
+            return Err(Failure::new(out, "with --strict, these warnings are errors"));
+        }
     }
     file.finish()?;
     if !arguments.quiet {
@@ -111,6 +105,6 @@ fn find(sources: &[Source], ecu: Option<&str>, meter: &Meter) -> Result<Findings
         dbc::read(source, &mut findings)?;
         meter.advance(2 * source.text.len());
     }
-    vsomeip::read(&of(Format::Json), &mut findings)?;
+    vsomeip::read(&of(Format::Json), ecu, &mut findings)?;
     Ok(findings)
 }

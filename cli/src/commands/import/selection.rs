@@ -40,6 +40,8 @@ pub fn apply(
         find(name, &known, "bus with a protected message")?;
     }
     if let Some(ecu) = ecu {
+        let parties = findings.channels.iter().flat_map(|channel| channel.parties.iter().flatten());
+        findings.ecus.extend(parties.map(|(name, _)| name.clone()));
         find(ecu, &findings.ecus, "ECU")?;
     }
     let mut chosen = Vec::new();

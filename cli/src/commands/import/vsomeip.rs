@@ -33,7 +33,11 @@ const KEYS: [&str; 13] = [
 ];
 
 /// vsomeip reads all files of a folder as one configuration.
-pub fn read(sources: &[&Source], findings: &mut Findings) -> Result<(), Failure> {
+pub fn read(
+    sources: &[&Source],
+    ecu: Option<&str>,
+    findings: &mut Findings,
+) -> Result<(), Failure> {
     let documents = sources.iter().map(|source| parse(source)).collect::<Result<Vec<_>, _>>()?;
     let mut instances = HashMap::<u32, BTreeSet<u32>>::new();
     for service in documents.iter().flat_map(|document| items(document, "services")) {
@@ -47,11 +51,16 @@ pub fn read(sources: &[&Source], findings: &mut Findings) -> Result<(), Failure>
     let is_enabled = sections.any(|e2e| text(e2e, "e2e_enabled") == Some("true"));
     for (source, document) in sources.iter().zip(&documents) {
         let applications = items(document, "applications").filter_map(|it| text(it, "name"));
-        findings.ecus.extend(applications.map(String::from));
+        let applications: Vec<_> = applications.map(String::from).collect();
+        // The section holds for all applications of the file, so any one stands for the node.
+        let chosen =
+            applications.iter().find(|it| ecu.is_some_and(|ecu| it.eq_ignore_ascii_case(ecu)));
+        let application = chosen.or(applications.first()).cloned();
+        findings.ecus.extend(applications);
         let is_local = |service: &&Value| text(service, "unicast").is_none_or(|to| to == "local");
         let offered = items(document, "services").filter(is_local);
         let offered = offered.filter_map(|service| number(service, "service").ok()?).collect();
-        let node = Node { instances: &instances, offered, is_enabled };
+        let node = Node { instances: &instances, offered, application, is_enabled };
         let entries: Vec<_> =
             members(document, "e2e").flat_map(|e2e| items(e2e, "protected")).collect();
         if entries.is_empty() && source.text.to_ascii_lowercase().contains("\"event_id\"") {
@@ -127,6 +136,7 @@ struct Node<'a> {
     /// Of each service.
     instances: &'a HashMap<u32, BTreeSet<u32>>,
     offered: HashSet<u32>,
+    application: Option<String>,
     is_enabled: bool,
 }
 
@@ -177,6 +187,7 @@ impl Node<'_> {
             let name = format!("{name}{ending}");
             let mut channel = Candidate::new(origin, &name, address(is_response), config);
             (channel.options.direction, channel.doubts) = (direction, doubts.clone());
+            channel.parties = self.application.clone().map(|name| vec![(name, direction)]);
             channel
         });
         Ok(channels.collect())

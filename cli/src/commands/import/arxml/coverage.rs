@@ -4,6 +4,7 @@ use super::element::Element;
 use super::routes::start_byte;
 use crate::commands::import::findings::Cause;
 use crate::commands::import::layout;
+use crate::words::count;
 use std::ops::Range;
 
 /// What the description says outright.
@@ -37,6 +38,10 @@ pub fn of(
         None => None,
     };
     let guess = match (first_byte, stated.len, occupied) {
+        (Some(first), Some(len), _) if lens[0].is_some_and(|own| own > 0 && first + len > own) => {
+            doubts.push("Its protected bytes reach beyond the LENGTH of its PDU.".into());
+            return Ok(first..first + len);
+        }
         (Some(first), Some(len), _) => return Ok(first..first + len),
         (None, Some(len), _) if len == pdu_len => return Ok(0..len),
         (None, Some(len), Some(bytes)) if len == bytes.len() => return Ok(bytes),
@@ -53,8 +58,8 @@ pub fn of(
         (first, None, _) => first.unwrap_or(0)..pdu_len,
     };
     doubts.push(format!(
-        "The files do not say exactly which bytes are protected; {} from byte {} of the PDU were taken.",
-        guess.len(),
+        "The files do not say exactly what is protected; {} from the PDU's byte {} were taken.",
+        count(guess.len(), "byte"),
         guess.start
     ));
     Ok(guess)

@@ -22,6 +22,7 @@ impl<'a> Element<'a> {
     }
 
     pub fn text(self) -> &'a str {
+        self.model.spend(self.place.1.range().len() / 64);
         text_of(self.place.1)
     }
 

@@ -5,13 +5,13 @@ use crate::commands::import::source::{Meter, Source};
 use crate::remark::Failure;
 use crate::words::excerpt;
 use roxmltree::{Document, Node, ParsingOptions};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 const MOST_DEPTH: usize = 256;
 const MOST_NODES: u32 = 80_000_000;
 /// References can multiply the work without end. This keeps it in proportion to the files.
-const STEPS_PER_NODE: usize = 20;
+const STEPS_PER_NODE: usize = 40;
 const STEPS_AT_LEAST: usize = 5_000_000;
 /// How often one reference base may rest on another.
 const MOST_BASES: usize = 4;
@@ -31,6 +31,8 @@ pub struct Model<'a> {
     parts: Vec<Vec<Place<'a>>>,
     referrers: HashMap<(PathId, &'a str), Vec<Place<'a>>>,
     listed: HashMap<&'a str, Vec<Place<'a>>>,
+    /// Where relative references start, by their package and the label of their base.
+    bases: RefCell<HashMap<(PathId, String), Option<PathId>>>,
     steps_left: Cell<usize>,
 }
 
@@ -87,6 +89,7 @@ impl<'a> Model<'a> {
             parts: vec![Vec::new()],
             referrers: HashMap::new(),
             listed: listed.iter().map(|&tag| (tag, Vec::new())).collect(),
+            bases: RefCell::default(),
             steps_left: Cell::new(STEPS_AT_LEAST),
         };
         let mut references = Vec::new();
@@ -185,12 +188,23 @@ impl<'a> Model<'a> {
             Some(rest) => (0, rest),
             None => (self.base(reference, bases_left.checked_sub(1)?).unwrap_or(0), text),
         };
-        self.spend(1 + text.len() / 64).then_some(())?;
+        self.spend(1).then_some(())?;
         rest.split('/').try_fold(start, |outer, name| self.names.get(&(outer, name)).copied())
     }
 
     /// The package that a relative reference starts from.
     fn base(&self, reference: Element<'a>, bases_left: usize) -> Option<PathId> {
+        let package = reference.ancestors().find(|outer| outer.tag() == "AR-PACKAGE")?;
+        let key = (package.id(), reference.attribute("BASE").unwrap_or_default().into());
+        let known = self.bases.borrow().get(&key).copied();
+        known.unwrap_or_else(|| {
+            let found = self.find_base(reference, bases_left);
+            self.bases.borrow_mut().insert(key, found);
+            found
+        })
+    }
+
+    fn find_base(&self, reference: Element<'a>, bases_left: usize) -> Option<PathId> {
         let is_meant = |base: &Element| match reference.attribute("BASE") {
             Some(label) => base.text_at("SHORT-LABEL") == Ok(Some(label)),
             None => base.flag("IS-DEFAULT") == Ok(Some(true)),

@@ -21,6 +21,8 @@ const CRC_SIGNAL: &str = "e2ecrcsignal";
 const COUNTER_SIGNAL: &str = "e2ecountersignal";
 const TIMEOUT: &str = "e2etimeout";
 const KNOWN: [&str; 6] = [PROFILE, DATA_ID, DATA_LENGTH, CRC_SIGNAL, COUNTER_SIGNAL, TIMEOUT];
+/// One for every two bytes of the longest frame.
+const MOST_DECLARATIONS: usize = 32;
 /// What a DBC writes in the place of a node.
 const NO_NODE: &str = "Vector__XXX";
 
@@ -67,9 +69,6 @@ pub fn read(source: &Source, findings: &mut Findings) -> Result<(), Failure> {
     }
     Ok(())
 }
-
-/// One for every two bytes of the longest frame.
-const MOST_DECLARATIONS: usize = 32;
 
 fn declares(attributes: &Attributes) -> bool {
     let says_something = |(key, attribute): (&String, &Attribute)| {
@@ -244,19 +243,14 @@ impl Declaration<'_> {
             (None, 0) => 0..frame_len,
             (None, _) => {
                 let start = signal.map_or(0, |signal| signal.bytes().start);
-                // A CRC that leaves no room behind it ends its bytes.
-                let end = signal.map_or(len, |signal| signal.bytes().end);
-                if start + len > frame_len && end >= len {
-                    end - len..end
-                } else {
-                    start..start + len
-                }
+                let start = start.min(frame_len.saturating_sub(len));
+                start..start + len
             }
         };
         if guess.end <= frame_len.min(64) && !guess.is_empty() {
             let bytes = words::bytes(guess.clone());
             channel.doubt(format!(
-                "No signal group says which bytes are protected; {bytes} were taken."
+                "No signal group confirms which bytes are protected; {bytes} were taken."
             ));
         }
         Ok(guess)
