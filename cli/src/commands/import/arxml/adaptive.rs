@@ -5,13 +5,11 @@ use super::model::Model;
 use super::parties;
 use super::receivers::{Kind, Receivers};
 use super::settings::{Settings, UsualOffset};
-use crate::channel_file::{Address, has_method_word, length_varies};
+use crate::channel_file::{Address, EVENT, has_method_word, length_varies};
 use crate::commands::import::findings::{Candidate, Cause, Findings};
 use nros_safety::autosar::{MessageType, SomeipCoverage};
 use nros_safety::bus::Direction;
 
-/// The bit of a method ID that makes it an event's.
-const EVENT: u16 = 0x8000;
 pub const STARTS: [&str; 2] =
     ["END-2-END-EVENT-PROTECTION-PROPS", "END-2-END-METHOD-PROTECTION-PROPS"];
 
