@@ -7,6 +7,7 @@ mod dbc;
 mod mutations;
 mod real_files;
 mod round_trips;
+mod someip_traffic;
 #[allow(dead_code)]
 #[path = "../generate/support.rs"]
 mod support;
