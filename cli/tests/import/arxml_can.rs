@@ -109,6 +109,34 @@ fn what_is_assumed_is_unconfirmed() {
 }
 
 #[test]
+fn the_period_is_that_of_the_slowest_mode_that_can_occur() {
+    let with_modes = |filter: &str, when_false: &str| {
+        let modes = xml(&format!(
+            "TRANSMISSION-MODE-CONDITIONS/TRANSMISSION-MODE-CONDITION/DATA-FILTER/DATA-FILTER-TYPE={filter}
+            TRANSMISSION-MODE-FALSE-TIMING/{when_false}"
+        ));
+        let start = "<TRANSMISSION-MODE-TRUE-TIMING>";
+        import(&[brake().replace(start, &(modes + start))], "")
+    };
+    let slow = "CYCLIC-TIMING/TIME-PERIOD/VALUE=0.0995";
+    with_modes("ALWAYS", slow).has(&[BRAKE]);
+    with_modes("NEVER", slow).has(&[&format!("{BRAKE}0")]);
+    with_modes("NEW-IS-OUTSIDE", slow).has(&[&format!("{BRAKE}0")]);
+    with_modes("NEW-IS-OUTSIDE", "EVENT-CONTROLLED-TIMING=").has(&[&format!("{BRAKE} ?")]);
+}
+
+#[test]
+fn a_length_varies_only_in_a_dynamic_pdu() {
+    let limits = xml("MIN-DATA-LENGTH=48 MAX-DATA-LENGTH=4096");
+    let file =
+        brake().replace("PROFILE_05", "PROFILE_06").replace("<DATA-IDS>", &(limits + "<DATA-IDS>"));
+    let fixed = BRAKE.replace("profile=5", "profile=6");
+    import(&[&file], "").has(&[&fixed]);
+    let dynamic = file.replace("<LENGTH>8", &(xml("HAS-DYNAMIC-LENGTH=true") + "<LENGTH>8"));
+    import(&[dynamic], "").has(&[&fixed.replace("length=8", "min_len=6 max_len=8")]);
+}
+
+#[test]
 fn what_cannot_be_a_channel_is_listed_with_its_cause() {
     let cases = [
         ("PROFILE_05", "PROFILE_76", "its profile \"PROFILE_76\" is none that the library has"),

@@ -82,6 +82,17 @@ fn each_file_is_a_bus() {
 }
 
 #[test]
+fn a_list_of_data_ids_is_a_text() {
+    let file = dbc()
+        .replace("PROFILE_01", "P22")
+        .replace("291 68", &format!("291 \"0x10{}\"", ", 7".repeat(15)))
+        .replace("55|4@0", "59|4@0")
+        .replace("63|8@0", "55|8@0");
+    let list = format!("data_id_list=[0x10{}] offset_bits=48 ", ",0x07".repeat(15));
+    assert!(import(&[file], "").is_clean().channels()[0].contains(&list));
+}
+
+#[test]
 fn a_long_id_without_its_flag_stays_whole() {
     let channels = import(&[dbc().replace(" 291 ", " 419365155 ")], "").channels();
     assert_eq!(channels[0], CHANNELS[0].replace("0x123", "0x18FF0123"));

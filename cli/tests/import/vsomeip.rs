@@ -58,6 +58,7 @@ fn the_files_of_both_ends_make_one_channel() {
     let both = "name=S1234_8001 service_id=0x1234 method_id=0x8001 max_len=65535 profile=44 \
         data_id=0x300002D max_delta_counter=65535";
     import(&files, "").has(&[both]);
+    import(&[format!("// The radar\n{}", files[0])], "").has(&[&format!("{both} direction=send")]);
     import(&files, "--ecu brake").has(&[&format!("{both} direction=receive")]);
     import(&files[1..], "").doubts("data_id = 0x100002D").doubts("The files name none");
 }

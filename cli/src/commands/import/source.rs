@@ -116,6 +116,8 @@ fn format_of(text: &str) -> Result<Format, String> {
             return Err("this is a ZIP archive; unpack it, and name the files in it".into());
         }
         _ if text.split(['\n', '\r']).any(is_dbc) => Format::Dbc,
+        // A comment.
+        Some('/') => Format::Json,
         _ => {
             return Err("this is none of the formats that import reads: ARXML, which starts with \
                 `<`, DBC, and vsomeip's JSON, which starts with `{`. For a capture, use infer"
