@@ -373,6 +373,7 @@ fn an_ecu_has_its_own_directions_timeouts_and_limits() {
     assert!(import(&file, "").run.stdout.contains("The buses are called Body and Chassis."));
     import(&file, "--ecu Door")
         .fails("no ECU is called \"Door\"; the files have Gate, Lamp, Motor and Pedal");
+    import(&[two_buses().replace("_05", "_76")], "--bus Body").fails("its profile \"PROFILE_76\"");
     import(&file, "--bus Roof").fails("the files have Body and Chassis");
     import(&[two_buses().replace("TARGET-P-PORT-REF", "OTHER")], "")
         .warns("are not applied, since no mapping leads to them");

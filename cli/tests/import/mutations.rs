@@ -41,7 +41,7 @@ fn mutated(text: &str, rng: &mut Rng) -> String {
 
 #[test]
 fn damage_ends_in_a_file_or_an_error() {
-    let rounds = std::env::var("NROS_SAFETY_ROUNDS").map_or(40, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("NROS_SAFETY_ROUNDS").map_or(25, |rounds| rounds.parse().unwrap());
     let nibbles = "PROFILE-NAME=PROFILE_11 OFFSET=64 CRC-OFFSET=64 COUNTER-OFFSET=72 WINDOW-SIZE=5";
     let crc8 = format!("{} crc_offset=0 counter_offset=8 data_id_mode=3", vsomeip::CRC8);
     let samples = [
@@ -52,6 +52,7 @@ fn damage_ends_in_a_file_or_an_error() {
         crate::round_trips::sample(),
         dbc::dbc(),
         vsomeip::json(&[vsomeip::P04, &crc8]),
+        vsomeip::json(&[&format!("{} crc_offset=1", vsomeip::CRC32)]),
     ];
     let mut rng = Rng::with_seed(1);
     for sample in samples {

@@ -60,8 +60,11 @@ fn json_of_vsomeip() {
         "name=SD025_0001_response service_id=0xD025 method_id=0x0001 message_type=response \
          max_len=65535 profile=7 data_id=0x002D max_delta_counter=4294967295 direction=send ?",
     ]);
-    let imported = imported("vsomeip_e2e_test_client.json", "");
-    for name in ["S1234_6543", "S1234_8001", "S1234_8002", "S1234_8421"] {
-        imported.doubts(name);
+    let channels = imported("vsomeip_e2e_test_client.json", "").is_clean().channels();
+    let crc8 = "length=8 profile=1 data_id=0x0A73 data_id_mode=nibble someip_coverage=from_payload";
+    let crc32 = "profile=vsomeip_crc32";
+    assert_eq!(channels.len(), 4);
+    for (channel, keys) in channels.iter().zip([crc32, crc8, crc32, crc8]) {
+        assert!(channel.contains(keys), "{channel}");
     }
 }

@@ -1,9 +1,11 @@
 //! `check` must accept SOME/IP messages with the settings that their description intends.
 
-use crate::vsomeip::{CRC8, P04, json};
+use crate::vsomeip::{CRC8, CRC32, P04, json};
 use crate::{Imported, arxml_someip, import};
 use etherparse::PacketBuilder;
-use nros_safety::autosar::{Config, DataIdMode, Framing, PROFILE_04, PROFILE_11};
+use nros_safety::autosar::{
+    Config, DataIdMode, Framing, PROFILE_04, PROFILE_11, PROFILE_VSOMEIP_05,
+};
 
 /// Notifications of the service 0x1234, 20 ms apart. `covered` is what follows the length field.
 fn pcap(event: u16, covered: &[Vec<u8>]) -> Vec<u8> {
@@ -68,8 +70,17 @@ fn of_vsomeip() {
     let config = Config { data_id: 0x0300_002d, ..Config::new(PROFILE_04) };
     assert_accepts(import(&[json(&[P04])], ""), 0x8001, &protected(config, 40));
 
-    // A payload that vsomeip's own test expects under these settings.
-    let payload = [0x82, 0xa4, 0xe3, 0xff, 0xff, 0xff, 0xff, 0xff];
-    let file = json(&[&format!("{CRC8} crc_offset=0 data_id_mode=3")]);
-    assert_accepts(import(&[file], ""), 0x8002, &[after_header(1, &payload)]);
+    let p05 = "event_id=0x8001 profile=P05 variant=both crc_offset=64 data_id=7 data_length=120";
+    let config = Config { data_id: 7, ..Config::new(PROFILE_VSOMEIP_05) };
+    assert_accepts(import(&[json(&[p05])], ""), 0x8001, &protected(config, 8));
+
+    // Payloads that vsomeip's own test expects under these settings.
+    let cases = [
+        (format!("{CRC8} crc_offset=0 data_id_mode=3"), 0x82a4_e3ff_ffff_ffff_u64),
+        (CRC32.into(), 0x890e_bc80_ffff_0032),
+    ];
+    for (entry, payload) in cases {
+        let messages = [after_header(1, &payload.to_be_bytes())];
+        assert_accepts(import(&[json(&[&entry])], ""), 0x8002, &messages);
+    }
 }

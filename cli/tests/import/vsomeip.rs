@@ -19,6 +19,7 @@ pub fn json(entries: &[&str]) -> String {
 }
 
 pub const P04: &str = "event_id=0x8001 profile=P04 variant=protector crc_offset=64 data_id=0x2d";
+pub const CRC32: &str = "event_id=0x8002 profile=CRC32 variant=checker";
 pub const CRC8: &str = "event_id=0x8002 profile=CRC8 variant=checker data_length=56 data_id=0xA73";
 
 #[test]
@@ -36,6 +37,13 @@ fn each_profile_has_vsomeips_offsets_and_defaults() {
         "name=S1234_8003 service_id=0x1234 method_id=0x8003 min_len=40 max_len=65535 profile=7 \
          data_id=0x000A offset_bits=96 max_delta_counter=2",
     ]);
+}
+
+#[test]
+fn crc32_counts_its_offset_in_bytes() {
+    let channel = import(&[json(&[&format!("{CRC32} crc_offset=2")])], "").channels().remove(0);
+    assert!(channel.contains("profile=vsomeip_crc32 "), "{channel}");
+    assert!(channel.contains("someip_coverage=from_payload offset_bits=16 "), "{channel}");
 }
 
 #[test]

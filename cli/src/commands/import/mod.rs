@@ -67,8 +67,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     NewFile::check(out, arguments.force)?;
     let ecu = arguments.ecu.as_deref();
     let mut findings = source::with_progress(files, |sources, meter| find(sources, ecu, meter))?;
-    selection::apply(&mut findings, ecu, &arguments.bus)
-        .map_err(|text| Failure::new(&files[0], text))?;
+    if let Err(text) = selection::apply(&mut findings, ecu, &arguments.bus) {
+        // They may say why a bus has no channel.
+        output::warn(&findings, files);
+        return Err(Failure::new(&files[0], text));
+    }
     naming::make_unique(&mut findings.channels);
 
     let file = output::draft(&mut findings, arguments)?;

@@ -232,6 +232,9 @@ impl Node<'_> {
         }
         if profile.has_fixed_length() {
             config.data_id &= 0xffff;
+            doubts.push(
+                "Older releases of vsomeip send the CRC's low byte first, as profile 5.".into(),
+            );
             [config.min_len, config.max_len] = [shortest_len(entry, doubts)?; 2];
         } else {
             config.min_len = number_or(entry, "min_data_length", 0)? as usize;
