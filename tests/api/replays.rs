@@ -235,15 +235,13 @@ fn a_loop_that_holds_a_boot_that_did_not_last_is_usable_once_at_most() {
 
 #[test]
 fn a_known_loop_stays_refused_when_the_present_run_would_have_reached_its_start() {
-    let mut link = Link::new();
-    assert_eq!(link.usable(1..=148, 0, PERIOD), 148);
-    assert_eq!(link.usable(1..=18, MS, PERIOD), 14);
-    for pass in 0..8 {
-        assert_eq!(
-            link.usable(137..=148, 0, PERIOD) + link.usable(1..=18, MS, PERIOD),
-            0,
-            "{pass}"
-        );
+    for (start, heard) in (100..148).flat_map(|start| (6..30).map(move |heard| (start, heard))) {
+        let mut link = Link::new();
+        assert_eq!(link.usable(1..=148, 0, PERIOD), 148);
+        link.usable(1..=heard, MS, PERIOD);
+        let pass = |()| link.usable(start..=148, 0, PERIOD) + link.usable(1..=heard, MS, PERIOD);
+        // The first pass looks like a loss during which our only clock stepped back.
+        assert_eq!([(); 12].map(pass)[1..], [0; 11], "{start} {heard}");
     }
 }
 

@@ -122,7 +122,8 @@ fn a_log_without_useful_times_that_drops_most_frames() {
 
 #[test]
 fn lookalikes_are_not_claimed() {
-    let traps: [fn(u8, [u8; 8]) -> Vec<u8>; 8] = [
+    type Payload = fn(u8, [u8; 8]) -> Vec<u8>;
+    let traps: [Payload; 8] = [
         |_, _| vec![0x12, 0x34, 0, 0, 0, 0, 0, 0x26],
         |_, noise| noise.into(),
         |_, [a, b, ..]| vec![a, b, a, b, a, b, a, b],

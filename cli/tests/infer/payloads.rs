@@ -51,7 +51,7 @@ impl Payload {
                 11 if has_room => Field::Multiplexer(rng.u64(..).to_le_bytes(), rng.u8(2..=8)),
                 12..14 if at >= 2 && has_room => {
                     let relations: [fn(u8) -> u8; 5] =
-                        [|b| b, |b| b, |b| !b, u8::wrapping_neg, |b| b << 4 | b >> 4];
+                        [|b| b, |b| b, |b| !b, u8::wrapping_neg, |b| b.rotate_left(4)];
                     let (from, relation) = (rng.usize(..at - 1), relations[rng.usize(..5)]);
                     fields.push((at, Field::Echo { from, relation }));
                     at += 1;

@@ -38,11 +38,12 @@ pub struct Monitor<'a> {
     held: Option<Held>,
 }
 
+/// What alone differed in a message that would otherwise have been a silent channel's.
 #[derive(Clone)]
 pub enum NearMiss {
-    OtherBus(String),
-    OtherKindOfId,
-    OtherAddress(Address),
+    Bus(String),
+    KindOfId,
+    Address(Address),
 }
 
 struct CapturedBus {
@@ -152,7 +153,7 @@ impl<'a> Monitor<'a> {
         let mut place = self.ids.partition_point(|&(id, _)| id < frame.id);
         while let Some(&(_, channel)) = self.ids.get(place).filter(|(id, _)| *id == frame.id) {
             if self.channels[channel].options.id != frame.bus_id() {
-                self.near_misses[channel] = Some(NearMiss::OtherKindOfId);
+                self.near_misses[channel] = Some(NearMiss::KindOfId);
             } else if let Route::Stream(stream) = self.route(channel, frame.bus) {
                 let stream = &mut self.streams[channel][usize::from(stream)];
                 stream.receive_frame(frame, &self.clock);
@@ -223,10 +224,10 @@ impl<'a> Monitor<'a> {
 
     fn note_miss(&mut self, seen: Address, others: &[Address], message: &Message) {
         for &channel in self.routes.has(seen) {
-            self.near_misses[channel] = Some(NearMiss::OtherBus(message.bus.into()));
+            self.near_misses[channel] = Some(NearMiss::Bus(message.bus.into()));
         }
         for &channel in others.iter().flat_map(|&other| self.routes.has(other)) {
-            self.near_misses[channel].get_or_insert(NearMiss::OtherAddress(seen));
+            self.near_misses[channel].get_or_insert(NearMiss::Address(seen));
         }
     }
 
@@ -319,7 +320,7 @@ impl<'a> Monitor<'a> {
         let route = if self.channels[channel].is_on(bus) {
             Route::Stream(self.add_stream(channel, bus) as u8)
         } else {
-            self.near_misses[channel] = Some(NearMiss::OtherBus(bus.into()));
+            self.near_misses[channel] = Some(NearMiss::Bus(bus.into()));
             Route::Elsewhere
         };
         self.buses[place].routes[channel] = route;

@@ -197,12 +197,12 @@ fn absence(stream: &Stream, near_miss: &Option<NearMiss>) -> String {
     }
     let hint = match near_miss {
         None => String::new(),
-        Some(NearMiss::OtherBus(bus)) => format!("; its ID is on bus {bus:?}"),
-        Some(NearMiss::OtherAddress(seen @ Address::Udp { .. })) => {
+        Some(NearMiss::Bus(bus)) => format!("; its ID is on bus {bus:?}"),
+        Some(NearMiss::Address(seen @ Address::Udp { .. })) => {
             format!("; datagrams from its port go to {seen}, and udp_port is the receiver's")
         }
-        Some(NearMiss::OtherAddress(seen)) => format!("; {seen} does"),
-        Some(NearMiss::OtherKindOfId) => match stream.channel.options.id & EXTENDED {
+        Some(NearMiss::Address(seen)) => format!("; {seen} does"),
+        Some(NearMiss::KindOfId) => match stream.channel.options.id & EXTENDED {
             0 => "; its ID is there as an extended one, which extended = true would take".into(),
             _ => "; its ID is there as a standard one, which extended = false would take".into(),
         },

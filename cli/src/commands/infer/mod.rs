@@ -118,7 +118,10 @@ fn named<Id, Frames>(
     })
 }
 
-fn record(path: &Path) -> Result<(Buses<u32, Recording>, Buses<Address, Traffic>), Failure> {
+/// The CAN buses and the SOME/IP networks of a capture.
+type Recorded = (Buses<u32, Recording>, Buses<Address, Traffic>);
+
+fn record(path: &Path) -> Result<Recorded, Failure> {
     let (mut buses, mut networks, mut origin) = (Buses::new(), Buses::new(), None);
     let mut seconds = |time_us: Option<i64>| {
         time_us.map_or(0.0, |us| us.saturating_sub(*origin.get_or_insert(us)) as f64 / 1e6)
