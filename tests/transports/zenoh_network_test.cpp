@@ -126,8 +126,10 @@ int main() {
     z_owned_session_t to = Open("b2", endpoint, "");
     z_owned_session_t from = Open("a1", "", endpoint);
     for (const int reads : {0, 2}) {
-        Topic log(z_loan(from), z_loan(to), "log", 0);
-        Topic brake(z_loan(from), z_loan(to), "brake", 0);
+        // Keys of their own: news of a former reader's end could stop a new writer for a moment.
+        const std::string round = std::to_string(reads);
+        Topic log(z_loan(from), z_loan(to), ("log" + round).c_str(), 0);
+        Topic brake(z_loan(from), z_loan(to), ("brake" + round).c_str(), 0);
         ASlowTopicStarvesNoOther(log.Ends(), 64, brake.Ends(), reads);
     }
     AStuckCallbackStarvesNoOtherTopic(z_loan(from), z_loan(to));
