@@ -1,7 +1,9 @@
 include(../cmake/programs.cmake)
 
-if(NOT hosted)
+if(rust_target MATCHES "-none-")
   add_subdirectory(firmware)
+endif()
+if(NOT hosted)
   return()
 endif()
 

@@ -56,6 +56,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A library for firmware comes with a check that this file is compiled for the same processor. */
+#ifdef __has_include
+#if __has_include(<nros_safety_target.h>)
+#include <nros_safety_target.h>
+#endif
+#endif
+
 /* Threads and system clocks. Define NROS_SAFETY_FREESTANDING for a library built without them. */
 #if defined(__unix__) && !defined(NROS_SAFETY_FREESTANDING)
 #define NROS_SAFETY_HOSTED 1
@@ -1707,9 +1714,9 @@ NROS_SAFETY_ASSERT_SIZE(nros_safety_service_metrics, 864);
 
 // Room for one call in flight.
 typedef struct {
-    uint64_t opaque[6];
+    uint64_t opaque[4];
 } nros_safety_call;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_call, 48);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_call, 32);
 
 // What a server remembers of one client of one method.
 typedef struct {

@@ -1,6 +1,9 @@
 if(rust_target MATCHES "^riscv32")
   add_library(board OBJECT board.c board_rv32.c)
   set(memory flash_origin=0x80000000 ram_origin=0x80040000)
+elseif(rust_target MATCHES "^arm(eb)?v[78]r")
+  add_library(board OBJECT board.c board_cortex_r.c)
+  set(memory flash_origin=0 ram_origin=0x40000)
 else()
   add_library(board OBJECT board.c board_cortex_m.c)
   set(memory flash_origin=0 ram_origin=0x20000000)
@@ -9,7 +12,7 @@ list(TRANSFORM memory PREPEND LINKER:--defsym=)
 target_compile_options(board PRIVATE ${NROS_SAFETY_WARNINGS})
 target_include_directories(board PUBLIC .)
 target_link_options(board PUBLIC
-  -nostartfiles LINKER:--gc-sections,--fatal-warnings ${memory} "-T${CMAKE_CURRENT_SOURCE_DIR}/board.ld")
+  -nostartfiles LINKER:--fatal-warnings ${memory} "-T${CMAKE_CURRENT_SOURCE_DIR}/board.ld")
 
 if(NROS_SAFETY_E2E)
   nros_safety_checked_program(firmware_example main.c)

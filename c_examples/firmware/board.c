@@ -1,4 +1,4 @@
-/* What both processors do alike. */
+/* What all processors do alike. */
 #include "board.h"
 
 enum { WRITE_TEXT = 0x04, EXIT = 0x18, EXIT_SUCCEEDED = 0x20026, EXIT_FAILED = 0x20023 };

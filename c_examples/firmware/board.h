@@ -1,4 +1,4 @@
-/* What the example needs from a board. The two here are QEMU's, and print by semihosting. */
+/* What the example needs from a board. Those here are QEMU's, and print by semihosting. */
 #ifndef BOARD_H
 #define BOARD_H
 

@@ -3,6 +3,7 @@
 
 #define SYSTICK ((volatile uint32_t *)0xe000e010)
 #define COPROCESSOR_ACCESS ((volatile uint32_t *)0xe000ed88)
+#define CONFIGURATION ((volatile uint32_t *)0xe000ed14)
 #if __ARM_ARCH == 6
 #define CYCLES_PER_MS 16000
 #else
@@ -15,6 +16,9 @@ extern uint32_t stack_top[];
 static void (*timer_handler)(void);
 
 void board_reset(void) {
+#if __ARM_ARCH > 6 && !defined(__ARM_FEATURE_UNALIGNED)
+    *CONFIGURATION |= 1U << 3; /* trap unaligned accesses */
+#endif
 #ifdef __ARM_FP
     *COPROCESSOR_ACCESS |= 0xfU << 20;
     __asm__ volatile("dsb; isb");

@@ -84,11 +84,10 @@ need_rust_source() {
 # Where rustup cannot download a target, its libraries are built from source into a sysroot of our
 # own, and RUSTC points there. The builds under test then take the same route as a user's.
 need_rust_target() {
-    local target=$1 crates=core sysroot scratch=$tools/sysroot-build
+    local target=$1 crates=core sysroot stock folder scratch=$tools/sysroot-build
     [[ ! -d $(rustc --print target-libdir --target "$target") ]] || return 0
     sysroot=$tools/sysroot-$(rustc --version | cut -d' ' -f2)
-    if [[ ! -d $sysroot/lib/rustlib/$target/lib ]]; then
-        rustup target add "$target" 2>/dev/null && return 0
+    if [[ ! -d $sysroot/lib/rustlib/$target/lib ]] && ! rustup target add "$target" 2>/dev/null; then
         need_rust_source
         [[ $target != *-linux-* ]] || crates=std,panic_abort,panic_unwind,test
         mkdir -p "$scratch/src" "$sysroot/lib/rustlib/$target/new"
@@ -99,9 +98,13 @@ need_rust_target() {
         cp "$scratch/target/$target/release/deps/"*.{rlib,rmeta} "$sysroot/lib/rustlib/$target/new"
         mv "$sysroot/lib/rustlib/$target/"{new,lib}
     fi
+    [[ -d $sysroot ]] || return 0
+    stock=$(rustc --print sysroot)
+    for folder in "$stock"/lib/rustlib/*/; do
+        [[ -e $sysroot/lib/rustlib/$(basename "$folder") ]] || ln -s "${folder%/}" "$sysroot/lib/rustlib"
+    done
     if [[ ! -x $sysroot/rustc ]]; then
-        ln -sfn "$(rustc --print sysroot)/lib/rustlib/$host" "$sysroot/lib/rustlib/$host"
-        printf '#!/bin/sh\nexec "%s" --sysroot "%s" "$@"\n' "$(rustc --print sysroot)/bin/rustc" "$sysroot" >"$sysroot/rustc"
+        printf '#!/bin/sh\nexec "%s" --sysroot "%s" "$@"\n' "$stock/bin/rustc" "$sysroot" >"$sysroot/rustc"
         chmod +x "$sysroot/rustc"
     fi
     export RUSTC=$sysroot/rustc

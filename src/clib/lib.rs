@@ -4,6 +4,9 @@
 
 extern crate library;
 
+#[cfg(all(target_arch = "arm", target_os = "none"))]
+mod block_moves;
+
 /// Nothing defines the function that this calls, so firmware links only if no panic is reachable.
 #[cfg(not(feature = "std"))]
 #[panic_handler]

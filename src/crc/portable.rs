@@ -60,6 +60,12 @@ fn step<A: Algorithm>(register: u64) -> u64 {
     entry ^ register >> 8
 }
 
+/// Four bytes that the processor loads at once.
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "aligned-access", repr(align(4)))]
+#[repr(C)]
+struct Word([u8; 4]);
+
 /// Takes four bytes at a time: through one table in turn, or through four at once. One copy serves
 /// every format that shares an algorithm.
 #[inline(never)]
@@ -76,7 +82,7 @@ fn absorb<A: Algorithm>(mut register: A::Register, bytes: &[u8]) -> A::Register 
     // Not a closure, which a build for size would not inline.
     macro_rules! words {
         ($($word:expr),*) => {$(
-            let x = register.into() ^ u64::from(u32::from_le_bytes($word));
+            let x = register.into() ^ u64::from(u32::from_le_bytes($word.0));
             register = A::narrow(if let [a, b, c, d] = tables[..] {
                 let byte = |place: u32| (x >> (8 * place)) as usize & 0xff;
                 d[byte(0)].into() ^ c[byte(1)].into() ^ b[byte(2)].into() ^ a[byte(3)].into() ^ x >> 32
@@ -85,7 +91,17 @@ fn absorb<A: Algorithm>(mut register: A::Register, bytes: &[u8]) -> A::Register 
             });
         )*};
     }
-    let (mut words, rest) = bytes.as_chunks::<4>();
+    macro_rules! singly {
+        ($bytes:expr) => {
+            for &byte in $bytes {
+                register = A::narrow(step::<A>(register.into() ^ u64::from(byte)));
+            }
+        };
+    }
+    #[allow(unsafe_code)]
+    // SAFETY: any four bytes are a word.
+    let (first, mut words, rest) = unsafe { bytes.align_to::<Word>() };
+    singly!(first);
     while COUNT == 4
         && let Some((&[a, b, c, d], later)) = words.split_first_chunk()
     {
@@ -95,9 +111,7 @@ fn absorb<A: Algorithm>(mut register: A::Register, bytes: &[u8]) -> A::Register 
     for &word in words {
         words!(word);
     }
-    for &byte in rest {
-        register = A::narrow(step::<A>(register.into() ^ u64::from(byte)));
-    }
+    singly!(rest);
     register
 }
 
