@@ -36,6 +36,17 @@ def test_instructions():
     assert bus["unknown"] <= 60
 
 
+def test_instructions_without_unaligned_accesses():
+    names = {int(can_id, 16): name for name, can_id in CHANNELS}
+    *channels, _ = measurements("cortex-m4-aligned", "measure_bus")
+    print("\n| Channel, aligned | Protect | Receive |\n" + "|---" * 3 + "|")
+    for name in [*CLASSIC, "profile 5, 64 bytes", "profile 4, 64 bytes"]:
+        rows = [row for row in channels if names[row["id"]] == name]
+        protect, receive = (max(row[key] for row in rows) for key in ("protect", "receive"))
+        print(f"| {name} | {protect} | {receive} |")
+        assert name not in CLASSIC or protect <= 100 and receive <= 140
+
+
 def test_flash(tmp_path):
     calls = ["bus_start", "bus_protect", "bus_receive", "bus_poll"]
     # Today's figures with a little room, so that growth is noticed.

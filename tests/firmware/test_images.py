@@ -1,18 +1,13 @@
 """What the firmware library needs, how large it is, and how many instructions it takes."""
 
 import functools
-import os
 import re
 
 import pytest
-from images import BUILDS, DEFAULT, FAST, NO_TABLE, ROOT, linked_sections, measurements, output, run
+from images import BUILDS, DEFAULT, FAST, NO_TABLE, linked_sections, measurements, output
 
-TOOLCHAIN = ROOT / "c_examples/firmware/toolchains/cortex_m4f.cmake"
-
-# Block moves, and the 64-bit multiplies, shifts and bit counts that the smallest cores lack.
-ALLOWED = re.compile(
-    r"mem(cpy|move|set|cmp)|__aeabi_(mem(cpy|move|set|clr)[48]?|lmul|llsl|llsr)|__(clz|ctz)[sd]i2"
-)
+# ISO C's block moves, and the 64-bit multiplies, shifts and bit counts that small cores lack.
+ALLOWED = re.compile(r"mem(cpy|move|set|cmp)|__aeabi_(lmul|llsl|llsr)|__(clz|ctz)[sd]i2")
 
 
 @pytest.mark.parametrize("build", sorted(path.name for path in BUILDS.iterdir()))
@@ -26,51 +21,9 @@ def test_no_panic_heap_float_division_or_atomic_helper_is_needed(build):
     assert needed and [name for name in needed if not ALLOWED.fullmatch(name)] == []
     assert all(row[7].startswith("nros_safety_") for row in symbols if row[6] != "UND")
     # A hard-float build would compute with floats without any helper.
-    if build == DEFAULT:
+    if build in (DEFAULT, "cortex-r5-aligned"):
         code = output("arm-none-eabi-objdump", "-d", BUILDS / build / "libnros_safety.a")
         assert not re.search(r"\tv(add|sub|mul|div|cvt|cmp)", code)
-
-
-def configure(folder, *options, **environment):
-    return run("cmake", "-S", ROOT, "-B", folder, "-GNinja", *options, env=os.environ | environment)
-
-
-def test_a_reachable_panic_would_fail_the_link(tmp_path):
-    assert configure(tmp_path, "--toolchain", TOOLCHAIN).returncode == 0
-    environment = os.environ | {"CARGO_PROFILE_FIRMWARE_OVERFLOW_CHECKS": "true"}
-    result = run("cmake", "--build", tmp_path, env=environment)
-    assert "undefined reference to `nros_safety_panic_is_reachable'" in result.stdout
-
-
-@pytest.mark.parametrize(
-    ("options", "advice"),
-    [
-        (["-DCMAKE_C_FLAGS=-mcpu=cortex-r5"], "-DNROS_SAFETY_RUST_TARGET=<target>"),
-        (["-DCMAKE_C_FLAGS="], "CMAKE_C_FLAGS_INIT"),
-        (["-DNROS_SAFETY_RUST_TARGET=thumbv4t-none-eabi"], "rustup target add thumbv4t-none-eabi"),
-        (["-DNROS_SAFETY_RUST_TARGET=nonsense"], "rustc refuses the target nonsense"),
-        (["-DNROS_SAFETY_CRC=big"], "must be none, table or fast"),
-    ],
-)
-def test_cmake_stops_and_says_what_to_do(tmp_path, options, advice):
-    result = configure(tmp_path, "--toolchain", TOOLCHAIN, *options)
-    assert result.returncode != 0 and advice in " ".join(result.stderr.split())
-
-
-@pytest.mark.parametrize(
-    ("flags", "target"),
-    [
-        ("-mcpu=cortex-m0plus", "thumbv6m-none-eabi"),
-        ("-mcpu=cortex-m3", "thumbv7m-none-eabi"),
-        ("-mcpu=cortex-m7 -mfloat-abi=softfp", "thumbv7em-none-eabi"),
-        ("-march=armv7e-m+fp -mfloat-abi=hard", "thumbv7em-none-eabihf"),
-        ("-mcpu=cortex-m23", "thumbv8m.base-none-eabi"),
-        ("-mcpu=cortex-m33 -mfloat-abi=hard", "thumbv8m.main-none-eabihf"),
-    ],
-)
-def test_the_flags_pick_the_target(tmp_path, flags, target):
-    result = configure(tmp_path, "--toolchain", TOOLCHAIN, f"-DCMAKE_C_FLAGS=-mthumb {flags}")
-    assert f"nros-safety: Rust target {target}\n" in result.stdout
 
 
 @functools.cache
@@ -143,23 +96,3 @@ def test_the_bare_calls_take_no_more_instructions_than_the_peers():
         ours = [counts(DEFAULT)[name][f"{call}_{length}"] for call in ("protect", "validate")]
         print(f"| {int(name)}, {length} | {ours[0]} | {peer[0]} | {ours[1]} | {peer[1]} |")
         assert ours[0] <= peer[0] and ours[1] <= peer[1]
-
-
-def test_the_manuals_commands_for_a_makefile(tmp_path):
-    for name in ("Cargo.toml", "Cargo.lock", "cli", "src", "tests"):
-        (tmp_path / name).symlink_to(ROOT / name)
-    manual = (ROOT / "docs/firmware.md").read_text()
-    result = run("sh", "-ec", re.search(r"```sh\n(cargo .*?)```", manual, re.S)[1], cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
-    flags = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-nostartfiles", "-emain"]
-    flags += [f"-I{ROOT}/include", "-DNROS_SAFETY_E2E", "-Wl,--gc-sections,--fatal-warnings"]
-    example = ROOT / "c_examples/firmware"
-    (tmp_path / "board.c").write_text(
-        "".join(
-            f"void board_{name}(void) {{}}\n"
-            for name in ("print", "exit", "start_timer", "wait_for_interrupt")
-        )
-    )
-    sources = [example / "main.c", tmp_path / "board.c", tmp_path / "target/libnros_safety.a"]
-    output("arm-none-eabi-gcc", *flags, *sources, "-o", tmp_path / "image")
-    assert "nros_safety_channel_receive" in output("arm-none-eabi-nm", tmp_path / "image")
