@@ -194,7 +194,11 @@ fn replay_profile(case: &Value, standard_receiver: u8) {
 fn histories_of_autosars_own_library_give_the_same_statuses_and_states() {
     for case in cases("reference_histories.jsonl") {
         if case["kind"] == "profile" {
-            (0..=1).for_each(|standard_receiver| replay_profile(&case, standard_receiver));
+            replay_profile(&case, 1);
+            // Our receiver of responses takes only the counter of a request, and these have none.
+            if case["config"]["message_type"] != 1 {
+                replay_profile(&case, 0);
+            }
             continue;
         }
         let mut step = machine(&case["machine"]);

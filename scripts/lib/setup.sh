@@ -11,7 +11,17 @@ skip() {
     exit $SKIPPED
 }
 
-need_packages() {
+# Runs a command or a function while no other suite runs one under the same name.
+in_turn() {
+    mkdir -p "$tools"
+    {
+        flock 9
+        "${@:2}" 9>&-
+    } 9>"$tools/$1.lock"
+}
+
+need_packages() { in_turn packages install_packages "$@"; }
+install_packages() {
     local package missing=() as_root=()
     for package in "$@"; do
         [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
@@ -53,7 +63,8 @@ need_cargo_tool() {
 }
 
 # Puts a virtual environment with these packages first on the PATH.
-need_python() {
+need_python() { in_turn python install_python "$@"; }
+install_python() {
     need_packages python3 python3-venv
     [[ -x $tools/venv/bin/pip ]] || python3 -m venv "$tools/venv"
     "$tools/venv/bin/pip" install --quiet "$@" || skip "cannot install from PyPI: $*"
@@ -61,7 +72,8 @@ need_python() {
 }
 
 # Installs a conda-forge package into $tools/<folder>.
-need_conda() {
+need_conda() { in_turn conda install_conda "$@"; }
+install_conda() {
     local prefix=$tools/$1 package=$2
     [[ ! -e $prefix/.installed ]] || return 0
     command -v micromamba >/dev/null || skip "needs micromamba, to install conda-forge's $package"
@@ -76,18 +88,19 @@ need_rust_source() {
     local version
     version=$(rustc --version | cut -d' ' -f2)
     [[ ! -d $(rustc --print sysroot)/lib/rustlib/src ]] || return 0
-    rustup component add rust-src 2>/dev/null && return 0
+    in_turn rustup rustup component add rust-src 2>/dev/null && return 0
     need_conda "rust-src-$version" "rust-src=$version"
     export __CARGO_TESTS_ONLY_SRC_ROOT=$tools/rust-src-$version/lib/rustlib/src/rust/library
 }
 
 # Where rustup cannot download a target, its libraries are built from source into a sysroot of our
 # own, and RUSTC points there. The builds under test then take the same route as a user's.
-need_rust_target() {
+need_rust_target() { in_turn targets install_rust_target "$@"; }
+install_rust_target() {
     local target=$1 crates=core sysroot stock folder scratch=$tools/sysroot-build
     [[ ! -d $(rustc --print target-libdir --target "$target") ]] || return 0
     sysroot=$tools/sysroot-$(rustc --version | cut -d' ' -f2)
-    if [[ ! -d $sysroot/lib/rustlib/$target/lib ]] && ! rustup target add "$target" 2>/dev/null; then
+    if [[ ! -d $sysroot/lib/rustlib/$target/lib ]] && ! in_turn rustup rustup target add "$target" 2>/dev/null; then
         need_rust_source
         [[ $target != *-linux-* ]] || crates=std,panic_abort,panic_unwind,test
         mkdir -p "$scratch/src" "$sysroot/lib/rustlib/$target/new"
@@ -96,6 +109,11 @@ need_rust_target() {
         env -u RUSTC RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes cargo build --quiet --release \
             --manifest-path "$scratch/Cargo.toml" --target "$target" -Zbuild-std=$crates
         cp "$scratch/target/$target/release/deps/"*.{rlib,rmeta} "$sysroot/lib/rustlib/$target/new"
+        if [[ $target == *-musl* ]]; then
+            # rustc puts an unwinder into each static library. Sealing leaves it out, so an empty one does.
+            mkdir -p "$sysroot/lib/rustlib/$target/new/self-contained"
+            ar rc "$sysroot/lib/rustlib/$target/new/self-contained/libunwind.a"
+        fi
         mv "$sysroot/lib/rustlib/$target/"{new,lib}
     fi
     [[ -d $sysroot ]] || return 0

@@ -1,10 +1,11 @@
 # shellcheck shell=bash
-# Other processors under qemu-user, for correctness only.
+# Other processors under qemu-user, and another C library, for correctness only.
 
 need_cmake
-need_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross
+need_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-s390x-linux-gnu libc6-dev-s390x-cross musl-tools
 need_rust_target aarch64-unknown-linux-gnu
 need_rust_target s390x-unknown-linux-gnu
+need_rust_target "${host%-gnu}-musl"
 
 # Runs the CRC tests for a target on an emulated CPU, which must offer just these paths.
 crc_paths() {
@@ -27,3 +28,5 @@ for processor in aarch64 s390x; do
     build_and_test $processor -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=$processor-linux-gnu-gcc -DCMAKE_CXX_COMPILER=NOTFOUND \
         "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-$processor;-L;/usr/$processor-linux-gnu" -DNROS_SAFETY_ADAPTERS=OFF
 done
+
+build_and_test musl -DCMAKE_C_COMPILER=musl-gcc -DCMAKE_CXX_COMPILER=NOTFOUND -DNROS_SAFETY_ADAPTERS=OFF

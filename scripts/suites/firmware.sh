@@ -3,11 +3,13 @@
 
 need_cmake
 need_packages gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm \
-    gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc make clang lld llvm
+    gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc make clang llvm
 need_python pytest
 for target in thumbv6m-none-eabi thumbv7em-none-eabi thumbv7em-none-eabihf armv7r-none-eabihf riscv32imac-unknown-none-elf; do
     need_rust_target $target
 done
+
+export NROS_SAFETY_CARGO_DIR=$root/target/firmware-cargo
 
 on_board() {
     build_and_test "firmware/$1" --toolchain "$root/c_examples/firmware/toolchains/$2.cmake" -DCMAKE_BUILD_TYPE=Release "${@:3}"

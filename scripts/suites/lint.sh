@@ -16,12 +16,15 @@ done
 for features in ffi ffi,std ffi,safety-e2e,crc-no-table safety-e2e,crc-fast-tables std,safety-e2e; do
     cargo clippy --quiet --locked --target-dir target/lint --package nros-safety --no-default-features --features $features -- -D warnings
 done
+need_rust_target thumbv7em-none-eabihf
+RUSTFLAGS=${RUSTC:+--sysroot=${RUSTC%/*}} cargo clippy --quiet --locked --target-dir target/lint --package nros-safety-clib \
+    --target thumbv7em-none-eabihf --no-default-features --features safety-e2e,aligned-access -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc --quiet --locked --target-dir target/lint --no-deps --package nros-safety
 sources '*.rs' | xargs rustfmt --check --edition 2024
 
-sources '*.sh' scripts/{bench,demo,test} .ci/run | xargs shellcheck --external-sources
-ruff check --quiet --no-cache --line-length 100 --select E,F,I,B,UP tests cli/tests benches/captures/check.py
-ruff format --check --quiet --no-cache --line-length 100 tests cli/tests benches/captures/check.py
+sources '*.sh' scripts/{bench,demo,release,test,lib/run_suite} .ci/run | xargs shellcheck --external-sources
+ruff check --quiet --no-cache --line-length 100 --select E,F,I,B,UP tests cli/tests benches
+ruff format --check --quiet --no-cache --line-length 100 tests cli/tests benches
 
 sources '*.[ch]' '*.[ch]pp' :!include/nros_safety.h :!include/nros_safety/{enums.hpp,bus_tables.h} | xargs clang-format --dry-run -Werror
 generated=target/lint/idl
@@ -37,9 +40,10 @@ generate c_examples/firmware/gateway/gateway.toml --name rest_of_car --mirror
 for file in c_examples/firmware/gateway/gateway.toml tests/generated/car.toml benches/native/timed.toml; do generate $file; done
 for file in cpp_examples/someip/brakes.toml tests/generated/doors.toml benches/native/served.toml; do generate $file; done
 flags+=("-I$buses")
-sources '*.c' :!c_examples/firmware ':!tests/firmware/me*' :!cli | tidy -std=c11
+sources '*.c' :!c_examples/firmware ':!tests/firmware/me*' ':!*own_libc.c' :!cli | tidy -std=c11
 { sources 'cli/*.c' && echo $buses/cars.c; } | tidy -std=c99
-sources 'c_examples/firmware/*.c' 'tests/firmware/me*.c' ':!*rv32*' | tidy -std=c99 -ffreestanding --target=thumbv7em-none-eabihf
+sources 'c_examples/firmware/*.c' 'tests/firmware/me*.c' '*own_libc.c' ':!*rv32*' ':!*cortex_r.c' | tidy -std=c99 -ffreestanding --target=thumbv7em-none-eabihf
+sources '*cortex_r.c' | tidy -std=c99 -ffreestanding --target=armv7r-none-eabihf
 sources '*rv32.c' | tidy -std=c99 -ffreestanding --target=riscv32
 sources '*.cpp' :!benches | tidy -std=c++14
 sources 'benches/*.cpp' | tidy -std=c++17

@@ -6,7 +6,7 @@ need_cmake
 need_packages clang libclang-rt-dev valgrind
 need_middlewares
 need_rust_source
-export RUSTC_BOOTSTRAP=1
+export RUSTC_BOOTSTRAP=1 NROS_SAFETY_CARGO_DIR=
 
 sanitize="-fsanitize=address,undefined -fno-sanitize-recover=all -g"
 # The shared library leaves the sanitizer's symbols to the program, so only the programs are built.

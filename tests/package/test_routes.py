@@ -3,15 +3,23 @@
 import os
 import re
 import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
+from users import (
+    FIRST_C,
+    FIRST_CPP,
+    HERE,
+    QUICKLY,
+    ROOT,
+    WITHOUT_RUST,
+    attempt,
+    build_project,
+    check_both_libraries,
+    readme_block,
+    run,
+    with_both_libraries,
+)
 
-HERE = Path(__file__).parent
-ROOT = HERE.parents[1]
-FIRST_C, FIRST_CPP = ROOT / "c_examples/first.c", ROOT / "cpp_examples/first.cpp"
-WITHOUT_RUST = {"PATH": "/usr/bin:/bin", "HOME": "/nonexistent", "NROS_SAFETY_COMMAND": ""}
 CHANNELS = """version = 1
 [[channel]]
 name = "Brake"
@@ -29,75 +37,6 @@ int main(void) {
            nros_safety_bus_protect(&cars, CARS_BRAKE_ID, frame, sizeof frame) != NROS_SAFETY_OK;
 }
 """
-
-
-def attempt(*command, cwd=None, **environment):
-    return subprocess.run(
-        command,
-        cwd=cwd,
-        env=os.environ | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        check=False,
-    )
-
-
-def run(*command, **options):
-    result = attempt(*command, **options)
-    assert result.returncode == 0, result.stdout
-    return result.stdout
-
-
-def readme_block(language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
-
-
-def build_project(folder, languages, body, *options, **environment):
-    head = f"cmake_minimum_required(VERSION 3.21)\nproject(user {languages})\n"
-    (folder / "CMakeLists.txt").write_text(head + body)
-    run("cmake", "-S", folder, "-B", folder / "build", "-GNinja", *options, **environment)
-    run("cmake", "--build", folder / "build", **environment)
-    return folder / "build"
-
-
-def with_both_libraries(source):
-    return "".join(
-        f'add_executable({source.suffix[1:]}_{kind} "{source}")\n'
-        f"target_link_libraries({source.suffix[1:]}_{kind} PRIVATE nros_safety::{kind})\n"
-        for kind in ("static", "shared")
-    )
-
-
-def check_both_libraries(build, language):
-    for kind in ("static", "shared"):
-        program = build / f"{language}_{kind}"
-        assert run(program).startswith("brake at 80%\n")
-        assert ("libnros_safety.so.0.2]" in run("readelf", "-d", program)) == (kind == "shared")
-
-
-@pytest.fixture(scope="session")
-def repository(tmp_path_factory):
-    """The working tree as a repository of its own, in a folder with a space in its name."""
-    copy = tmp_path_factory.mktemp("repository") / "nros safety"
-    for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
-        if (ROOT / name).exists():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name)
-    run("git", "init", "-b", "main", cwd=copy)
-    run("git", "add", ".", cwd=copy)
-    run(
-        "git",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@localhost",
-        "commit",
-        "-m",
-        "Copy",
-        cwd=copy,
-    )
-    return copy
 
 
 def unpacked_package(repository, folder, *options):
@@ -121,7 +60,15 @@ def test_the_readme_in_a_c_project_without_a_cpp_compiler(repository, tmp_path):
     (tmp_path / "nros-safety").symlink_to(repository)
     (tmp_path / "main.c").write_text(readme_block("c"))
     body = "add_executable(app main.c)\n" + readme_block("cmake") + with_both_libraries(FIRST_C)
-    build = build_project(tmp_path, "C", body, CXX="/bin/false", NROS_SAFETY_COMMAND="")
+    build = build_project(
+        tmp_path,
+        "C",
+        body,
+        CXX="/bin/false",
+        NROS_SAFETY_COMMAND="",
+        NROS_SAFETY_CARGO_DIR="",
+        **QUICKLY,
+    )
     assert not list(build.rglob("*clap*")), "the library alone has built the command's crates"
     assert run(build / "app") == readme_block("text")
     check_both_libraries(build, "c")
@@ -133,7 +80,7 @@ def test_fetch_content(repository, tmp_path):
         FetchContent_Declare(nros_safety GIT_REPOSITORY "{repository.as_uri()}" GIT_TAG main)
         FetchContent_MakeAvailable(nros_safety)
         {with_both_libraries(FIRST_CPP)}"""
-    check_both_libraries(build_project(tmp_path, "CXX", body), "cpp")
+    check_both_libraries(build_project(tmp_path, "CXX", body, **QUICKLY), "cpp")
 
 
 def test_find_package_without_rust(prefix, tmp_path):
@@ -385,3 +332,26 @@ def test_without_e2e_protect_and_validate_do_not_compile(repository, tmp_path):
     for call in calls:
         (tmp_path / "call.c").write_text(f"#include <nros_safety.h>\nvoid f() {{ {call}(0); }}\n")
         assert attempt("cc", "-fsyntax-only", *flags, tmp_path / "call.c").returncode != 0
+
+
+def test_the_installed_manual_has_all_that_it_links_to(prefix):
+    pages = list((prefix / "share/doc/nros_safety").rglob("*.md"))
+    links = [
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text())
+    ]
+    assert len(links) > 50 and [link for link in links if not link.exists()] == []
+
+
+def test_colcon_builds_the_checkout_although_it_knows_cargo(repository, tmp_path):
+    user = tmp_path / "src/user"
+    user.mkdir(parents=True)
+    (tmp_path / "src/nros-safety").symlink_to(repository)
+    (user / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.21)
+        project(user C)
+        find_package(nros_safety REQUIRED)
+        {with_both_libraries(FIRST_C)}""")
+    assert re.search(r"^nros_safety\s.*\(cmake\)$", run("colcon", "list", cwd=tmp_path), re.M)
+    run("colcon", "build", "--cmake-args", "-DNROS_SAFETY_EXAMPLES=OFF", cwd=tmp_path)
+    check_both_libraries(tmp_path / "build/user", "c")
