@@ -122,7 +122,8 @@ install_rust_target() {
         [[ -e $sysroot/lib/rustlib/$(basename "$folder") ]] || ln -s "${folder%/}" "$sysroot/lib/rustlib"
     done
     if [[ ! -x $sysroot/rustc ]]; then
-        printf '#!/bin/sh\nexec "%s" --sysroot "%s" "$@"\n' "$stock/bin/rustc" "$sysroot" >"$sysroot/rustc"
+        # Not sh, which drops the variables of Cargo whose names have a hyphen.
+        printf '#!/usr/bin/env bash\nexec "%s" --sysroot "%s" "$@"\n' "$stock/bin/rustc" "$sysroot" >"$sysroot/rustc"
         chmod +x "$sysroot/rustc"
     fi
     export RUSTC=$sysroot/rustc
