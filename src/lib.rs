@@ -40,6 +40,9 @@ mod named;
 pub mod queue;
 pub mod user_data;
 
+#[cfg(feature = "benchmarks")]
+#[doc(hidden)]
+pub use crc::use_vectors_of;
 pub use error::Error;
 
 /// The longest message that any call takes: 256 MiB, a header inside the message included.

@@ -29,16 +29,16 @@ pub fn against_bare_crcs(stopwatch: &mut Stopwatch, native: &Native) {
         "Format",
         "ns at 64 B",
         "ns at 1,400 B",
-        "one table, 64 B (8)",
-        "256 B (25)",
-        "1,400 B (60)",
-        "4 KiB (80)",
-        "crc-fast, mean (2)",
-        "worst (1)",
-        "ISA-L, 64 KiB (0.9)",
-        "1 MiB (0.9)",
+        "one table, 64 B",
+        "256 B",
+        "1,400 B",
+        "4 KiB",
+        "crc-fast, mean",
+        "worst",
+        "ISA-L, 64 KiB",
+        "1 MiB",
     ];
-    stopwatch.table("Times as fast as a bare CRC, with the goal in brackets", &columns);
+    stopwatch.table("Times as fast as a bare CRC", &columns);
     for (format, crc) in FORMATS {
         let (mut times, mut against_table, mut against_fast) = (Vec::new(), Vec::new(), Vec::new());
         for len in [24, 41, 64, 127, 256, 601, 1400, 4096] {
@@ -97,10 +97,10 @@ pub fn can_frames(stopwatch: &mut Stopwatch, native: &Native) {
         "protect, ns",
         "validate, ns",
         "bare table CRC, ns",
-        "protect / CRC (2)",
-        "validate / CRC (2)",
+        "protect / CRC",
+        "validate / CRC",
     ];
-    stopwatch.table("An 8-byte CAN frame, with the most that is aimed at in brackets", &columns);
+    stopwatch.table("An 8-byte CAN frame", &columns);
     for profile in ["1", "2", "11", "22"] {
         let messages = &mut Messages::hot(8);
         let [protect, validate] = ["protect", "validate"].map(|call| {

@@ -9,6 +9,7 @@ mod peers;
 mod queue;
 mod service;
 mod stopwatch;
+mod widths;
 
 use native::Native;
 use stopwatch::Stopwatch;
@@ -18,8 +19,9 @@ fn main() {
     let native = Native::load(&arguments.next().expect("the folder with the native modules"));
     let wanted: Vec<_> = arguments.collect();
     type Part = fn(&mut Stopwatch, &Native);
-    let parts: [(&str, Part); 11] = [
+    let parts: [(&str, Part); 12] = [
         ("calls", calls::against_bare_crcs),
+        ("widths", widths::each_kernel),
         ("can", calls::can_frames),
         ("bus", bus::interfaces),
         ("service", service::interfaces),

@@ -3,5 +3,5 @@
 
 need_rust
 need_packages python3 time
-cargo build --quiet --release --locked --package nros-safety-cli --target-dir target
-python3 benches/captures/infer.py target/release/nros-safety
+cargo build --quiet --profile command --locked --package nros-safety-cli --target-dir target
+python3 benches/captures/infer.py target/command/nros-safety

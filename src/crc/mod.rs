@@ -16,6 +16,8 @@ mod vector;
 #[cfg_attr(not(feature = "safety-e2e"), allow(unused_imports))]
 pub(crate) use algorithms::*;
 pub(crate) use portable::checksum as portable_checksum;
+#[cfg(feature = "benchmarks")]
+pub use vector::use_vectors_of;
 
 /// Stands in for the kernels on targets that have none.
 #[cfg(not(all(

@@ -16,9 +16,12 @@ const UNKNOWN: u8 = 0;
 const NONE: u8 = 1;
 /// One 128-bit lane: PCLMULQDQ or PMULL.
 const NARROW: u8 = 2;
+/// Two lanes: AVX2 with VPCLMULQDQ.
+#[cfg(target_arch = "x86_64")]
+const MEDIUM: u8 = 3;
 /// Four lanes: AVX-512 with VPCLMULQDQ.
 #[cfg(target_arch = "x86_64")]
-const WIDE: u8 = 3;
+const WIDE: u8 = 4;
 
 static VECTORS: AtomicU8 = AtomicU8::new(UNKNOWN);
 
@@ -50,6 +53,9 @@ pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
         #[cfg(target_arch = "x86_64")]
         WIDE => unsafe { processor::wide::<C>(header, payload, prefix, ends) },
         // SAFETY: as above.
+        #[cfg(target_arch = "x86_64")]
+        MEDIUM => unsafe { processor::medium::<C>(header, payload, prefix, ends) },
+        // SAFETY: as above.
         NARROW => unsafe { processor::narrow::<C>(header, payload, prefix, ends) },
         _ => without_vectors::<C>(header, payload, prefix, ends),
     }
@@ -69,12 +75,23 @@ fn without_vectors<C: Coverage>(header: u128, payload: &[u8], prefix: &[u8], end
     checksum::<C>(&covered)
 }
 
+/// Makes all CRCs run on vectors of this many bits, or with 0 on tables, if the processor can.
+#[cfg(feature = "benchmarks")]
+pub fn use_vectors_of(bits: u32) -> bool {
+    let wanted = NONE + (u32::BITS - (bits / 128).leading_zeros()) as u8;
+    let is_possible = wanted <= processor::detect();
+    VECTORS.store(if is_possible { wanted } else { UNKNOWN }, Relaxed);
+    is_possible
+}
+
 /// Every kernel that this processor can run.
 #[cfg(test)]
 pub(super) fn kernels<C: Coverage>() -> std::vec::Vec<super::tests::Path> {
     type Kernel = unsafe fn(u128, &[u8], &[u8], u32) -> u64;
     let all: &[(u8, &str, Kernel)] = &[
         (NARROW, "one lane", processor::narrow::<C>),
+        #[cfg(target_arch = "x86_64")]
+        (MEDIUM, "two lanes", processor::medium::<C>),
         #[cfg(target_arch = "x86_64")]
         (WIDE, "four lanes", processor::wide::<C>),
     ];
