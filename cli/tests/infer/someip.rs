@@ -188,7 +188,7 @@ fn what_a_capture_leaves_open_is_said() {
         });
     }
     let file = infer(&Folder::new(), capture.finish());
-    let [request, response, event] = &channels(&file)[..] else { panic!("{file}") };
+    let [request, response, event, swapped] = &channels(&file)[..] else { panic!("{file}") };
     assert_eq!([request, response, event].map(|keys| keys.text("profile")), ["4", "4", "5"]);
     for (keys, doubt) in [
         (request, "Profile 4m with source_id 0x6 fits too"),
@@ -199,6 +199,6 @@ fn what_a_capture_leaves_open_is_said() {
     ] {
         assert!(keys.text("unconfirmed").contains(doubt), "{keys:?}");
     }
-    assert!(file.contains("0x8002: profile 5, but with its CRC's high byte first"), "{file}");
+    assert_eq!(["profile", "data_id"].map(|key| swapped.text(key)), ["vsomeip_5", "1"]);
     assert!(file.contains("0x8003: no protection found"), "{file}");
 }

@@ -13,8 +13,6 @@ const LONGEST_PERIOD_MS: f64 = 18_000.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Heading {
-    /// It is protected in a way that the library lacks.
-    Foreign,
     Unprotected,
     /// The capture shows too little for a search to mean anything.
     Untelling,

@@ -30,7 +30,10 @@ pub struct Finding {
 impl Finding {
     /// Names a profile if one fits. The library has the last word on either kind.
     pub fn of(fit: &Fit, message: &Message, counters: &[Counter]) -> Option<Self> {
-        let named = profiles::name(fit, message).and_then(|named| named.verified(message));
+        let fits_a_bus = |named: &Finding| matches!(&named.protection, Protection::Profile(config) if config.profile.is_standard());
+        let named = profiles::name(fit, message)
+            .filter(fits_a_bus)
+            .and_then(|named| named.verified(message));
         let mut finding = named.or_else(|| custom::describe(fit, message).verified(message))?;
         let distinct = count(fit.intact, "different frame");
         finding.evidence +=

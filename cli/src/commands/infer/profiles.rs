@@ -13,12 +13,14 @@ use std::ops::Range;
 const LONGEST_OF_PROFILE_1: usize = 30;
 
 pub fn name(fit: &Fit, message: &Message) -> Option<Finding> {
-    let Kind::Crc { crc, is_big_endian: false, appended } = &fit.shape.kind else { return None };
+    let Kind::Crc { crc, is_big_endian, appended } = &fit.shape.kind else { return None };
     let mut naming = Naming { fit, message, doubts: Vec::new() };
     let config = match (crc.key(), appended, fit.shape.classes) {
         ((8, 0x1d, false), 0, Classes::One | Classes::Parity(_)) => naming.profile_1(),
         ((8, 0x2f, false), 1, _) => naming.profile_2(),
-        ((16, 0x1021, false), 2, Classes::One) => naming.profile_5(),
+        ((16, 0x1021, false), 2, Classes::One) => {
+            naming.profile_5(if *is_big_endian { "vsomeip_5" } else { "5" })
+        }
         _ => None,
     }?;
     Some(finding(config, fit.shape.bytes.clone(), message.len, naming.doubts))
@@ -193,9 +195,9 @@ impl Naming<'_> {
         (config.data_id_list != [0; 16]).then_some(config)
     }
 
-    fn profile_5(&mut self) -> Option<Config> {
+    fn profile_5(&mut self, name: &str) -> Option<Config> {
         let counter = Counter::plain(self.fit.shape.offset_bits + 16, 8);
-        let mut config = self.config("5");
+        let mut config = self.config(name);
         config.max_delta_counter = Some(self.step(counter)?).filter(|&step| step > 1).unwrap_or(0);
         config.data_id = *self.data_ids(&config, counter, 0)?.first()?;
         Some(config)

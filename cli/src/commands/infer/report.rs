@@ -67,10 +67,6 @@ impl Report<'_> {
             )?;
         }
         for (heading, title) in [
-            (
-                Heading::Foreign,
-                "Protected in a way that cannot be configured, as the file's last lines explain",
-            ),
             (Heading::Unprotected, "No protection found"),
             (Heading::Untelling, "Too few frames or changes to tell"),
         ] {

@@ -31,18 +31,15 @@ pub fn find(message: &Message, payload: usize) -> Option<Finding> {
         shapes
     };
     let narrow = places(message, payload).flat_map(narrow);
-    let mut shapes = of_profile_5(message, payload, false).chain(narrow);
+    // vsomeip sends profile 5's CRC with its high byte first.
+    let wide = [false, true].map(|is_big_endian| of_profile_5(message, payload, is_big_endian));
+    let mut shapes = wide.into_iter().flatten().chain(narrow);
     shapes.find_map(|shape| {
         let own = proven(shape.clone(), message, &[])?.shape.own_bytes();
         let near = if may_be("11") { payload..message.len } else { own.end..own.end + 1 };
         let fit = proven(shape, message, &counter::find(message, near))?;
         profiles::name(&fit, message)?.verified(message)
     })
-}
-
-/// Whether it would be profile 5 if its CRC had the low byte first.
-pub fn has_swapped_crc(message: &Message, payload: usize) -> bool {
-    of_profile_5(message, payload, true).any(|shape| proven(shape, message, &[]).is_some())
 }
 
 fn of_profile_5(

@@ -6,7 +6,7 @@ mod traffic;
 
 pub use traffic::Traffic;
 
-use super::conclusion::{Conclusion, Heading};
+use super::conclusion::Conclusion;
 use super::finding::Finding;
 use super::headers::{self, Extent};
 use super::message::{FEWEST_FRAMES, Message, Recording};
@@ -41,10 +41,6 @@ fn study(address: Address, traffic: &Traffic) -> Conclusion {
     let timing = timing(flows.first().map_or(&[], |flow| &flow.seconds));
     let mut conclusion = Conclusion::new(address, &message, &timing, finding.into_iter().collect());
     conclusion.ignored = traffic.ignored;
-    if conclusion.findings.is_empty() && hidden::has_swapped_crc(&message, payload(FromRequestId)) {
-        conclusion.excuse = "profile 5, but with its CRC's high byte first, which is not the standard's order and cannot be configured".into();
-        conclusion.heading = Heading::Foreign;
-    }
     conclusion
 }
 
