@@ -26,7 +26,7 @@ file(LOCK "${cargo_dir}/seal.lock")
 execute_process(
   COMMAND "${NROS_SAFETY_CARGO}" rustc --locked --package nros-safety-clib --crate-type staticlib
           --profile ${profile} --target ${rust_target} --target-dir "${cargo_dir}"
-          --no-default-features "--features=${features}"
+          --no-default-features "--features=sealed,${features}"
   WORKING_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/.." COMMAND_ERROR_IS_FATAL ANY)
 
 # The archive is always this build's. An object from --emit is not written again when Cargo finds

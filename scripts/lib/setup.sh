@@ -97,16 +97,17 @@ need_rust_source() {
 # own, and RUSTC points there. The builds under test then take the same route as a user's.
 need_rust_target() { in_turn targets install_rust_target "$@"; }
 install_rust_target() {
-    local target=$1 crates=core sysroot stock folder scratch=$tools/sysroot-build
+    local target=$1 crates=core optimization=3 sysroot stock folder scratch=$tools/sysroot-build
     [[ ! -d $(rustc --print target-libdir --target "$target") ]] || return 0
     sysroot=$tools/sysroot-$(rustc --version | cut -d' ' -f2)
     if [[ ! -d $sysroot/lib/rustlib/$target/lib ]] && ! in_turn rustup rustup target add "$target" 2>/dev/null; then
         need_rust_source
-        [[ $target != *-linux-* ]] || crates=std,panic_abort,panic_unwind,test
+        # These serve only tests of correctness, so they are compiled quickly.
+        [[ $target != *-linux-* ]] || crates=std,panic_abort,panic_unwind,test optimization=0
         mkdir -p "$scratch/src" "$sysroot/lib/rustlib/$target/new"
         printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$scratch/Cargo.toml"
         echo '#![no_std]' >"$scratch/src/lib.rs"
-        env -u RUSTC RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes cargo build --quiet --release \
+        env -u RUSTC RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Cembed-bitcode=yes -Copt-level=$optimization" cargo build --quiet --release \
             --manifest-path "$scratch/Cargo.toml" --target "$target" -Zbuild-std=$crates
         cp "$scratch/target/$target/release/deps/"*.{rlib,rmeta} "$sysroot/lib/rustlib/$target/new"
         if [[ $target == *-musl* ]]; then

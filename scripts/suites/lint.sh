@@ -18,7 +18,7 @@ for features in ffi ffi,std ffi,safety-e2e,crc-no-table safety-e2e,crc-fast-tabl
 done
 need_rust_target thumbv7em-none-eabihf
 RUSTFLAGS=${RUSTC:+--sysroot=${RUSTC%/*}} cargo clippy --quiet --locked --target-dir target/lint --package nros-safety-clib \
-    --target thumbv7em-none-eabihf --no-default-features --features safety-e2e,aligned-access -- -D warnings
+    --target thumbv7em-none-eabihf --no-default-features --features safety-e2e,aligned-access,sealed -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc --quiet --locked --target-dir target/lint --no-deps --package nros-safety
 sources '*.rs' | xargs rustfmt --check --edition 2024
 

@@ -4,8 +4,10 @@
 
 extern crate library;
 
-#[cfg(all(target_arch = "arm", target_os = "none"))]
+#[cfg(all(feature = "sealed", target_arch = "arm", target_os = "none"))]
 mod block_moves;
+#[cfg(all(feature = "sealed", target_env = "musl", not(target_arch = "arm")))]
+mod no_unwinder;
 
 /// Nothing defines the function that this calls, so firmware links only if no panic is reachable.
 #[cfg(not(feature = "std"))]
