@@ -9,8 +9,8 @@ describe_source() {
 # What is in this archive
 
 It holds the source of nros-safety at commit $(git rev-parse HEAD), under MIT OR Apache-2.0.
-SHA256SUMS lists every file. Cargo takes the crates below from the folder vendor, where each has its
-licence's text. Most serve only the command, the tests or other operating systems.
+SHA256SUMS lists every file. Cargo takes the crates below from the folder vendor, as their authors
+published them. Most serve only the command, the tests or other operating systems.
 
 | Crate | Licence |
 |---|---|
@@ -28,7 +28,8 @@ linked_crates() {
 
 # It also copies the licences' texts into the prefix.
 describe_prefix() {
-    local prefix=$1 vendor=$2 licences=share/doc/nros_safety/licenses crate folder in_library in_command where
+    local prefix=$1 vendor=$2 licences=share/doc/nros_safety/licenses crate folder in_library in_command where notices
+    notices=$(rustc --print sysroot)/share/doc/rust
     in_library=$(linked_crates nros-safety-clib) in_command=$(linked_crates nros-safety-cli)
     cat <<TEXT
 # What is in this archive
@@ -55,7 +56,7 @@ The binaries hold code of these others. The licences' texts are in $licences.
 | Rust's standard library | MIT OR Apache-2.0, and what its own notice lists | the libraries and the command |
 TEXT
     mkdir -p "$prefix/$licences/rust"
-    cp "$(rustc --print sysroot)/share/doc/rust/COPYRIGHT-library.html" "$prefix/$licences/rust"
+    cp -r "$notices"/{COPYRIGHT-library.html,licenses} "$prefix/$licences/rust"
     for crate in $(sort -u <<<"$in_library"$'\n'"$in_command"); do
         where="the command"
         ! grep -qxF "$crate" <<<"$in_library" || where="the libraries and the command"
@@ -63,5 +64,11 @@ TEXT
         mkdir "$prefix/$licences/$crate"
         find "$vendor/$crate" -maxdepth 1 -iregex '.*/\(\(un\)?licen[sc]e\|copy\|notice\)[^/]*' \
             -exec cp -r {} "$prefix/$licences/$crate" \;
+        # Some crates ship no text. Their manifest names the authors, and the licence is a standard one.
+        if [[ -z $(ls "$prefix/$licences/$crate") ]]; then
+            cp "$vendor/$crate/Cargo.toml.orig" "$prefix/$licences/$crate"
+            manifest_value "$vendor/$crate" license | grep -oE '[[:alnum:].-]+' | grep -vxE 'OR|AND' |
+                xargs -I{} cp "$notices/licenses/{}.txt" "$prefix/$licences/$crate"
+        fi
     done
 }

@@ -98,7 +98,7 @@ need_rust_source() {
 need_rust_target() { in_turn targets install_rust_target "$@"; }
 install_rust_target() {
     local target=$1 crates=core optimization=3 sysroot stock folder scratch=$tools/sysroot-build
-    [[ ! -d $(rustc --print target-libdir --target "$target") ]] || return 0
+    [[ ! -d $("${RUSTC:-rustc}" --print target-libdir --target "$target") ]] || return 0
     sysroot=$tools/sysroot-$(rustc --version | cut -d' ' -f2)
     if [[ ! -d $sysroot/lib/rustlib/$target/lib ]] && ! in_turn rustup rustup target add "$target" 2>/dev/null; then
         need_rust_source

@@ -43,8 +43,8 @@ def said(result):
     return " ".join((result.stdout + result.stderr).split())
 
 
-def check_that_it_runs(image, machine="mps2-an386"):
-    qemu = ["qemu-system-arm", "-M", machine, "-nographic", "-semihosting"]
+def check_that_it_runs(image):
+    qemu = ["qemu-system-arm", "-M", "mps2-an386", "-nographic", "-semihosting"]
     output("timeout", "60", *qemu, "-icount", "shift=10,sleep=off", "-kernel", image)
 
 

@@ -26,6 +26,7 @@ CORES = {
 def release(repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
     run(repository / "scripts/release", folder, *CORES)
+    run("git", "clean", "-fdx", cwd=repository)
     for archive in list(folder.iterdir()):
         run("tar", "xzf", archive, cwd=folder)
     (source,), (binary,) = (
@@ -69,7 +70,8 @@ def test_the_toolchain_picks_its_library_without_rust(release, tmp_path, target)
     build = firmware(tmp_path, release[1], CORES[target])
     assert f"/{target}/libnros_safety.a" in (build / "build.ninja").read_text()
     assert "nros_safety_frame_validate" not in run("arm-none-eabi-nm", build / "app")
-    qemu = "qemu-system-arm -M mps2-an386 -nographic -semihosting -icount shift=10,sleep=off"
+    board = "microbit -global nrf51-soc.sram-size=32768" if "v6m" in target else "mps2-an386"
+    qemu = f"qemu-system-arm -M {board} -nographic -semihosting -icount shift=10,sleep=off"
     run("timeout", "60", *qemu.split(), "-kernel", build / "app")
 
 
