@@ -4,6 +4,14 @@
  *
  * Generated with cbindgen from src/ffi. Do not edit; see docs/development.md.
  *
+ * Where to start
+ *   A CAN bus             nros_safety_bus_start, _protect, _receive and _poll, which come first
+ *   A SOME/IP service     nros_safety_service_start, _notify, _call, _receive, _respond and _poll
+ *   A topic               nros_safety_publisher_publish and nros_safety_subscriber_take_validated
+ *   A single message      nros_safety_frame_protect and _validate, or those for attachment or autosar
+ *   Why it was refused    nros_safety_verdict_explain and nros_safety_sample_explain
+ *   The statuses, states and results are listed at the end.
+ *
  * Scope
  *   A sender adds a counter, an identity and a CRC to each message, and a receiver gives a verdict
  *   on it. This detects accidents. It does not authenticate: a CRC stops no attacker. Nothing here
@@ -92,585 +100,147 @@ extern "C" {
 #define NROS_SAFETY_ASSERT_SIZE(type, bytes) \
     typedef char type##_size_check[sizeof(type) == (bytes) ? 1 : -1]
 
-/* Results =========================================================================================
- * Results, and their names.
- */
-
+// Each has named values at the end of this file.
 typedef uint32_t nros_safety_result;
-// The call did its work.
-#define NROS_SAFETY_OK 0
-// A pointer that the call needs is NULL.
-#define NROS_SAFETY_NULL_POINTER 1
-// State or storage is not aligned for its type.
-#define NROS_SAFETY_MISALIGNED_POINTER 2
-// The state has not been through a successful init.
-#define NROS_SAFETY_NOT_INITIALIZED 3
-// The state was initialized as another type.
-#define NROS_SAFETY_WRONG_TYPE 4
-// The state was copied or moved after init, which its type forbids.
-#define NROS_SAFETY_STATE_MOVED 5
-// The buffer is too small for what must go into it.
-#define NROS_SAFETY_BUFFER_TOO_SMALL 6
-// The message is longer than the stated limit.
-#define NROS_SAFETY_MESSAGE_TOO_LARGE 7
-// The configuration does not allow a message of this length.
-#define NROS_SAFETY_WRONG_LENGTH 8
-// An argument holds a value that its type does not define.
-#define NROS_SAFETY_BAD_ARGUMENT 9
-// The object is in use by a call that this one cannot wait for.
-#define NROS_SAFETY_BUSY 10
-// The publisher is closed.
-#define NROS_SAFETY_CLOSED 11
-// A worker owns this publisher, or another subscriber or watch has these metrics or this
-// receiver.
-#define NROS_SAFETY_IN_USE 12
-// The transport reported an error.
-#define NROS_SAFETY_TRANSPORT_FAILED 13
-// The transport has no message now, or the datagram has none left.
-#define NROS_SAFETY_NO_MESSAGE 14
-// The event log is empty, or the service's poll has nothing left to report.
-#define NROS_SAFETY_NO_EVENT 15
-// The system refused memory or a thread.
-#define NROS_SAFETY_OUT_OF_RESOURCES 16
-// The worker or the monitor thread has been stopped.
-#define NROS_SAFETY_STOPPED 17
-// The worker was destroyed with this message still queued.
-#define NROS_SAFETY_ABANDONED 18
-// C++ only: the wrapper caught an exception from a callback.
-#define NROS_SAFETY_CALLBACK_THREW 19
-// The queue is full.
-#define NROS_SAFETY_QUEUE_FULL 20
-// The queue is empty.
-#define NROS_SAFETY_QUEUE_EMPTY 21
-// Commit was called without a reserve before it.
-#define NROS_SAFETY_NOT_RESERVED 22
-// Release was called without a peek before it.
-#define NROS_SAFETY_NOT_PEEKED 23
-// User data has a size above 3.
-#define NROS_SAFETY_USER_DATA_TOO_LARGE 30
-// The sub-TLV's type or length is not the expected one.
-#define NROS_SAFETY_MALFORMED_USER_DATA 31
-// The secured sub-TLV's CRC differs.
-#define NROS_SAFETY_USER_DATA_CRC_FAILURE 32
-// The SOME/IP header's length or message type does not fit the message.
-#define NROS_SAFETY_MALFORMED_SOMEIP 33
-// A response needs a request of its own: a usable one, or for an error an intact one.
-#define NROS_SAFETY_NOT_A_USABLE_REQUEST 34
-// The profile has no method word.
-#define NROS_SAFETY_NOT_A_METHOD_PROFILE 35
-// C++ only: the payload of a sample that is not usable was asked for.
-#define NROS_SAFETY_NOT_USABLE 36
-// The clock could not tell the time.
-#define NROS_SAFETY_CLOCK_FAILED 37
-// The object's thread belongs to the process that this one was forked from.
-#define NROS_SAFETY_FORKED 38
-// Two snapshots have the same topic, so their series could not be told apart.
-#define NROS_SAFETY_DUPLICATE_TOPIC 39
-// The bus or the service has not been started.
-#define NROS_SAFETY_NOT_STARTED 40
-// The bus or the service does not send this ID, or has no such channel.
-#define NROS_SAFETY_UNKNOWN_ID 41
-// The bus or the service keeps no counts.
-#define NROS_SAFETY_NO_COUNTS 42
-// There is no room for another call in flight, or an open call of this method is 65535 calls
-// old.
-#define NROS_SAFETY_TOO_MANY_CALLS 50
-// The request has been answered, expects no response, or is a copy.
-#define NROS_SAFETY_NO_ANSWER_WANTED 51
-// max_age_ns is 2^63 or more, as a negative number would be.
-#define NROS_SAFETY_BAD_MAX_AGE_NS 100
-// max_skew_ns is 2^63 or more, or is set without max_age_ns.
-#define NROS_SAFETY_BAD_MAX_SKEW_NS 101
-// slot_silence_ns is 2^63 or more.
-#define NROS_SAFETY_BAD_SLOT_SILENCE_NS 102
-// min_payload_len is above the longest payload allowed.
-#define NROS_SAFETY_BAD_MIN_PAYLOAD_LEN 104
-// max_payload_len is above 256 MiB.
-#define NROS_SAFETY_BAD_MAX_PAYLOAD_LEN 105
-// sources is NULL or misaligned, while source_capacity is not 0.
-#define NROS_SAFETY_BAD_SOURCES 106
-// source_capacity is 0 for a table, above 65535, or below the allow-list's length.
-#define NROS_SAFETY_BAD_SOURCE_CAPACITY 107
-// allow_list is empty, NULL with a length, or set together with any_source.
-#define NROS_SAFETY_BAD_ALLOW_LIST 108
-// any_source is neither 0 nor 1.
-#define NROS_SAFETY_BAD_ANY_SOURCE 109
-// accept_unprotected is neither 0 nor 1.
-#define NROS_SAFETY_BAD_ACCEPT_UNPROTECTED 110
-// profile is not set.
-#define NROS_SAFETY_BAD_PROFILE 120
-// data_id is wider than the profile and mode allow, or is set where data_id_list applies.
-#define NROS_SAFETY_BAD_DATA_ID 121
-// data_id_list is set, but the profile is neither 2 nor 22.
-#define NROS_SAFETY_BAD_DATA_ID_LIST 122
-// The profile does not have this data_id_mode.
-#define NROS_SAFETY_BAD_DATA_ID_MODE 123
-// offset_bits is not a whole byte, or puts the header past the end or into the SOME/IP header.
-#define NROS_SAFETY_BAD_OFFSET_BITS 124
-// crc_offset_bits is not a whole byte inside the frame, or the profile is neither 1 nor 11.
-#define NROS_SAFETY_BAD_CRC_OFFSET_BITS 125
-// counter_offset_bits is not a free nibble inside the frame, or the profile is neither 1 nor
-// 11.
-#define NROS_SAFETY_BAD_COUNTER_OFFSET_BITS 126
-// data_id_nibble_offset_bits is not a free nibble inside the frame, or the profile is neither 1
-// nor 11.
-#define NROS_SAFETY_BAD_DATA_ID_NIBBLE_OFFSET_BITS 127
-// min_len is above max_len, or differs from it in a profile of fixed length.
-#define NROS_SAFETY_BAD_MIN_LEN 128
-// max_len is below the header's length, above the profile's limit, or missing for a fixed
-// length.
-#define NROS_SAFETY_BAD_MAX_LEN 129
-// max_delta_counter is above the counter's highest value.
-#define NROS_SAFETY_BAD_MAX_DELTA_COUNTER 130
-// sync_counter_init is set, but the profile is neither 1 nor 2.
-#define NROS_SAFETY_BAD_SYNC_COUNTER_INIT 131
-// max_no_new_or_repeated_data is above the counter's highest value, or the profile is neither 1
-// nor 2.
-#define NROS_SAFETY_BAD_MAX_NO_NEW_OR_REPEATED_DATA 132
-// before_release_4_2 is neither 0 nor 1, or the profile is neither 1 nor 2.
-#define NROS_SAFETY_BAD_BEFORE_RELEASE_4_2 133
-// invert_crc is neither 0 nor 1, or the profile is neither 1 nor 11.
-#define NROS_SAFETY_BAD_INVERT_CRC 134
-// source_id is wider than 28 bits, or the profile has no method word.
-#define NROS_SAFETY_BAD_SOURCE_ID 135
-// message_type is not defined, or the profile has no method word.
-#define NROS_SAFETY_BAD_MESSAGE_TYPE 136
-// message_result is not defined, or is an error in a request.
-#define NROS_SAFETY_BAD_MESSAGE_RESULT 137
-// The counter is above the profile's highest value.
-#define NROS_SAFETY_BAD_COUNTER 138
-// standard_receiver is neither 0 nor 1.
-#define NROS_SAFETY_BAD_STANDARD_RECEIVER 139
-// someip is neither 0 nor 1, someip_coverage is not defined or is set without it, or a bus has
-// someip or one of vsomeip's profiles.
-#define NROS_SAFETY_BAD_SOMEIP 140
-// window_size_init is above window_size_valid, or below min_ok_init + max_error_init.
-#define NROS_SAFETY_BAD_WINDOW_SIZE_INIT 150
-// window_size_valid is above 255 (32 in a bare channel, 16 on a bus), or below min_ok_valid +
-// max_error_valid.
-#define NROS_SAFETY_BAD_WINDOW_SIZE_VALID 151
-// window_size_invalid is above window_size_valid, or below min_ok_invalid + max_error_invalid.
-#define NROS_SAFETY_BAD_WINDOW_SIZE_INVALID 152
-// min_ok_init is below min_ok_valid.
-#define NROS_SAFETY_BAD_MIN_OK_INIT 153
-// min_ok_valid is 0.
-#define NROS_SAFETY_BAD_MIN_OK_VALID 154
-// min_ok_invalid is below min_ok_init.
-#define NROS_SAFETY_BAD_MIN_OK_INVALID 155
-// max_error_init is above max_error_valid.
-#define NROS_SAFETY_BAD_MAX_ERROR_INIT 156
-// max_error_invalid is above max_error_init.
-#define NROS_SAFETY_BAD_MAX_ERROR_INVALID 157
-// clear_to_invalid is neither 0 nor 1.
-#define NROS_SAFETY_BAD_CLEAR_TO_INVALID 158
-// transit_to_invalid_extended is neither 0 nor 1.
-#define NROS_SAFETY_BAD_TRANSIT_TO_INVALID_EXTENDED 159
-// keep_window_on_error is neither 0 nor 1.
-#define NROS_SAFETY_BAD_KEEP_WINDOW_ON_ERROR 160
-// depth is above 2^30.
-#define NROS_SAFETY_BAD_DEPTH 170
-// The queue's max_len is above 256 MiB.
-#define NROS_SAFETY_BAD_QUEUE_MAX_LEN 171
-// topic is longer than 255 bytes, holds a NUL, or is not UTF-8.
-#define NROS_SAFETY_BAD_TOPIC 172
-// The transport lacks the function that the call needs.
-#define NROS_SAFETY_BAD_TRANSPORT 173
-// clock lacks a function that is needed, and this target has no system clock.
-#define NROS_SAFETY_BAD_CLOCK 174
-// timeout_ns is 0, or 2^63 or more.
-#define NROS_SAFETY_BAD_TIMEOUT_NS 175
-// interval_ns is 2^63 or more.
-#define NROS_SAFETY_BAD_INTERVAL_NS 176
-// A threshold is set for a status that is no violation.
-#define NROS_SAFETY_BAD_THRESHOLDS 177
-// event_log is NULL or misaligned while it has a capacity, or is set without one.
-#define NROS_SAFETY_BAD_EVENT_LOG 178
-// ticks_per_second is 0.
-#define NROS_SAFETY_BAD_TICKS_PER_SECOND 179
-// watch is not defined, or source_id or gid is set without being watched.
-#define NROS_SAFETY_BAD_WATCH 180
-// The frame's length is 0, or above 255 in a custom layout or 65535 in a profile.
-#define NROS_SAFETY_BAD_FRAME_LEN 190
-// The protected bytes do not lie inside a frame of one length, or hold nothing but the
-// checksum.
-#define NROS_SAFETY_BAD_BYTES 191
-// The padded length is below the frame's or above 65535, or the frame's length varies.
-#define NROS_SAFETY_BAD_PADDED_LEN 192
-// period_ms is above 65535.
-#define NROS_SAFETY_BAD_PERIOD_MS 193
-// timeout_ms, by default three and a half periods, is above 65535 or not above the period.
-#define NROS_SAFETY_BAD_TIMEOUT_MS 194
-// first_timeout_ms is below the timeout or above 65535, or there is no timeout.
-#define NROS_SAFETY_BAD_FIRST_TIMEOUT_MS 195
-// A bus or a service has no channel, or more than 4096.
-#define NROS_SAFETY_BAD_CHANNEL_COUNT 196
-// Two channels have one ID, but differ in length or direction, or the later writes into the
-// earlier's bytes.
-#define NROS_SAFETY_REPEATED_ID 197
-// More than 8 channels share a frame, or they do not follow each other.
-#define NROS_SAFETY_BAD_GROUPS 198
-// checksum_offset_bits is not a whole byte inside the frame, or for a nibble sum a nibble among
-// the covered bytes.
-#define NROS_SAFETY_BAD_CHECKSUM_OFFSET_BITS 199
-// checksum_big_endian is set, but the checksum is no 16-bit CRC.
-#define NROS_SAFETY_BAD_CHECKSUM_BIG_ENDIAN 200
-// crc_start is wider than the CRC, or the checksum is no CRC.
-#define NROS_SAFETY_BAD_CRC_START 201
-// prepended is set, but the checksum is no CRC.
-#define NROS_SAFETY_BAD_PREPENDED 202
-// appended has more than 4 bytes, or the checksum is no CRC.
-#define NROS_SAFETY_BAD_APPENDED 203
-// constant is wider than the checksum.
-#define NROS_SAFETY_BAD_CONSTANT 204
-// constants does not have one entry of the checksum's width for each counter value, or constant
-// is set too.
-#define NROS_SAFETY_BAD_CONSTANTS 205
-// counter_bits is not from 2 to 8, although the counter has other settings.
-#define NROS_SAFETY_BAD_COUNTER_BITS 206
-// counter_offset_bits puts the counter outside the covered bytes, or onto the checksum.
-#define NROS_SAFETY_BAD_COUNTER_PLACE 207
-// counter_modulus is below 2, or above what counter_bits holds.
-#define NROS_SAFETY_BAD_COUNTER_MODULUS 208
-// counter_step is not below the modulus.
-#define NROS_SAFETY_BAD_COUNTER_STEP 209
-// role is not defined, or does not fit the ID or the profile: events have method IDs from
-// 0x8000, and no method word.
-#define NROS_SAFETY_BAD_ROLE 220
-// direction is not defined.
-#define NROS_SAFETY_BAD_DIRECTION 221
-// A service's channels are not in the order of their IDs with requests before responses, or one
-// comes twice.
-#define NROS_SAFETY_BAD_CHANNEL_ORDER 222
-// A method's responses have no channel for its requests, or another profile than those.
-#define NROS_SAFETY_BAD_RESPONSE 223
-// Nothing under the CRC ties a response to its call: the profile has no method word, and does
-// not cover the request ID.
-#define NROS_SAFETY_BAD_METHOD_COVERAGE 224
-// run is 0, although there is room for calls.
-#define NROS_SAFETY_BAD_RUN 225
-// calls has room for more than 1024, or is NULL or misaligned with a capacity.
-#define NROS_SAFETY_BAD_CALLS 226
-// clients has room for more than 1024, or is NULL or misaligned with a capacity.
-#define NROS_SAFETY_BAD_CLIENTS 227
-// longest_delay_ns is 2^63 or more.
-#define NROS_SAFETY_BAD_LONGEST_DELAY_NS 228
-// has_interface_version is neither 0 nor 1, or interface_version is set without it.
-#define NROS_SAFETY_BAD_INTERFACE_VERSION 229
-
-// The result's name, such as "bad_max_age_ns", or "unknown". Like every name, it is a static
-// string and never NULL.
-const char *nros_safety_result_name(nros_safety_result result);
-
-// What the result means, as a sentence.
-const char *nros_safety_result_meaning(nros_safety_result result);
-
-// The version of the library that is linked, such as "0.2.0".
-const char *nros_safety_version(void);
-
-/* User data =======================================================================================
- * Up to three application bytes that travel with a time base: AUTOSAR's ara::tsync::UserData.
- * Every call refuses a size above 3 with NROS_SAFETY_USER_DATA_TOO_LARGE. The sub-TLV's layout
- * comes from secondary sources and has not been tried against a real stack.
- */
-
-// The most bytes that user data holds.
-#define NROS_SAFETY_USER_DATA_MAX_SIZE 3
-// The length of the wire form.
-#define NROS_SAFETY_USER_DATA_WIRE_LEN 4
-// The length of the time-sync sub-TLV.
-#define NROS_SAFETY_USER_DATA_TLV_LEN 7
-
-// A plain value. All zeros is the empty one.
-typedef struct {
-    // How many bytes count.
-    uint8_t size;
-    // The library writes the unused ones as zero, and never reads them.
-    uint8_t data[3];
-} nros_safety_user_data;
-
-// Sets the user data to `len` bytes.
-nros_safety_result nros_safety_user_data_set(nros_safety_user_data *user_data,
-                                             const uint8_t *bytes,
-                                             size_t len);
-
-// Copies out the bytes that count, and no others. `len` gets their number, or 0 on an error.
-nros_safety_result nros_safety_user_data_get(const nros_safety_user_data *user_data,
-                                             uint8_t *buffer,
-                                             size_t capacity,
-                                             size_t *len);
-
-// Compares the sizes and the bytes that count. `equal` is false on an error.
-nros_safety_result nros_safety_user_data_equal(const nros_safety_user_data *a,
-                                               const nros_safety_user_data *b,
-                                               bool *equal);
-
-// Writes the four-byte form for use inside a payload: the size, then the bytes.
-nros_safety_result nros_safety_user_data_to_wire(const nros_safety_user_data *user_data,
-                                                 uint8_t *buffer,
-                                                 size_t capacity);
-
-// Reads the four-byte form at the start of `bytes`.
-nros_safety_result nros_safety_user_data_from_wire(nros_safety_user_data *user_data,
-                                                   const uint8_t *bytes,
-                                                   size_t len);
-
-// Writes the seven-byte time-sync sub-TLV without a CRC, type 0x61.
-nros_safety_result nros_safety_user_data_to_tlv(const nros_safety_user_data *user_data,
-                                                uint8_t *buffer,
-                                                size_t capacity);
-
-// Reads that sub-TLV at the start of `bytes`. Any other type is NROS_SAFETY_MALFORMED_USER_DATA.
-nros_safety_result nros_safety_user_data_from_tlv(nros_safety_user_data *user_data,
-                                                  const uint8_t *bytes,
-                                                  size_t len);
-
-// Writes the sub-TLV with a CRC, type 0x60, for the Follow_Up message with this sequence ID.
-// `data_id_list` has 16 bytes.
-nros_safety_result nros_safety_user_data_to_secured_tlv(const nros_safety_user_data *user_data,
-                                                        const uint8_t *data_id_list,
-                                                        uint16_t sequence_id,
-                                                        uint8_t *buffer,
-                                                        size_t capacity);
-
-// Reads that sub-TLV, and checks its CRC. The type without a CRC is refused: it is one flipped
-// bit away.
-nros_safety_result nros_safety_user_data_from_secured_tlv(nros_safety_user_data *user_data,
-                                                          const uint8_t *data_id_list,
-                                                          uint16_t sequence_id,
-                                                          const uint8_t *bytes,
-                                                          size_t len);
-
-/* Queue ===========================================================================================
- * A bounded FIFO of byte messages in the caller's storage. One producer (push, reserve, commit)
- * and one consumer (pop, peek, release) may run at the same time, and either may be an
- * interrupt. Both are wait-free and use 32-bit loads and stores alone.
- */
-
-// How many uint64_t a queue needs, as a uint64_t.
-#define NROS_SAFETY_QUEUE_WORDS(depth, max_len) \
-    (((depth) == 0 ? 64 : (uint64_t)(depth)) * (1 + ((uint64_t)(max_len) + 7) / 8))
-
-// A queue's state. It keeps the two ends on separate cache lines.
-typedef struct {
-    uint64_t opaque[24];
-} nros_safety_queue;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_queue, 192);
-
-// One message of a batch.
-typedef struct {
-    const uint8_t *data;
-    size_t len;
-} nros_safety_bytes;
-
-// A queue's counts. Read from a third context while both ends run, they are approximate.
-typedef struct {
-    // How many messages fit.
-    uint32_t depth;
-    // How many are queued.
-    uint32_t len;
-    // The most that were ever queued at once.
-    uint32_t high_water_mark;
-    // How many were refused, for a full queue or for their length. It stops at 2^32 - 1.
-    uint32_t refused;
-} nros_safety_queue_stats;
-
-// Makes an empty queue of exactly `depth` messages (0 means 64) of up to `max_len` bytes each.
-// `storage` is an array of NROS_SAFETY_QUEUE_WORDS(depth, max_len), and the queue's from now on.
-nros_safety_result nros_safety_queue_init(nros_safety_queue *queue,
-                                          uint64_t *storage,
-                                          size_t storage_bytes,
-                                          size_t depth,
-                                          size_t max_len);
-
-// Copies a message in. NROS_SAFETY_QUEUE_FULL and NROS_SAFETY_MESSAGE_TOO_LARGE count as refusals.
-nros_safety_result nros_safety_queue_push(nros_safety_queue *queue,
-                                          const uint8_t *data,
-                                          size_t len);
-
-// Moves the oldest message into `buffer`, or gives NROS_SAFETY_QUEUE_EMPTY. With
-// NROS_SAFETY_BUFFER_TOO_SMALL the message stays queued, and `len` says what it needs.
-nros_safety_result nros_safety_queue_pop(nros_safety_queue *queue,
-                                         uint8_t *buffer,
-                                         size_t capacity,
-                                         size_t *len);
-
-// Pushes messages in order until one is refused, and hands them over together. The result is
-// that one's, and only it counts as a refusal. `pushed` gets how many went in.
-nros_safety_result nros_safety_queue_push_batch(nros_safety_queue *queue,
-                                                const nros_safety_bytes *messages,
-                                                size_t count,
-                                                size_t *pushed);
-
-// Pops up to `most` messages: message i goes to `buffer + i * stride`, and its length to
-// `lens[i]`. It stops before one that is longer than `stride`. The result is OK if any was popped.
-nros_safety_result nros_safety_queue_pop_batch(nros_safety_queue *queue,
-                                               uint8_t *buffer,
-                                               size_t stride,
-                                               size_t *lens,
-                                               size_t most,
-                                               size_t *popped);
-
-// Lends room for a message of up to `len` bytes, aligned to 8, to be written in place. Nothing is
-// queued before the commit. A push or another reserve ends the loan.
-nros_safety_result nros_safety_queue_reserve(nros_safety_queue *queue, size_t len, uint8_t **room);
-
-// Queues the first `len` reserved bytes.
-nros_safety_result nros_safety_queue_commit(nros_safety_queue *queue, size_t len);
-
-// Lends the oldest message, aligned to 8, until the next release or pop.
-nros_safety_result nros_safety_queue_peek(nros_safety_queue *queue,
-                                          const uint8_t **data,
-                                          size_t *len);
-
-// Removes the message that was peeked at. Without a peek it refuses, so none is dropped unseen.
-nros_safety_result nros_safety_queue_release(nros_safety_queue *queue);
-
-// Reads the counts, from any context.
-nros_safety_result nros_safety_queue_get_stats(const nros_safety_queue *queue,
-                                               nros_safety_queue_stats *stats);
+typedef uint8_t nros_safety_status;
+typedef uint8_t nros_safety_channel_state;
+typedef uint8_t nros_safety_liveness;
+typedef uint8_t nros_safety_check_status;
+typedef uint8_t nros_safety_autosar_status;
+typedef uint8_t nros_safety_hint;
+typedef uint8_t nros_safety_data_id_mode;
+typedef uint8_t nros_safety_message_type;
+typedef uint8_t nros_safety_message_result;
+typedef uint8_t nros_safety_someip_coverage;
+typedef uint8_t nros_safety_watch;
+typedef uint8_t nros_safety_service_role;
+typedef uint8_t nros_safety_report_kind;
 
 #ifdef NROS_SAFETY_E2E
+
+/* A CAN bus =======================================================================================
+ * Channels by ID, each with its counter, its timeout and its state machine. `nros-safety
+ * generate` makes a bus from a channel file: constant tables, and 24 bytes of static state for
+ * each channel. Times are milliseconds that wrap. On one core, receive may run in an interrupt
+ * of poll, health and sample, and protect may run beside any of those. Everything else needs a
+ * lock of yours: two calls of one kind, a poll that interrupts a receive, and any call beside
+ * start, suspend or resume.
+ */
+
+typedef struct nros_safety_bus nros_safety_bus;
+// The channel of a frame with an unknown ID.
+#define NROS_SAFETY_BUS_NO_CHANNEL 65535
+
+// What became of a frame. All zeros means "not checked".
+//
+// Where groups share the frame, all but `groups` are of the first that is not usable, or else of
+// the first that is not ok.
+typedef struct {
+    // Whether the frame may be acted on: it is intact and new, and its channel is valid.
+    bool usable;
+    // What the checks found. An ok frame is still not usable until the channel is valid.
+    nros_safety_status status;
+    // The channel's state after this frame.
+    nros_safety_channel_state state;
+    // One bit for each group of the frame that is usable, the first lowest.
+    uint8_t groups;
+    // The channel's place in the bus, or 65535 for an unknown ID.
+    uint16_t channel;
+    // How many frames are missing just before this one, up to 255.
+    uint8_t lost;
+    // What the profile's own counter check says, if it came to that.
+    nros_safety_autosar_status autosar_status;
+    // What a failed check wanted, as in a verdict: a CRC, a length or a counter, for example.
+    uint32_t expected;
+    // What it got. For every intact frame this is its counter.
+    uint32_t received;
+} nros_safety_bus_outcome;
+
+// How a channel is doing.
+typedef struct {
+    // What the watchdog says.
+    nros_safety_liveness liveness;
+    // What the state machine says.
+    nros_safety_channel_state state;
+} nros_safety_health;
+
+// A change of a channel's state or liveness.
+typedef struct {
+    // The frame's ID.
+    uint32_t id;
+    // The channel's place in the bus.
+    uint16_t channel;
+    // What it has changed to. A timeout is the liveness silent or never_spoke.
+    nros_safety_health health;
+} nros_safety_bus_change;
+
+// Takes a change, which lasts for the call.
+typedef void (*nros_safety_bus_change_callback)(void *context, const nros_safety_bus_change *change);
+
+// What has become of one channel's frames since the start. Each count wraps at 2^32.
+typedef struct {
+    // Frames that were usable.
+    uint32_t usable;
+    // Frames that passed every check while the channel was not valid.
+    uint32_t withheld;
+    // Frames with a wrong checksum, data ID, length or other field.
+    uint32_t damaged;
+    // Intact frames that were not new: repeats, jumps, loops and backlogs.
+    uint32_t out_of_sequence;
+    // Frames that were missing before one that passed.
+    uint32_t lost;
+} nros_safety_bus_counts;
+
+// Starts every channel's first timeout, and puts senders and counts at their beginning.
+nros_safety_result nros_safety_bus_start(const nros_safety_bus *bus, uint32_t now_ms);
+
+// Fills in the counter and the checksum of every group in the frame. An ID that the bus does not
+// send is NROS_SAFETY_UNKNOWN_ID. A refused frame uses no counter.
+nros_safety_result nros_safety_bus_protect(const nros_safety_bus *bus,
+                                           uint32_t id,
+                                           uint8_t *frame,
+                                           size_t len);
+
+// Checks a frame. Act on it only if `outcome->usable`. An ID that the bus does not receive has the
+// status unknown_id. `now_ms` is the time of this call, and not of the frame's arrival.
+nros_safety_result nros_safety_bus_receive(const nros_safety_bus *bus,
+                                           uint32_t id,
+                                           const uint8_t *frame,
+                                           size_t len,
+                                           uint32_t now_ms,
+                                           nros_safety_bus_outcome *outcome);
+
+// Looks at every timeout, and reports each channel whose state or liveness has changed. Of several
+// changes since the last poll it reports the worst fall, or else the first, and then the last. Call
+// it about once in the shortest period. `on_change` may make any call on the bus but poll.
+nros_safety_result nros_safety_bus_poll(const nros_safety_bus *bus,
+                                        uint32_t now_ms,
+                                        nros_safety_bus_change_callback on_change,
+                                        void *context);
+
+// Stops the timeouts for bus sleep. Every channel goes back to having no data, and each frame has
+// the status suspended until the resume. Sending goes on.
+nros_safety_result nros_safety_bus_suspend(const nros_safety_bus *bus, uint32_t now_ms);
+
+// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
+nros_safety_result nros_safety_bus_resume(const nros_safety_bus *bus, uint32_t now_ms);
+
+// Looks at one channel's timeout, and says how it is doing. The next poll reports a change. If the
+// call fails, `health` says never_spoke and invalid.
+nros_safety_result nros_safety_bus_health(const nros_safety_bus *bus,
+                                          uint16_t channel,
+                                          uint32_t now_ms,
+                                          nros_safety_health *health);
+
+// Copies one channel's counts. A bus has them if its channel file says `counts = true`.
+nros_safety_result nros_safety_bus_get_counts(const nros_safety_bus *bus,
+                                              uint16_t channel,
+                                              nros_safety_bus_counts *counts);
 
 /* Verdicts ========================================================================================
  * What a check finds. A message is usable if it is intact, new, fresh and from the right
  * sender, and valid if, besides, nothing was lost before it. Act on nothing that is not usable.
  */
-
-typedef uint8_t nros_safety_status;
-// Nothing was checked.
-#define NROS_SAFETY_STATUS_NOT_CHECKED 0
-// Usable and valid: intact, new, fresh, from the right sender, and nothing was lost before it.
-#define NROS_SAFETY_STATUS_OK 1
-// Usable, but `gap` messages before it are missing. Expected and received are counters.
-#define NROS_SAFETY_STATUS_SEQUENCE_GAP 2
-// Usable, but the sender began a new run or took over another's slot. `gap` messages are known
-// to be missing. Expected and received are counters.
-#define NROS_SAFETY_STATUS_RESTARTED 3
-// There are too few bytes for a header. Expected and received are lengths.
-#define NROS_SAFETY_STATUS_HEADER_TOO_SHORT 4
-// A field holds what the format forbids: the GID's length, counter 15 in profiles 1 and 11, or
-// SOME/IP's message type or a version.
-#define NROS_SAFETY_STATUS_MALFORMED_HEADER 5
-// The attachment has no CRC, and expected and received are its lengths. Or SOME/IP's error
-// reply has none.
-#define NROS_SAFETY_STATUS_UNPROTECTED 6
-// The message is damaged. Expected is the computed CRC, received the one that it carries.
-#define NROS_SAFETY_STATUS_CRC_FAILURE 7
-// The message is meant for another channel. Expected and received are data IDs.
-#define NROS_SAFETY_STATUS_WRONG_DATA_ID 8
-// The sender is not allowed. For a frame, expected is the first allowed source ID.
-#define NROS_SAFETY_STATUS_WRONG_SOURCE 9
-// The length, received, breaks the limit, expected. If the two are equal, the type check said
-// no.
-#define NROS_SAFETY_STATUS_SCHEMA_VIOLATION 10
-// The message is too old. Expected is the maximum age and received its age, in nanoseconds.
-#define NROS_SAFETY_STATUS_STALE_SAMPLE 11
-// The stamp lies too far ahead. Expected is the allowed skew and received its lead, in
-// nanoseconds.
-#define NROS_SAFETY_STATUS_FUTURE_SAMPLE 12
-// The sender is new and no slot is free. Expected is the number of slots.
-#define NROS_SAFETY_STATUS_TOO_MANY_SOURCES 13
-// The message repeats the last counter. Expected and received are counters.
-#define NROS_SAFETY_STATUS_DUPLICATE 14
-// A later message was accepted already. Expected and received are counters.
-#define NROS_SAFETY_STATUS_OUT_OF_ORDER 15
-// The message is longer than 256 MiB and was not read. Expected and received are lengths.
-#define NROS_SAFETY_STATUS_TOO_LARGE 16
-// AUTOSAR: the length field, received, is not the message's length, expected.
-#define NROS_SAFETY_STATUS_WRONG_LENGTH_FIELD 17
-// AUTOSAR: the method word's type, result or source ID differs. Expected and received are whole
-// words.
-#define NROS_SAFETY_STATUS_WRONG_METHOD 18
-// AUTOSAR: the counter jumped further than allowed. Expected and received are counters.
-#define NROS_SAFETY_STATUS_WRONG_SEQUENCE 19
-// Profiles 1 and 2, and custom layouts: the first intact frame. Usable only with
-// before_release_4_2.
-#define NROS_SAFETY_STATUS_INITIAL 20
-// Profiles 1 and 2: the counter is on probation after a break. Usable unless
-// before_release_4_2.
-#define NROS_SAFETY_STATUS_SYNCHRONIZING 21
-// A cycle passed without a message.
-#define NROS_SAFETY_STATUS_NO_NEW_DATA 22
-// The watchdog tripped. A subscriber counts and reports this; no verdict carries it.
-#define NROS_SAFETY_STATUS_TIMEOUT 23
-// Reading from the transport failed. A subscriber counts and reports this.
-#define NROS_SAFETY_STATUS_TRANSPORT_ERROR 24
-// The sender has rebooted or a clock has stepped, or else this is a replay. The run is refused
-// until it has kept pace for five messages. Expected and received are counters.
-#define NROS_SAFETY_STATUS_PROBATION 25
-// The same run of messages has come again, as from a gateway that is stuck. Expected and
-// received are counters.
-#define NROS_SAFETY_STATUS_REPEATED_RUN 26
-// The message waited longer than the watchdog's timeout, expected. Received is how long it may
-// have waited, in nanoseconds.
-#define NROS_SAFETY_STATUS_WAITED_TOO_LONG 27
-// The channel's state changed. A subscriber counts and reports this; no verdict carries it.
-#define NROS_SAFETY_STATUS_STATE_CHANGED 28
-// The sender is alive, for the first time or again. A subscriber counts and reports this; no
-// verdict carries it. The opposite change is a timeout.
-#define NROS_SAFETY_STATUS_LIVENESS_CHANGED 29
-// The bus or the service does not receive this ID, so nothing was checked.
-#define NROS_SAFETY_STATUS_UNKNOWN_ID 30
-// The bus is suspended, so nothing was checked.
-#define NROS_SAFETY_STATUS_SUSPENDED 31
-
-typedef uint8_t nros_safety_check_status;
-// Nothing was checked.
-#define NROS_SAFETY_CHECK_STATUS_NOT_AVAILABLE 0
-// The message is usable.
-#define NROS_SAFETY_CHECK_STATUS_OK 1
-// The message is a repeat.
-#define NROS_SAFETY_CHECK_STATUS_REPEATED 2
-// The message is intact, but out of sequence.
-#define NROS_SAFETY_CHECK_STATUS_WRONG_SEQUENCE 3
-// The message failed another check.
-#define NROS_SAFETY_CHECK_STATUS_ERROR 4
-// Nothing arrived.
-#define NROS_SAFETY_CHECK_STATUS_NO_NEW_DATA 5
-
-typedef uint8_t nros_safety_autosar_status;
-// No AUTOSAR profile checked the message.
-#define NROS_SAFETY_AUTOSAR_STATUS_NONE 0
-// OK: the counter is the next one.
-#define NROS_SAFETY_AUTOSAR_STATUS_OK 1
-// OKSOMELOST: the counter jumped, within the allowed delta.
-#define NROS_SAFETY_AUTOSAR_STATUS_OK_SOME_LOST 2
-// REPEATED: the counter is unchanged.
-#define NROS_SAFETY_AUTOSAR_STATUS_REPEATED 3
-// WRONGSEQUENCE: the counter jumped beyond the allowed delta.
-#define NROS_SAFETY_AUTOSAR_STATUS_WRONG_SEQUENCE 4
-// NONEWDATA: nothing arrived.
-#define NROS_SAFETY_AUTOSAR_STATUS_NO_NEW_DATA 5
-// ERROR: the CRC or another header field differs.
-#define NROS_SAFETY_AUTOSAR_STATUS_ERROR 6
-// WRONGCRC, in profiles 1 and 2: the CRC or the data ID nibble differs.
-#define NROS_SAFETY_AUTOSAR_STATUS_WRONG_CRC 7
-// INITIAL, in profiles 1 and 2: the first intact frame.
-#define NROS_SAFETY_AUTOSAR_STATUS_INITIAL 8
-// SYNC, in profiles 1 and 2: the continuity check has not finished.
-#define NROS_SAFETY_AUTOSAR_STATUS_SYNC 9
-// The standard's check would refuse the call, for a length or counter that is not allowed; or
-// the type check said no.
-#define NROS_SAFETY_AUTOSAR_STATUS_INPUT_ERROR 10
-
-typedef uint8_t nros_safety_hint;
-// There is nothing to add.
-#define NROS_SAFETY_HINT_NONE 0
-// The counter goes on from a run that had ended: two senders may share one GID or source ID.
-#define NROS_SAFETY_HINT_SHARED_IDENTITY 1
-// The delay has stopped growing, but a queue may still hold older messages.
-#define NROS_SAFETY_HINT_STEADY_DELAY 2
-// The header is all zeros or all ones: the sender may not protect this message at all.
-#define NROS_SAFETY_HINT_BLANK_HEADER 3
-// The message seems to have `padding_len` bytes of padding at its end.
-#define NROS_SAFETY_HINT_PADDED 4
-// The message is SOME/IP's error reply, and received is its return code. The status is
-// unprotected, or wrong_method if a CRC vouches for it.
-#define NROS_SAFETY_HINT_ERROR_REPLY 5
-// The response answers no open call: it is late, a copy, or meant for another client.
-#define NROS_SAFETY_HINT_STRAY_RESPONSE 6
-// The request is older than one of its client's that has come already.
-#define NROS_SAFETY_HINT_OVERTAKEN 7
 
 // The length of an array that a status indexes.
 #define NROS_SAFETY_STATUS_SLOTS 32
@@ -975,34 +545,6 @@ extern const nros_safety_profile nros_safety_profile_vsomeip_crc32;
  * first frame whose counter is not within max_delta_counter of the start is a wrong_sequence.
  */
 
-typedef uint8_t nros_safety_data_id_mode;
-// The low byte, then the high byte.
-#define NROS_SAFETY_DATA_ID_BOTH 0
-// The low byte at an even counter and the high byte at an odd one. Profile 1 only.
-#define NROS_SAFETY_DATA_ID_ALT 1
-// The low byte. Profile 1 only.
-#define NROS_SAFETY_DATA_ID_LOW 2
-// The low byte and a zero. Bits 11 to 8 are sent in a nibble of their own.
-#define NROS_SAFETY_DATA_ID_NIBBLE 3
-
-typedef uint8_t nros_safety_message_type;
-// From a client. Its receiver is a server, which takes any source ID and hands it back.
-#define NROS_SAFETY_MESSAGE_TYPE_REQUEST 0
-// From a server. Its receiver is a client, which takes only its own source ID.
-#define NROS_SAFETY_MESSAGE_TYPE_RESPONSE 1
-
-typedef uint8_t nros_safety_message_result;
-// The call succeeded. A request is always ok.
-#define NROS_SAFETY_MESSAGE_RESULT_OK 0
-// The response reports an error.
-#define NROS_SAFETY_MESSAGE_RESULT_ERROR 1
-
-typedef uint8_t nros_safety_someip_coverage;
-// From byte 8, the usual way. offset_bits must be at least 64.
-#define NROS_SAFETY_SOMEIP_FROM_REQUEST_ID 0
-// From byte 16, as some stacks do it for the method profiles.
-#define NROS_SAFETY_SOMEIP_FROM_PAYLOAD 1
-
 // An AUTOSAR sender's state.
 typedef struct {
     uint64_t opaque[12];
@@ -1140,18 +682,6 @@ uint32_t nros_safety_autosar_hamming_distance(const nros_safety_profile *profile
  * AUTOSAR's E2E state machine, fed by the verdicts of any format: may this channel be trusted?
  */
 
-typedef uint8_t nros_safety_channel_state;
-// No intact message has come yet.
-#define NROS_SAFETY_CHANNEL_NO_DATA 0
-// Messages are coming, but not yet enough to judge the channel.
-#define NROS_SAFETY_CHANNEL_INIT 1
-// The channel may be trusted. Data may be used in this state only.
-#define NROS_SAFETY_CHANNEL_VALID 2
-// The channel may not be trusted.
-#define NROS_SAFETY_CHANNEL_INVALID 3
-// The channel has no state machine.
-#define NROS_SAFETY_CHANNEL_DISABLED 4
-
 // A state machine's state.
 typedef struct {
     uint64_t opaque[13];
@@ -1208,26 +738,6 @@ const char *nros_safety_channel_state_name(uint32_t state);
  * its times come from one local monotonic clock.
  */
 
-typedef uint8_t nros_safety_liveness;
-// No usable message has come yet, and the timeout has not passed.
-#define NROS_SAFETY_LIVENESS_WAITING 0
-// A usable message came within the timeout.
-#define NROS_SAFETY_LIVENESS_ALIVE 1
-// The last usable message is longer ago than the timeout.
-#define NROS_SAFETY_LIVENESS_SILENT 2
-// The timeout passed without any usable message.
-#define NROS_SAFETY_LIVENESS_NEVER_SPOKE 3
-// The channel has no watchdog.
-#define NROS_SAFETY_LIVENESS_UNWATCHED 4
-
-typedef uint8_t nros_safety_watch;
-// Everyone's messages feed the watchdog.
-#define NROS_SAFETY_WATCH_ANY_SENDER 0
-// Those of frames, or method words, with the config's source_id.
-#define NROS_SAFETY_WATCH_SOURCE_ID 1
-// Those of attachments with the config's gid.
-#define NROS_SAFETY_WATCH_GID 2
-
 // A watchdog's state.
 typedef struct {
     uint64_t opaque[8];
@@ -1271,14 +781,7 @@ const char *nros_safety_liveness_name(uint32_t liveness);
 
 // The most bytes in a topic.
 #define NROS_SAFETY_MAX_TOPIC_LEN 255
-
-// How a channel is doing.
-typedef struct {
-    // What the watchdog says.
-    nros_safety_liveness liveness;
-    // What the state machine says.
-    nros_safety_channel_state state;
-} nros_safety_health;
+typedef char nros_safety_topic[NROS_SAFETY_MAX_TOPIC_LEN + 1];
 
 // A subscriber's counts at one instant. They start at zero and stop at 2^64 - 1.
 typedef struct {
@@ -1295,7 +798,7 @@ typedef struct {
     // Events for which the log had no room.
     uint64_t events_dropped;
     // The subscriber's topic.
-    char topic[NROS_SAFETY_MAX_TOPIC_LEN + 1];
+    nros_safety_topic topic;
     // The channel's health when the watchdog was last looked at.
     nros_safety_health health;
 } nros_safety_snapshot;
@@ -1482,6 +985,14 @@ nros_safety_result nros_safety_sample_explain(const nros_safety_sample *sample,
                                               size_t capacity,
                                               size_t *len);
 
+// The full verdict behind an outcome, for nros_safety_sample_explain. `frame` must be the one that
+// was received. The payload is the bytes that the channel protects, its header included.
+nros_safety_result nros_safety_bus_sample(const nros_safety_bus *bus,
+                                          const nros_safety_bus_outcome *outcome,
+                                          const uint8_t *frame,
+                                          size_t len,
+                                          nros_safety_sample *sample);
+
 /* Channel =========================================================================================
  * One message's sequence, watchdog and state machine, without transport, clock or counts. Its
  * description is not copied: it may lie in flash, and must outlast the channel unchanged.
@@ -1543,137 +1054,10 @@ nros_safety_result nros_safety_channel_poll(nros_safety_channel *channel,
                                             int64_t monotonic_ns,
                                             nros_safety_health *health);
 
-/* Bus =============================================================================================
- * Channels by ID, each with its counter, its timeout and its state machine. `nros-safety
- * generate` makes a bus from a channel file: constant tables, and 24 bytes of static state for
- * each channel. Times are milliseconds that wrap. On one core, receive may run in an interrupt
- * of poll, health and sample, and protect may run beside any of those. Everything else needs a
- * lock of yours: two calls of one kind, a poll that interrupts a receive, and any call beside
- * start, suspend or resume.
- */
-
-typedef struct nros_safety_bus nros_safety_bus;
-// The channel of a frame with an unknown ID.
-#define NROS_SAFETY_BUS_NO_CHANNEL 65535
-
-// What became of a frame. All zeros means "not checked".
-//
-// Where groups share the frame, all but `groups` are of the first that is not usable, or else of
-// the first that is not ok.
-typedef struct {
-    // Whether the frame may be acted on: it is intact and new, and its channel is valid.
-    bool usable;
-    // What the checks found. An ok frame is still not usable until the channel is valid.
-    nros_safety_status status;
-    // The channel's state after this frame.
-    nros_safety_channel_state state;
-    // One bit for each group of the frame that is usable, the first lowest.
-    uint8_t groups;
-    // The channel's place in the bus, or 65535 for an unknown ID.
-    uint16_t channel;
-    // How many frames are missing just before this one, up to 255.
-    uint8_t lost;
-    // What the profile's own counter check says, if it came to that.
-    nros_safety_autosar_status autosar_status;
-    // What a failed check wanted, as in a verdict: a CRC, a length or a counter, for example.
-    uint32_t expected;
-    // What it got. For every intact frame this is its counter.
-    uint32_t received;
-} nros_safety_bus_outcome;
-
-// A change of a channel's state or liveness.
-typedef struct {
-    // The frame's ID.
-    uint32_t id;
-    // The channel's place in the bus.
-    uint16_t channel;
-    // What it has changed to. A timeout is the liveness silent or never_spoke.
-    nros_safety_health health;
-} nros_safety_bus_change;
-
-// Takes a change, which lasts for the call.
-typedef void (*nros_safety_bus_change_callback)(void *context, const nros_safety_bus_change *change);
-
-// What has become of one channel's frames since the start. Each count wraps at 2^32.
-typedef struct {
-    // Frames that were usable.
-    uint32_t usable;
-    // Frames that passed every check while the channel was not valid.
-    uint32_t withheld;
-    // Frames with a wrong checksum, data ID, length or other field.
-    uint32_t damaged;
-    // Intact frames that were not new: repeats, jumps, loops and backlogs.
-    uint32_t out_of_sequence;
-    // Frames that were missing before one that passed.
-    uint32_t lost;
-} nros_safety_bus_counts;
-
-// Starts every channel's first timeout, and puts senders and counts at their beginning.
-nros_safety_result nros_safety_bus_start(const nros_safety_bus *bus, uint32_t now_ms);
-
-// Fills in the counter and the checksum of every group in the frame. An ID that the bus does not
-// send is NROS_SAFETY_UNKNOWN_ID. A refused frame uses no counter.
-nros_safety_result nros_safety_bus_protect(const nros_safety_bus *bus,
-                                           uint32_t id,
-                                           uint8_t *frame,
-                                           size_t len);
-
-// Checks a frame. Act on it only if `outcome->usable`. An ID that the bus does not receive has the
-// status unknown_id. `now_ms` is the time of this call, and not of the frame's arrival.
-nros_safety_result nros_safety_bus_receive(const nros_safety_bus *bus,
-                                           uint32_t id,
-                                           const uint8_t *frame,
-                                           size_t len,
-                                           uint32_t now_ms,
-                                           nros_safety_bus_outcome *outcome);
-
-// Looks at every timeout, and reports each channel whose state or liveness has changed. Of several
-// changes since the last poll it reports the worst fall, or else the first, and then the last. Call
-// it about once in the shortest period. `on_change` may make any call on the bus but poll.
-nros_safety_result nros_safety_bus_poll(const nros_safety_bus *bus,
-                                        uint32_t now_ms,
-                                        nros_safety_bus_change_callback on_change,
-                                        void *context);
-
-// Stops the timeouts for bus sleep. Every channel goes back to having no data, and each frame has
-// the status suspended until the resume. Sending goes on.
-nros_safety_result nros_safety_bus_suspend(const nros_safety_bus *bus, uint32_t now_ms);
-
-// Starts every channel's first timeout again. On a bus that is not suspended it does nothing.
-nros_safety_result nros_safety_bus_resume(const nros_safety_bus *bus, uint32_t now_ms);
-
-// Looks at one channel's timeout, and says how it is doing. The next poll reports a change. If the
-// call fails, `health` says never_spoke and invalid.
-nros_safety_result nros_safety_bus_health(const nros_safety_bus *bus,
-                                          uint16_t channel,
-                                          uint32_t now_ms,
-                                          nros_safety_health *health);
-
-// Copies one channel's counts. A bus has them if its channel file says `counts = true`.
-nros_safety_result nros_safety_bus_get_counts(const nros_safety_bus *bus,
-                                              uint16_t channel,
-                                              nros_safety_bus_counts *counts);
-
-// The full verdict behind an outcome, for nros_safety_sample_explain. `frame` must be the one that
-// was received. The payload is the bytes that the channel protects, its header included.
-nros_safety_result nros_safety_bus_sample(const nros_safety_bus *bus,
-                                          const nros_safety_bus_outcome *outcome,
-                                          const uint8_t *frame,
-                                          size_t len,
-                                          nros_safety_sample *sample);
-
 /* SOME/IP service: its description ================================================================
  * What `nros-safety generate` makes of a channel file's SOME/IP channels: a constant
  * description, and static state. Start checks it all, so it may also be written by hand.
  */
-
-typedef uint8_t nros_safety_service_role;
-// Events, or a field's notifications.
-#define NROS_SAFETY_ROLE_EVENT 0
-// A method's requests. Without a channel for its responses, nobody answers them.
-#define NROS_SAFETY_ROLE_REQUEST 1
-// A method's responses.
-#define NROS_SAFETY_ROLE_RESPONSE 2
 
 // An event, a method's requests, or its responses. No time may be longer than 65535 ms.
 typedef struct {
@@ -1748,58 +1132,6 @@ typedef struct {
  * monotonic clock. A service takes one call at a time, but snapshot may run beside any call
  * except start.
  */
-
-typedef uint8_t nros_safety_report_kind;
-// A message that no channel receives, or bytes that are no message.
-#define NROS_SAFETY_REPORT_UNKNOWN 0
-// An event. Its sample says whether it is usable.
-#define NROS_SAFETY_REPORT_EVENT 1
-// A request. Its sample says whether it is usable.
-#define NROS_SAFETY_REPORT_REQUEST 2
-// The answer to a call, which ends it. Its sample has the payload, unless a state machine
-// withholds it.
-#define NROS_SAFETY_REPORT_ANSWER 3
-// The server's error reply to a call, which ends it. Its sample has no payload.
-#define NROS_SAFETY_REPORT_ERROR_REPLY 4
-// A call that has had no answer in time, which ends it.
-#define NROS_SAFETY_REPORT_TIMEOUT 5
-// A response that is damaged, or answers no open call. It ends none.
-#define NROS_SAFETY_REPORT_STRAY_RESPONSE 6
-// A change of a channel's state or liveness.
-#define NROS_SAFETY_REPORT_CHANGE 7
-
-// E_OK: no error.
-#define NROS_SAFETY_RETURN_OK 0
-// E_NOT_OK: an error without a code of its own.
-#define NROS_SAFETY_RETURN_NOT_OK 1
-// E_UNKNOWN_SERVICE: the server does not have this service ID.
-#define NROS_SAFETY_RETURN_UNKNOWN_SERVICE 2
-// E_UNKNOWN_METHOD: the service does not have this method ID.
-#define NROS_SAFETY_RETURN_UNKNOWN_METHOD 3
-// E_NOT_READY: the service cannot take the call now.
-#define NROS_SAFETY_RETURN_NOT_READY 4
-// E_NOT_REACHABLE: the system that runs the service cannot be reached.
-#define NROS_SAFETY_RETURN_NOT_REACHABLE 5
-// E_TIMEOUT: a timeout occurred.
-#define NROS_SAFETY_RETURN_TIMEOUT 6
-// E_WRONG_PROTOCOL_VERSION: the protocol version is not supported.
-#define NROS_SAFETY_RETURN_WRONG_PROTOCOL_VERSION 7
-// E_WRONG_INTERFACE_VERSION: the interface version differs.
-#define NROS_SAFETY_RETURN_WRONG_INTERFACE_VERSION 8
-// E_MALFORMED_MESSAGE: the message could not be taken apart.
-#define NROS_SAFETY_RETURN_MALFORMED_MESSAGE 9
-// E_WRONG_MESSAGE_TYPE: the message type was not expected.
-#define NROS_SAFETY_RETURN_WRONG_MESSAGE_TYPE 10
-// E_E2E_REPEATED: the request is a repeat.
-#define NROS_SAFETY_RETURN_E2E_REPEATED 11
-// E_E2E_WRONG_SEQUENCE: the request is out of sequence.
-#define NROS_SAFETY_RETURN_E2E_WRONG_SEQUENCE 12
-// E_E2E: the request failed another E2E check.
-#define NROS_SAFETY_RETURN_E2E 13
-// E_E2E_NOT_AVAILABLE: no E2E check was made.
-#define NROS_SAFETY_RETURN_E2E_NOT_AVAILABLE 14
-// E_E2E_NO_NEW_DATA: there was nothing to check.
-#define NROS_SAFETY_RETURN_E2E_NO_NEW_DATA 15
 
 // Who this node is, and the storage that it lends to its service for good.
 typedef struct {
@@ -2247,7 +1579,728 @@ nros_safety_result nros_safety_monitor_thread_stop(nros_safety_monitor_thread *m
 nros_safety_result nros_safety_end(void *object);
 
 #endif /* NROS_SAFETY_HOSTED */
+
+/* Values of nros_safety_status ====================================================================
+ */
+
+// Nothing was checked.
+#define NROS_SAFETY_STATUS_NOT_CHECKED 0
+// Usable and valid: intact, new, fresh, from the right sender, and nothing was lost before it.
+#define NROS_SAFETY_STATUS_OK 1
+// Usable, but `gap` messages before it are missing. Expected and received are counters.
+#define NROS_SAFETY_STATUS_SEQUENCE_GAP 2
+// Usable, but the sender began a new run or took over another's slot. `gap` messages are known
+// to be missing. Expected and received are counters.
+#define NROS_SAFETY_STATUS_RESTARTED 3
+// There are too few bytes for a header. Expected and received are lengths.
+#define NROS_SAFETY_STATUS_HEADER_TOO_SHORT 4
+// A field holds what the format forbids: the GID's length, counter 15 in profiles 1 and 11, or
+// SOME/IP's message type or a version.
+#define NROS_SAFETY_STATUS_MALFORMED_HEADER 5
+// The attachment has no CRC, and expected and received are its lengths. Or SOME/IP's error
+// reply has none.
+#define NROS_SAFETY_STATUS_UNPROTECTED 6
+// The message is damaged. Expected is the computed CRC, received the one that it carries.
+#define NROS_SAFETY_STATUS_CRC_FAILURE 7
+// The message is meant for another channel. Expected and received are data IDs.
+#define NROS_SAFETY_STATUS_WRONG_DATA_ID 8
+// The sender is not allowed. For a frame, expected is the first allowed source ID.
+#define NROS_SAFETY_STATUS_WRONG_SOURCE 9
+// The length, received, breaks the limit, expected. If the two are equal, the type check said
+// no.
+#define NROS_SAFETY_STATUS_SCHEMA_VIOLATION 10
+// The message is too old. Expected is the maximum age and received its age, in nanoseconds.
+#define NROS_SAFETY_STATUS_STALE_SAMPLE 11
+// The stamp lies too far ahead. Expected is the allowed skew and received its lead, in
+// nanoseconds.
+#define NROS_SAFETY_STATUS_FUTURE_SAMPLE 12
+// The sender is new and no slot is free. Expected is the number of slots.
+#define NROS_SAFETY_STATUS_TOO_MANY_SOURCES 13
+// The message repeats the last counter. Expected and received are counters.
+#define NROS_SAFETY_STATUS_DUPLICATE 14
+// A later message was accepted already. Expected and received are counters.
+#define NROS_SAFETY_STATUS_OUT_OF_ORDER 15
+// The message is longer than 256 MiB and was not read. Expected and received are lengths.
+#define NROS_SAFETY_STATUS_TOO_LARGE 16
+// AUTOSAR: the length field, received, is not the message's length, expected.
+#define NROS_SAFETY_STATUS_WRONG_LENGTH_FIELD 17
+// AUTOSAR: the method word's type, result or source ID differs. Expected and received are whole
+// words.
+#define NROS_SAFETY_STATUS_WRONG_METHOD 18
+// AUTOSAR: the counter jumped further than allowed. Expected and received are counters.
+#define NROS_SAFETY_STATUS_WRONG_SEQUENCE 19
+// Profiles 1 and 2, and custom layouts: the first intact frame. Usable only with
+// before_release_4_2.
+#define NROS_SAFETY_STATUS_INITIAL 20
+// Profiles 1 and 2: the counter is on probation after a break. Usable unless
+// before_release_4_2.
+#define NROS_SAFETY_STATUS_SYNCHRONIZING 21
+// A cycle passed without a message.
+#define NROS_SAFETY_STATUS_NO_NEW_DATA 22
+// The watchdog tripped. A subscriber counts and reports this; no verdict carries it.
+#define NROS_SAFETY_STATUS_TIMEOUT 23
+// Reading from the transport failed. A subscriber counts and reports this.
+#define NROS_SAFETY_STATUS_TRANSPORT_ERROR 24
+// The sender has rebooted or a clock has stepped, or else this is a replay. The run is refused
+// until it has kept pace for five messages. Expected and received are counters.
+#define NROS_SAFETY_STATUS_PROBATION 25
+// The same run of messages has come again, as from a gateway that is stuck. Expected and
+// received are counters.
+#define NROS_SAFETY_STATUS_REPEATED_RUN 26
+// The message waited longer than the watchdog's timeout, expected. Received is how long it may
+// have waited, in nanoseconds.
+#define NROS_SAFETY_STATUS_WAITED_TOO_LONG 27
+// The channel's state changed. A subscriber counts and reports this; no verdict carries it.
+#define NROS_SAFETY_STATUS_STATE_CHANGED 28
+// The sender is alive, for the first time or again. A subscriber counts and reports this; no
+// verdict carries it. The opposite change is a timeout.
+#define NROS_SAFETY_STATUS_LIVENESS_CHANGED 29
+// The bus or the service does not receive this ID, so nothing was checked.
+#define NROS_SAFETY_STATUS_UNKNOWN_ID 30
+// The bus is suspended, so nothing was checked.
+#define NROS_SAFETY_STATUS_SUSPENDED 31
+
+/* Values of nros_safety_channel_state =============================================================
+ */
+
+// No intact message has come yet.
+#define NROS_SAFETY_CHANNEL_NO_DATA 0
+// Messages are coming, but not yet enough to judge the channel.
+#define NROS_SAFETY_CHANNEL_INIT 1
+// The channel may be trusted. Data may be used in this state only.
+#define NROS_SAFETY_CHANNEL_VALID 2
+// The channel may not be trusted.
+#define NROS_SAFETY_CHANNEL_INVALID 3
+// The channel has no state machine.
+#define NROS_SAFETY_CHANNEL_DISABLED 4
+
+/* Values of nros_safety_liveness ==================================================================
+ */
+
+// No usable message has come yet, and the timeout has not passed.
+#define NROS_SAFETY_LIVENESS_WAITING 0
+// A usable message came within the timeout.
+#define NROS_SAFETY_LIVENESS_ALIVE 1
+// The last usable message is longer ago than the timeout.
+#define NROS_SAFETY_LIVENESS_SILENT 2
+// The timeout passed without any usable message.
+#define NROS_SAFETY_LIVENESS_NEVER_SPOKE 3
+// The channel has no watchdog.
+#define NROS_SAFETY_LIVENESS_UNWATCHED 4
+
+/* Values of nros_safety_check_status ==============================================================
+ */
+
+// Nothing was checked.
+#define NROS_SAFETY_CHECK_STATUS_NOT_AVAILABLE 0
+// The message is usable.
+#define NROS_SAFETY_CHECK_STATUS_OK 1
+// The message is a repeat.
+#define NROS_SAFETY_CHECK_STATUS_REPEATED 2
+// The message is intact, but out of sequence.
+#define NROS_SAFETY_CHECK_STATUS_WRONG_SEQUENCE 3
+// The message failed another check.
+#define NROS_SAFETY_CHECK_STATUS_ERROR 4
+// Nothing arrived.
+#define NROS_SAFETY_CHECK_STATUS_NO_NEW_DATA 5
+
+/* Values of nros_safety_autosar_status ============================================================
+ */
+
+// No AUTOSAR profile checked the message.
+#define NROS_SAFETY_AUTOSAR_STATUS_NONE 0
+// OK: the counter is the next one.
+#define NROS_SAFETY_AUTOSAR_STATUS_OK 1
+// OKSOMELOST: the counter jumped, within the allowed delta.
+#define NROS_SAFETY_AUTOSAR_STATUS_OK_SOME_LOST 2
+// REPEATED: the counter is unchanged.
+#define NROS_SAFETY_AUTOSAR_STATUS_REPEATED 3
+// WRONGSEQUENCE: the counter jumped beyond the allowed delta.
+#define NROS_SAFETY_AUTOSAR_STATUS_WRONG_SEQUENCE 4
+// NONEWDATA: nothing arrived.
+#define NROS_SAFETY_AUTOSAR_STATUS_NO_NEW_DATA 5
+// ERROR: the CRC or another header field differs.
+#define NROS_SAFETY_AUTOSAR_STATUS_ERROR 6
+// WRONGCRC, in profiles 1 and 2: the CRC or the data ID nibble differs.
+#define NROS_SAFETY_AUTOSAR_STATUS_WRONG_CRC 7
+// INITIAL, in profiles 1 and 2: the first intact frame.
+#define NROS_SAFETY_AUTOSAR_STATUS_INITIAL 8
+// SYNC, in profiles 1 and 2: the continuity check has not finished.
+#define NROS_SAFETY_AUTOSAR_STATUS_SYNC 9
+// The standard's check would refuse the call, for a length or counter that is not allowed; or
+// the type check said no.
+#define NROS_SAFETY_AUTOSAR_STATUS_INPUT_ERROR 10
+
+/* Values of nros_safety_hint ======================================================================
+ */
+
+// There is nothing to add.
+#define NROS_SAFETY_HINT_NONE 0
+// The counter goes on from a run that had ended: two senders may share one GID or source ID.
+#define NROS_SAFETY_HINT_SHARED_IDENTITY 1
+// The delay has stopped growing, but a queue may still hold older messages.
+#define NROS_SAFETY_HINT_STEADY_DELAY 2
+// The header is all zeros or all ones: the sender may not protect this message at all.
+#define NROS_SAFETY_HINT_BLANK_HEADER 3
+// The message seems to have `padding_len` bytes of padding at its end.
+#define NROS_SAFETY_HINT_PADDED 4
+// The message is SOME/IP's error reply, and received is its return code. The status is
+// unprotected, or wrong_method if a CRC vouches for it.
+#define NROS_SAFETY_HINT_ERROR_REPLY 5
+// The response answers no open call: it is late, a copy, or meant for another client.
+#define NROS_SAFETY_HINT_STRAY_RESPONSE 6
+// The request is older than one of its client's that has come already.
+#define NROS_SAFETY_HINT_OVERTAKEN 7
+
+/* Values of nros_safety_data_id_mode ==============================================================
+ */
+
+// The low byte, then the high byte.
+#define NROS_SAFETY_DATA_ID_BOTH 0
+// The low byte at an even counter and the high byte at an odd one. Profile 1 only.
+#define NROS_SAFETY_DATA_ID_ALT 1
+// The low byte. Profile 1 only.
+#define NROS_SAFETY_DATA_ID_LOW 2
+// The low byte and a zero. Bits 11 to 8 are sent in a nibble of their own.
+#define NROS_SAFETY_DATA_ID_NIBBLE 3
+
+/* Values of nros_safety_message_type ==============================================================
+ */
+
+// From a client. Its receiver is a server, which takes any source ID and hands it back.
+#define NROS_SAFETY_MESSAGE_TYPE_REQUEST 0
+// From a server. Its receiver is a client, which takes only its own source ID.
+#define NROS_SAFETY_MESSAGE_TYPE_RESPONSE 1
+
+/* Values of nros_safety_message_result ============================================================
+ */
+
+// The call succeeded. A request is always ok.
+#define NROS_SAFETY_MESSAGE_RESULT_OK 0
+// The response reports an error.
+#define NROS_SAFETY_MESSAGE_RESULT_ERROR 1
+
+/* Values of nros_safety_someip_coverage ===========================================================
+ */
+
+// From byte 8, the usual way. offset_bits must be at least 64.
+#define NROS_SAFETY_SOMEIP_FROM_REQUEST_ID 0
+// From byte 16, as some stacks do it for the method profiles.
+#define NROS_SAFETY_SOMEIP_FROM_PAYLOAD 1
+
+/* Values of nros_safety_watch =====================================================================
+ */
+
+// Everyone's messages feed the watchdog.
+#define NROS_SAFETY_WATCH_ANY_SENDER 0
+// Those of frames, or method words, with the config's source_id.
+#define NROS_SAFETY_WATCH_SOURCE_ID 1
+// Those of attachments with the config's gid.
+#define NROS_SAFETY_WATCH_GID 2
+
+/* Values of nros_safety_service_role ==============================================================
+ */
+
+// Events, or a field's notifications.
+#define NROS_SAFETY_ROLE_EVENT 0
+// A method's requests. Without a channel for its responses, nobody answers them.
+#define NROS_SAFETY_ROLE_REQUEST 1
+// A method's responses.
+#define NROS_SAFETY_ROLE_RESPONSE 2
+
+/* Values of nros_safety_report_kind ===============================================================
+ */
+
+// A message that no channel receives, or bytes that are no message.
+#define NROS_SAFETY_REPORT_UNKNOWN 0
+// An event. Its sample says whether it is usable.
+#define NROS_SAFETY_REPORT_EVENT 1
+// A request. Its sample says whether it is usable.
+#define NROS_SAFETY_REPORT_REQUEST 2
+// The answer to a call, which ends it. Its sample has the payload, unless a state machine
+// withholds it.
+#define NROS_SAFETY_REPORT_ANSWER 3
+// The server's error reply to a call, which ends it. Its sample has no payload.
+#define NROS_SAFETY_REPORT_ERROR_REPLY 4
+// A call that has had no answer in time, which ends it.
+#define NROS_SAFETY_REPORT_TIMEOUT 5
+// A response that is damaged, or answers no open call. It ends none.
+#define NROS_SAFETY_REPORT_STRAY_RESPONSE 6
+// A change of a channel's state or liveness.
+#define NROS_SAFETY_REPORT_CHANGE 7
+
+/* SOME/IP's return codes ==========================================================================
+ */
+
+// E_OK: no error.
+#define NROS_SAFETY_RETURN_OK 0
+// E_NOT_OK: an error without a code of its own.
+#define NROS_SAFETY_RETURN_NOT_OK 1
+// E_UNKNOWN_SERVICE: the server does not have this service ID.
+#define NROS_SAFETY_RETURN_UNKNOWN_SERVICE 2
+// E_UNKNOWN_METHOD: the service does not have this method ID.
+#define NROS_SAFETY_RETURN_UNKNOWN_METHOD 3
+// E_NOT_READY: the service cannot take the call now.
+#define NROS_SAFETY_RETURN_NOT_READY 4
+// E_NOT_REACHABLE: the system that runs the service cannot be reached.
+#define NROS_SAFETY_RETURN_NOT_REACHABLE 5
+// E_TIMEOUT: a timeout occurred.
+#define NROS_SAFETY_RETURN_TIMEOUT 6
+// E_WRONG_PROTOCOL_VERSION: the protocol version is not supported.
+#define NROS_SAFETY_RETURN_WRONG_PROTOCOL_VERSION 7
+// E_WRONG_INTERFACE_VERSION: the interface version differs.
+#define NROS_SAFETY_RETURN_WRONG_INTERFACE_VERSION 8
+// E_MALFORMED_MESSAGE: the message could not be taken apart.
+#define NROS_SAFETY_RETURN_MALFORMED_MESSAGE 9
+// E_WRONG_MESSAGE_TYPE: the message type was not expected.
+#define NROS_SAFETY_RETURN_WRONG_MESSAGE_TYPE 10
+// E_E2E_REPEATED: the request is a repeat.
+#define NROS_SAFETY_RETURN_E2E_REPEATED 11
+// E_E2E_WRONG_SEQUENCE: the request is out of sequence.
+#define NROS_SAFETY_RETURN_E2E_WRONG_SEQUENCE 12
+// E_E2E: the request failed another E2E check.
+#define NROS_SAFETY_RETURN_E2E 13
+// E_E2E_NOT_AVAILABLE: no E2E check was made.
+#define NROS_SAFETY_RETURN_E2E_NOT_AVAILABLE 14
+// E_E2E_NO_NEW_DATA: there was nothing to check.
+#define NROS_SAFETY_RETURN_E2E_NO_NEW_DATA 15
 #endif /* NROS_SAFETY_E2E */
+
+/* User data =======================================================================================
+ * Up to three application bytes that travel with a time base: AUTOSAR's ara::tsync::UserData.
+ * Every call refuses a size above 3 with NROS_SAFETY_USER_DATA_TOO_LARGE. The sub-TLV's layout
+ * comes from secondary sources and has not been tried against a real stack.
+ */
+
+// The most bytes that user data holds.
+#define NROS_SAFETY_USER_DATA_MAX_SIZE 3
+// The length of the wire form.
+#define NROS_SAFETY_USER_DATA_WIRE_LEN 4
+// The length of the time-sync sub-TLV.
+#define NROS_SAFETY_USER_DATA_TLV_LEN 7
+
+// A plain value. All zeros is the empty one.
+typedef struct {
+    // How many bytes count.
+    uint8_t size;
+    // The library writes the unused ones as zero, and never reads them.
+    uint8_t data[3];
+} nros_safety_user_data;
+
+// Sets the user data to `len` bytes.
+nros_safety_result nros_safety_user_data_set(nros_safety_user_data *user_data,
+                                             const uint8_t *bytes,
+                                             size_t len);
+
+// Copies out the bytes that count, and no others. `len` gets their number, or 0 on an error.
+nros_safety_result nros_safety_user_data_get(const nros_safety_user_data *user_data,
+                                             uint8_t *buffer,
+                                             size_t capacity,
+                                             size_t *len);
+
+// Compares the sizes and the bytes that count. `equal` is false on an error.
+nros_safety_result nros_safety_user_data_equal(const nros_safety_user_data *a,
+                                               const nros_safety_user_data *b,
+                                               bool *equal);
+
+// Writes the four-byte form for use inside a payload: the size, then the bytes.
+nros_safety_result nros_safety_user_data_to_wire(const nros_safety_user_data *user_data,
+                                                 uint8_t *buffer,
+                                                 size_t capacity);
+
+// Reads the four-byte form at the start of `bytes`.
+nros_safety_result nros_safety_user_data_from_wire(nros_safety_user_data *user_data,
+                                                   const uint8_t *bytes,
+                                                   size_t len);
+
+// Writes the seven-byte time-sync sub-TLV without a CRC, type 0x61.
+nros_safety_result nros_safety_user_data_to_tlv(const nros_safety_user_data *user_data,
+                                                uint8_t *buffer,
+                                                size_t capacity);
+
+// Reads that sub-TLV at the start of `bytes`. Any other type is NROS_SAFETY_MALFORMED_USER_DATA.
+nros_safety_result nros_safety_user_data_from_tlv(nros_safety_user_data *user_data,
+                                                  const uint8_t *bytes,
+                                                  size_t len);
+
+// Writes the sub-TLV with a CRC, type 0x60, for the Follow_Up message with this sequence ID.
+// `data_id_list` has 16 bytes.
+nros_safety_result nros_safety_user_data_to_secured_tlv(const nros_safety_user_data *user_data,
+                                                        const uint8_t *data_id_list,
+                                                        uint16_t sequence_id,
+                                                        uint8_t *buffer,
+                                                        size_t capacity);
+
+// Reads that sub-TLV, and checks its CRC. The type without a CRC is refused: it is one flipped
+// bit away.
+nros_safety_result nros_safety_user_data_from_secured_tlv(nros_safety_user_data *user_data,
+                                                          const uint8_t *data_id_list,
+                                                          uint16_t sequence_id,
+                                                          const uint8_t *bytes,
+                                                          size_t len);
+
+/* Queue ===========================================================================================
+ * A bounded FIFO of byte messages in the caller's storage. One producer (push, reserve, commit)
+ * and one consumer (pop, peek, release) may run at the same time, and either may be an
+ * interrupt. Both are wait-free and use 32-bit loads and stores alone.
+ */
+
+// How many uint64_t a queue needs, as a uint64_t.
+#define NROS_SAFETY_QUEUE_WORDS(depth, max_len) \
+    (((depth) == 0 ? 64 : (uint64_t)(depth)) * (1 + ((uint64_t)(max_len) + 7) / 8))
+
+// A queue's state. It keeps the two ends on separate cache lines.
+typedef struct {
+    uint64_t opaque[24];
+} nros_safety_queue;
+NROS_SAFETY_ASSERT_SIZE(nros_safety_queue, 192);
+
+// One message of a batch.
+typedef struct {
+    const uint8_t *data;
+    size_t len;
+} nros_safety_bytes;
+
+// A queue's counts. Read from a third context while both ends run, they are approximate.
+typedef struct {
+    // How many messages fit.
+    uint32_t depth;
+    // How many are queued.
+    uint32_t len;
+    // The most that were ever queued at once.
+    uint32_t high_water_mark;
+    // How many were refused, for a full queue or for their length. It stops at 2^32 - 1.
+    uint32_t refused;
+} nros_safety_queue_stats;
+
+// Makes an empty queue of exactly `depth` messages (0 means 64) of up to `max_len` bytes each.
+// `storage` is an array of NROS_SAFETY_QUEUE_WORDS(depth, max_len), and the queue's from now on.
+nros_safety_result nros_safety_queue_init(nros_safety_queue *queue,
+                                          uint64_t *storage,
+                                          size_t storage_bytes,
+                                          size_t depth,
+                                          size_t max_len);
+
+// Copies a message in. NROS_SAFETY_QUEUE_FULL and NROS_SAFETY_MESSAGE_TOO_LARGE count as refusals.
+nros_safety_result nros_safety_queue_push(nros_safety_queue *queue,
+                                          const uint8_t *data,
+                                          size_t len);
+
+// Moves the oldest message into `buffer`, or gives NROS_SAFETY_QUEUE_EMPTY. With
+// NROS_SAFETY_BUFFER_TOO_SMALL the message stays queued, and `len` says what it needs.
+nros_safety_result nros_safety_queue_pop(nros_safety_queue *queue,
+                                         uint8_t *buffer,
+                                         size_t capacity,
+                                         size_t *len);
+
+// Pushes messages in order until one is refused, and hands them over together. The result is
+// that one's, and only it counts as a refusal. `pushed` gets how many went in.
+nros_safety_result nros_safety_queue_push_batch(nros_safety_queue *queue,
+                                                const nros_safety_bytes *messages,
+                                                size_t count,
+                                                size_t *pushed);
+
+// Pops up to `most` messages: message i goes to `buffer + i * stride`, and its length to
+// `lens[i]`. It stops before one that is longer than `stride`. The result is OK if any was popped.
+nros_safety_result nros_safety_queue_pop_batch(nros_safety_queue *queue,
+                                               uint8_t *buffer,
+                                               size_t stride,
+                                               size_t *lens,
+                                               size_t most,
+                                               size_t *popped);
+
+// Lends room for a message of up to `len` bytes, aligned to 8, to be written in place. Nothing is
+// queued before the commit. A push or another reserve ends the loan.
+nros_safety_result nros_safety_queue_reserve(nros_safety_queue *queue, size_t len, uint8_t **room);
+
+// Queues the first `len` reserved bytes.
+nros_safety_result nros_safety_queue_commit(nros_safety_queue *queue, size_t len);
+
+// Lends the oldest message, aligned to 8, until the next release or pop.
+nros_safety_result nros_safety_queue_peek(nros_safety_queue *queue,
+                                          const uint8_t **data,
+                                          size_t *len);
+
+// Removes the message that was peeked at. Without a peek it refuses, so none is dropped unseen.
+nros_safety_result nros_safety_queue_release(nros_safety_queue *queue);
+
+// Reads the counts, from any context.
+nros_safety_result nros_safety_queue_get_stats(const nros_safety_queue *queue,
+                                               nros_safety_queue_stats *stats);
+
+/* Results =========================================================================================
+ * Results, and their names.
+ */
+
+// The call did its work.
+#define NROS_SAFETY_OK 0
+// A pointer that the call needs is NULL.
+#define NROS_SAFETY_NULL_POINTER 1
+// State or storage is not aligned for its type.
+#define NROS_SAFETY_MISALIGNED_POINTER 2
+// The state has not been through a successful init.
+#define NROS_SAFETY_NOT_INITIALIZED 3
+// The state was initialized as another type.
+#define NROS_SAFETY_WRONG_TYPE 4
+// The state was copied or moved after init, which its type forbids.
+#define NROS_SAFETY_STATE_MOVED 5
+// The buffer is too small for what must go into it.
+#define NROS_SAFETY_BUFFER_TOO_SMALL 6
+// The message is longer than the stated limit.
+#define NROS_SAFETY_MESSAGE_TOO_LARGE 7
+// The configuration does not allow a message of this length.
+#define NROS_SAFETY_WRONG_LENGTH 8
+// An argument holds a value that its type does not define.
+#define NROS_SAFETY_BAD_ARGUMENT 9
+// The object is in use by a call that this one cannot wait for.
+#define NROS_SAFETY_BUSY 10
+// The publisher is closed.
+#define NROS_SAFETY_CLOSED 11
+// A worker owns this publisher, or another subscriber or watch has these metrics or this
+// receiver.
+#define NROS_SAFETY_IN_USE 12
+// The transport reported an error.
+#define NROS_SAFETY_TRANSPORT_FAILED 13
+// The transport has no message now, or the datagram has none left.
+#define NROS_SAFETY_NO_MESSAGE 14
+// The event log is empty, or the service's poll has nothing left to report.
+#define NROS_SAFETY_NO_EVENT 15
+// The system refused memory or a thread.
+#define NROS_SAFETY_OUT_OF_RESOURCES 16
+// The worker or the monitor thread has been stopped.
+#define NROS_SAFETY_STOPPED 17
+// The worker was destroyed with this message still queued.
+#define NROS_SAFETY_ABANDONED 18
+// C++ only: the wrapper caught an exception from a callback.
+#define NROS_SAFETY_CALLBACK_THREW 19
+// The queue is full.
+#define NROS_SAFETY_QUEUE_FULL 20
+// The queue is empty.
+#define NROS_SAFETY_QUEUE_EMPTY 21
+// Commit was called without a reserve before it.
+#define NROS_SAFETY_NOT_RESERVED 22
+// Release was called without a peek before it.
+#define NROS_SAFETY_NOT_PEEKED 23
+// User data has a size above 3.
+#define NROS_SAFETY_USER_DATA_TOO_LARGE 30
+// The sub-TLV's type or length is not the expected one.
+#define NROS_SAFETY_MALFORMED_USER_DATA 31
+// The secured sub-TLV's CRC differs.
+#define NROS_SAFETY_USER_DATA_CRC_FAILURE 32
+// The SOME/IP header's length or message type does not fit the message.
+#define NROS_SAFETY_MALFORMED_SOMEIP 33
+// A response needs a request of its own: a usable one, or for an error an intact one.
+#define NROS_SAFETY_NOT_A_USABLE_REQUEST 34
+// The profile has no method word.
+#define NROS_SAFETY_NOT_A_METHOD_PROFILE 35
+// C++ only: the payload of a sample that is not usable was asked for.
+#define NROS_SAFETY_NOT_USABLE 36
+// The clock could not tell the time.
+#define NROS_SAFETY_CLOCK_FAILED 37
+// The object's thread belongs to the process that this one was forked from.
+#define NROS_SAFETY_FORKED 38
+// Two snapshots have the same topic, so their series could not be told apart.
+#define NROS_SAFETY_DUPLICATE_TOPIC 39
+// The bus or the service has not been started.
+#define NROS_SAFETY_NOT_STARTED 40
+// The bus or the service does not send this ID, or has no such channel.
+#define NROS_SAFETY_UNKNOWN_ID 41
+// The bus or the service keeps no counts.
+#define NROS_SAFETY_NO_COUNTS 42
+// There is no room for another call in flight, or an open call of this method is 65535 calls
+// old.
+#define NROS_SAFETY_TOO_MANY_CALLS 50
+// The request has been answered, expects no response, or is a copy.
+#define NROS_SAFETY_NO_ANSWER_WANTED 51
+// max_age_ns is 2^63 or more, as a negative number would be.
+#define NROS_SAFETY_BAD_MAX_AGE_NS 100
+// max_skew_ns is 2^63 or more, or is set without max_age_ns.
+#define NROS_SAFETY_BAD_MAX_SKEW_NS 101
+// slot_silence_ns is 2^63 or more.
+#define NROS_SAFETY_BAD_SLOT_SILENCE_NS 102
+// min_payload_len is above the longest payload allowed.
+#define NROS_SAFETY_BAD_MIN_PAYLOAD_LEN 104
+// max_payload_len is above 256 MiB.
+#define NROS_SAFETY_BAD_MAX_PAYLOAD_LEN 105
+// sources is NULL or misaligned, while source_capacity is not 0.
+#define NROS_SAFETY_BAD_SOURCES 106
+// source_capacity is 0 for a table, above 65535, or below the allow-list's length.
+#define NROS_SAFETY_BAD_SOURCE_CAPACITY 107
+// allow_list is empty, NULL with a length, or set together with any_source.
+#define NROS_SAFETY_BAD_ALLOW_LIST 108
+// any_source is neither 0 nor 1.
+#define NROS_SAFETY_BAD_ANY_SOURCE 109
+// accept_unprotected is neither 0 nor 1.
+#define NROS_SAFETY_BAD_ACCEPT_UNPROTECTED 110
+// profile is not set.
+#define NROS_SAFETY_BAD_PROFILE 120
+// data_id is wider than the profile and mode allow, or is set where data_id_list applies.
+#define NROS_SAFETY_BAD_DATA_ID 121
+// data_id_list is set, but the profile is neither 2 nor 22.
+#define NROS_SAFETY_BAD_DATA_ID_LIST 122
+// The profile does not have this data_id_mode.
+#define NROS_SAFETY_BAD_DATA_ID_MODE 123
+// offset_bits is not a whole byte, or puts the header past the end or into the SOME/IP header.
+#define NROS_SAFETY_BAD_OFFSET_BITS 124
+// crc_offset_bits is not a whole byte inside the frame, or the profile is neither 1 nor 11.
+#define NROS_SAFETY_BAD_CRC_OFFSET_BITS 125
+// counter_offset_bits is not a free nibble inside the frame, or the profile is neither 1 nor
+// 11.
+#define NROS_SAFETY_BAD_COUNTER_OFFSET_BITS 126
+// data_id_nibble_offset_bits is not a free nibble inside the frame, or the profile is neither 1
+// nor 11.
+#define NROS_SAFETY_BAD_DATA_ID_NIBBLE_OFFSET_BITS 127
+// min_len is above max_len, or differs from it in a profile of fixed length.
+#define NROS_SAFETY_BAD_MIN_LEN 128
+// max_len is below the header's length, above the profile's limit, or missing for a fixed
+// length.
+#define NROS_SAFETY_BAD_MAX_LEN 129
+// max_delta_counter is above the counter's highest value.
+#define NROS_SAFETY_BAD_MAX_DELTA_COUNTER 130
+// sync_counter_init is set, but the profile is neither 1 nor 2.
+#define NROS_SAFETY_BAD_SYNC_COUNTER_INIT 131
+// max_no_new_or_repeated_data is above the counter's highest value, or the profile is neither 1
+// nor 2.
+#define NROS_SAFETY_BAD_MAX_NO_NEW_OR_REPEATED_DATA 132
+// before_release_4_2 is neither 0 nor 1, or the profile is neither 1 nor 2.
+#define NROS_SAFETY_BAD_BEFORE_RELEASE_4_2 133
+// invert_crc is neither 0 nor 1, or the profile is neither 1 nor 11.
+#define NROS_SAFETY_BAD_INVERT_CRC 134
+// source_id is wider than 28 bits, or the profile has no method word.
+#define NROS_SAFETY_BAD_SOURCE_ID 135
+// message_type is not defined, or the profile has no method word.
+#define NROS_SAFETY_BAD_MESSAGE_TYPE 136
+// message_result is not defined, or is an error in a request.
+#define NROS_SAFETY_BAD_MESSAGE_RESULT 137
+// The counter is above the profile's highest value.
+#define NROS_SAFETY_BAD_COUNTER 138
+// standard_receiver is neither 0 nor 1.
+#define NROS_SAFETY_BAD_STANDARD_RECEIVER 139
+// someip is neither 0 nor 1, someip_coverage is not defined or is set without it, or a bus has
+// someip or one of vsomeip's profiles.
+#define NROS_SAFETY_BAD_SOMEIP 140
+// window_size_init is above window_size_valid, or below min_ok_init + max_error_init.
+#define NROS_SAFETY_BAD_WINDOW_SIZE_INIT 150
+// window_size_valid is above 255 (32 in a bare channel, 16 on a bus), or below min_ok_valid +
+// max_error_valid.
+#define NROS_SAFETY_BAD_WINDOW_SIZE_VALID 151
+// window_size_invalid is above window_size_valid, or below min_ok_invalid + max_error_invalid.
+#define NROS_SAFETY_BAD_WINDOW_SIZE_INVALID 152
+// min_ok_init is below min_ok_valid.
+#define NROS_SAFETY_BAD_MIN_OK_INIT 153
+// min_ok_valid is 0.
+#define NROS_SAFETY_BAD_MIN_OK_VALID 154
+// min_ok_invalid is below min_ok_init.
+#define NROS_SAFETY_BAD_MIN_OK_INVALID 155
+// max_error_init is above max_error_valid.
+#define NROS_SAFETY_BAD_MAX_ERROR_INIT 156
+// max_error_invalid is above max_error_init.
+#define NROS_SAFETY_BAD_MAX_ERROR_INVALID 157
+// clear_to_invalid is neither 0 nor 1.
+#define NROS_SAFETY_BAD_CLEAR_TO_INVALID 158
+// transit_to_invalid_extended is neither 0 nor 1.
+#define NROS_SAFETY_BAD_TRANSIT_TO_INVALID_EXTENDED 159
+// keep_window_on_error is neither 0 nor 1.
+#define NROS_SAFETY_BAD_KEEP_WINDOW_ON_ERROR 160
+// depth is above 2^30.
+#define NROS_SAFETY_BAD_DEPTH 170
+// The queue's max_len is above 256 MiB.
+#define NROS_SAFETY_BAD_QUEUE_MAX_LEN 171
+// topic is longer than 255 bytes, holds a NUL, or is not UTF-8.
+#define NROS_SAFETY_BAD_TOPIC 172
+// The transport lacks the function that the call needs.
+#define NROS_SAFETY_BAD_TRANSPORT 173
+// clock lacks a function that is needed, and this target has no system clock.
+#define NROS_SAFETY_BAD_CLOCK 174
+// timeout_ns is 0, or 2^63 or more.
+#define NROS_SAFETY_BAD_TIMEOUT_NS 175
+// interval_ns is 2^63 or more.
+#define NROS_SAFETY_BAD_INTERVAL_NS 176
+// A threshold is set for a status that is no violation.
+#define NROS_SAFETY_BAD_THRESHOLDS 177
+// event_log is NULL or misaligned while it has a capacity, or is set without one.
+#define NROS_SAFETY_BAD_EVENT_LOG 178
+// ticks_per_second is 0.
+#define NROS_SAFETY_BAD_TICKS_PER_SECOND 179
+// watch is not defined, or source_id or gid is set without being watched.
+#define NROS_SAFETY_BAD_WATCH 180
+// The frame's length is 0, or above 255 in a custom layout or 65535 in a profile.
+#define NROS_SAFETY_BAD_FRAME_LEN 190
+// The protected bytes do not lie inside a frame of one length, or hold nothing but the
+// checksum.
+#define NROS_SAFETY_BAD_BYTES 191
+// The padded length is below the frame's or above 65535, or the frame's length varies.
+#define NROS_SAFETY_BAD_PADDED_LEN 192
+// period_ms is above 65535.
+#define NROS_SAFETY_BAD_PERIOD_MS 193
+// timeout_ms, by default three and a half periods, is above 65535 or not above the period.
+#define NROS_SAFETY_BAD_TIMEOUT_MS 194
+// first_timeout_ms is below the timeout or above 65535, or there is no timeout.
+#define NROS_SAFETY_BAD_FIRST_TIMEOUT_MS 195
+// A bus or a service has no channel, or more than 4096.
+#define NROS_SAFETY_BAD_CHANNEL_COUNT 196
+// Two channels have one ID, but differ in length or direction, or the later writes into the
+// earlier's bytes.
+#define NROS_SAFETY_REPEATED_ID 197
+// More than 8 channels share a frame, or they do not follow each other.
+#define NROS_SAFETY_BAD_GROUPS 198
+// checksum_offset_bits is not a whole byte inside the frame, or for a nibble sum a nibble among
+// the covered bytes.
+#define NROS_SAFETY_BAD_CHECKSUM_OFFSET_BITS 199
+// checksum_big_endian is set, but the checksum is no 16-bit CRC.
+#define NROS_SAFETY_BAD_CHECKSUM_BIG_ENDIAN 200
+// crc_start is wider than the CRC, or the checksum is no CRC.
+#define NROS_SAFETY_BAD_CRC_START 201
+// prepended is set, but the checksum is no CRC.
+#define NROS_SAFETY_BAD_PREPENDED 202
+// appended has more than 4 bytes, or the checksum is no CRC.
+#define NROS_SAFETY_BAD_APPENDED 203
+// constant is wider than the checksum.
+#define NROS_SAFETY_BAD_CONSTANT 204
+// constants does not have one entry of the checksum's width for each counter value, or constant
+// is set too.
+#define NROS_SAFETY_BAD_CONSTANTS 205
+// counter_bits is not from 2 to 8, although the counter has other settings.
+#define NROS_SAFETY_BAD_COUNTER_BITS 206
+// counter_offset_bits puts the counter outside the covered bytes, or onto the checksum.
+#define NROS_SAFETY_BAD_COUNTER_PLACE 207
+// counter_modulus is below 2, or above what counter_bits holds.
+#define NROS_SAFETY_BAD_COUNTER_MODULUS 208
+// counter_step is not below the modulus.
+#define NROS_SAFETY_BAD_COUNTER_STEP 209
+// role is not defined, or does not fit the ID or the profile: events have method IDs from
+// 0x8000, and no method word.
+#define NROS_SAFETY_BAD_ROLE 220
+// direction is not defined.
+#define NROS_SAFETY_BAD_DIRECTION 221
+// A service's channels are not in the order of their IDs with requests before responses, or one
+// comes twice.
+#define NROS_SAFETY_BAD_CHANNEL_ORDER 222
+// A method's responses have no channel for its requests, or another profile than those.
+#define NROS_SAFETY_BAD_RESPONSE 223
+// Nothing under the CRC ties a response to its call: the profile has no method word, and does
+// not cover the request ID.
+#define NROS_SAFETY_BAD_METHOD_COVERAGE 224
+// run is 0, although there is room for calls.
+#define NROS_SAFETY_BAD_RUN 225
+// calls has room for more than 1024, or is NULL or misaligned with a capacity.
+#define NROS_SAFETY_BAD_CALLS 226
+// clients has room for more than 1024, or is NULL or misaligned with a capacity.
+#define NROS_SAFETY_BAD_CLIENTS 227
+// longest_delay_ns is 2^63 or more.
+#define NROS_SAFETY_BAD_LONGEST_DELAY_NS 228
+// has_interface_version is neither 0 nor 1, or interface_version is set without it.
+#define NROS_SAFETY_BAD_INTERFACE_VERSION 229
+
+// The result's name, such as "bad_max_age_ns", or "unknown". Like every name, it is a static
+// string and never NULL.
+const char *nros_safety_result_name(nros_safety_result result);
+
+// What the result means, as a sentence.
+const char *nros_safety_result_meaning(nros_safety_result result);
+
+// The version of the library that is linked, such as "0.2.0".
+const char *nros_safety_version(void);
 
 #ifdef __cplusplus
 } /* extern "C" */

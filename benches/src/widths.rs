@@ -13,7 +13,7 @@ pub fn each_kernel(stopwatch: &mut Stopwatch, _: &Native) {
     stopwatch.table("Protect on each kernel, ns", &columns);
     // One CRC of each bit order.
     let mut frames = frame::Sender::new(&frame::Config::default());
-    rows(stopwatch, "frame", |bytes| _ = frames.protect(bytes, 1).unwrap());
+    rows(stopwatch, "frame", |bytes| frames.protect(bytes, 1).unwrap());
     let mut profile = Sender::new(&Config::new(PROFILE_08)).unwrap();
     rows(stopwatch, "profile 8", |bytes| profile.protect(bytes).unwrap());
 }

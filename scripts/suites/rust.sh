@@ -5,6 +5,7 @@ need_rust
 need_packages gcc g++ clang cmake gcc-arm-none-eabi
 cargo test --quiet --locked
 test_command
+cargo test --quiet --locked --package nros-safety-headers
 
 for features in std,crc-no-table std,crc-fast-tables; do
     cargo test --quiet --locked --package nros-safety --lib --no-default-features --features $features

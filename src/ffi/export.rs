@@ -1,4 +1,4 @@
-//! What every exported item repeats, stated once. tests/header shows cbindgen the same items.
+//! What every exported item repeats, stated once. src/headers shows cbindgen the same items.
 
 /// Exports items to C, in the order of the header.
 ///

@@ -1,6 +1,7 @@
 //! One report for each violation, and for each change of a channel's health.
 
-use super::Topic;
+use super::{TextByte, Topic};
+use crate::SENTENCE_CAPACITY;
 use crate::explain::{sentence, until_nul};
 use crate::time::TIME_UNKNOWN;
 use crate::{ChannelState, Health, Status, Verdict};
@@ -24,7 +25,7 @@ pub struct Event<'a> {
     /// What happened.
     pub kind: Status,
     /// The same as a sentence, ended by a NUL.
-    text: [u8; 224],
+    text: [TextByte; SENTENCE_CAPACITY],
 }
 
 impl<'a> Event<'a> {

@@ -4,7 +4,7 @@
 //! copies the counts, and then mends its copy from the journal. So it needs no help from a writer
 //! that it has preempted, and gets one instant's counts beside a writer that keeps going.
 
-use super::Topic;
+use super::{STATUS_SLOTS, Topic, TopicInPlace};
 use crate::error::require;
 use crate::{ChannelState, Error, Health, Liveness, Status, Verdict};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -15,7 +15,7 @@ use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, fence};
 #[repr(C)]
 pub struct Snapshot {
     /// How often each status came up, indexed by the status.
-    pub counts: [u64; 32],
+    pub counts: [u64; STATUS_SLOTS],
     /// Messages whose verdict was usable.
     pub usable: u64,
     /// The sum of all gaps: messages that never arrived intact and in time.
@@ -27,7 +27,7 @@ pub struct Snapshot {
     /// Events for which the log had no room.
     pub events_dropped: u64,
     /// The subscriber's topic.
-    pub topic: Topic,
+    pub topic: TopicInPlace,
     /// The channel's health when the watchdog was last looked at.
     pub health: Health,
 }

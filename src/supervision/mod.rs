@@ -32,3 +32,8 @@ pub(crate) use window::WideWindow;
 
 #[cfg(feature = "ffi")]
 pub(crate) use render::{check_topics, write_json, write_prometheus};
+
+// Names by which cbindgen.toml gives fields their types in C.
+const STATUS_SLOTS: usize = crate::Status::SLOTS;
+type TextByte = u8;
+type TopicInPlace = Topic;

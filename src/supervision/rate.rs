@@ -1,6 +1,6 @@
 //! Alerts when violations come too fast.
 
-use super::{Snapshot, Topic};
+use super::{STATUS_SLOTS, Snapshot, Topic};
 use crate::error::require;
 use crate::time::{SECOND_NS, checked_duration, divide_up, elapsed_ns};
 use crate::{Error, Status};
@@ -14,7 +14,7 @@ pub struct RateConfig {
     /// The shortest window over which a rate is taken. The default is 5 s.
     pub interval_ns: u64,
     /// The highest rate that raises no alert, indexed by status. 0 leaves a status unwatched.
-    pub thresholds_millihertz: [u32; 32],
+    pub thresholds_millihertz: [u32; STATUS_SLOTS],
 }
 
 impl RateConfig {

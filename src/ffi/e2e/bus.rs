@@ -4,11 +4,9 @@
 //! sample, and protect may run beside any of those. Everything else needs a lock of yours: two calls
 //! of one kind, a poll that interrupts a receive, and any call beside start, suspend or resume.
 
-use super::sample::nros_safety_sample;
 use crate::bus::raw::{EXTRAS, Extras, RawBus};
 use crate::bus::{Change, Counts, Outcome, engine, tables::Engine};
 use crate::ffi::prelude::*;
-use crate::{AutosarStatus, Status};
 
 /// Takes a change, which lasts for the call.
 pub type nros_safety_bus_change_callback =
@@ -29,7 +27,7 @@ static nros_safety_bus_groups_and_counts: Extras = EXTRAS;
 
 /// A bus is a constant that the compiler has placed, so it is aligned.
 #[inline(always)]
-unsafe fn open<'a>(bus: *const RawBus<'a>) -> Result<&'a RawBus<'a>, Error> {
+pub(super) unsafe fn open<'a>(bus: *const RawBus<'a>) -> Result<&'a RawBus<'a>, Error> {
     if bus.is_null() {
         rarely();
         return Err(Error::NullPointer);
@@ -111,29 +109,5 @@ export!(
     /// Copies one channel's counts. A bus has them if its channel file says `counts = true`.
     fn nros_safety_bus_get_counts(bus: *const RawBus, channel: u16, counts: *mut Counts) {
         put(counts, open(bus)?.counts(channel)?)
-    }
-
-    /// The full verdict behind an outcome, for nros_safety_sample_explain. `frame` must be the one that
-    /// was received. The payload is the bytes that the channel protects, its header included.
-    fn nros_safety_bus_sample(
-        bus: *const RawBus,
-        outcome: *const Outcome,
-        frame: *const u8,
-        len: usize,
-        sample: *mut nros_safety_sample,
-    ) {
-        // The outcome has been in C's hands, so its flag and enums
-        // are checked before a reference to it exists.
-        let (sample, frame) = (preset(sample, Default::default())?, message(frame, len)?);
-        let [usable, status, state, .., standard] =
-            check(outcome).map(|()| outcome.cast::<[u8; 8]>().read())?;
-        let is_defined = usable <= 1
-            && Status::from_number(status).is_some()
-            && ChannelState::from_number(state).is_some()
-            && AutosarStatus::from_number(standard).is_some();
-        require(is_defined, Error::BadArgument)?;
-        sample.verdict = open(bus)?.verdict(&*outcome, frame)?;
-        nros_safety_sample::complete(sample, frame.into(), (*outcome).state);
-        Ok(())
     }
 );

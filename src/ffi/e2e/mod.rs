@@ -4,6 +4,7 @@ pub mod attachment;
 pub mod autosar;
 pub mod autosar_profiles;
 pub mod bus;
+pub mod bus_sample;
 pub mod channel;
 mod checker;
 #[cfg(feature = "std")]

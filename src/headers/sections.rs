@@ -1,41 +1,51 @@
 //! What the header holds, in the order in which it reads.
 
+use crate::constants;
 use crate::writer::Header;
-use nros_safety::autosar::{DataIdMode, MessageResult, MessageType, SomeipCoverage};
-use nros_safety::bus;
-use nros_safety::ffi::{autosar_profiles, watchdog::Watch};
-use nros_safety::service::{ReportKind, ReturnCode, Role};
-use nros_safety::supervision::{ChannelState, Liveness, Topic};
-use nros_safety::{AutosarStatus, CheckStatus, Error, Hint, Status, attachment, frame, user_data};
-
-/// An enum as an integer type and named constants: bare-metal compilers shorten C's own enums.
-macro_rules! constants {
-    ($header:expr, $enum:ty, $name:literal, $prefix:literal) => {{
-        $header.typedef("uint8_t", $name);
-        constants!($header, $enum, $prefix)
-    }};
-    ($header:expr, $enum:ty, $prefix:literal) => {{
-        for &value in <$enum>::ALL {
-            let name = format!("{}{}", $prefix, value.name().to_uppercase());
-            $header.define(&name, value as u32, value.meaning());
-        }
-        $header.line("")
-    }};
-}
+use nros_safety::ffi::autosar_profiles;
+use nros_safety::supervision::Topic;
+use nros_safety::{Status, attachment, bus, frame, user_data};
 
 pub fn header() -> String {
     let mut h = Header::default();
     h.text += include_str!("preamble.h.in");
     basics(&mut h);
-    h.line("\n#ifdef NROS_SAFETY_E2E");
+    h.line(
+        "
+#ifdef NROS_SAFETY_E2E",
+    );
+    bus(&mut h);
     formats(&mut h);
     supervision(&mut h);
     runtime(&mut h);
-    h.line("\n#ifdef NROS_SAFETY_HOSTED");
+    h.line(
+        "
+#ifdef NROS_SAFETY_HOSTED",
+    );
     hosted(&mut h);
-    h.line("\n#endif /* NROS_SAFETY_HOSTED */\n#endif /* NROS_SAFETY_E2E */");
-    h.line("\n#ifdef __cplusplus\n} /* extern \"C\" */\n#endif\n\n#endif /* NROS_SAFETY_H */");
-    h.text.replace("\n\n\n", "\n\n")
+    h.line(
+        "
+#endif /* NROS_SAFETY_HOSTED */",
+    );
+    constants::of_e2e(&mut h);
+    h.line("#endif /* NROS_SAFETY_E2E */");
+    without_e2e(&mut h);
+    h.line(
+        "
+#ifdef __cplusplus
+} /* extern \"C\" */
+#endif
+
+#endif /* NROS_SAFETY_H */",
+    );
+    h.text.replace(
+        "
+
+
+", "
+
+",
+    )
 }
 
 fn basics(h: &mut Header) {
@@ -52,10 +62,17 @@ fn basics(h: &mut Header) {
         "Fails to compile if the compiler gives a state another size than the library does.",
     );
 
-    h.section("Results", "ffi/names.rs").typedef("uint32_t", "result");
-    h.define("OK", 0, "The call did its work.");
-    constants!(h, Error, "").items(&["ffi/names.rs"]);
+    constants::types(h);
+}
 
+fn bus(h: &mut Header) {
+    h.section("A CAN bus", "ffi/e2e/bus.rs")
+        .line("typedef struct nros_safety_bus nros_safety_bus;");
+    h.define("BUS_NO_CHANNEL", bus::NO_CHANNEL, "The channel of a frame with an unknown ID.");
+    h.items(&["health.rs", "bus/outcome.rs", "ffi/e2e/bus.rs"]);
+}
+
+fn without_e2e(h: &mut Header) {
     h.section("User data", "ffi/user_data.rs");
     h.define("USER_DATA_MAX_SIZE", user_data::MAX_SIZE, "The most bytes that user data holds.");
     h.define("USER_DATA_WIRE_LEN", user_data::WIRE_LEN, "The length of the wire form.");
@@ -72,14 +89,14 @@ fn basics(h: &mut Header) {
         "How many uint64_t a queue needs, as a uint64_t.",
     );
     h.items(&["queue/mod.rs", "ffi/queue.rs"]);
+
+    h.section("Results", "ffi/names.rs");
+    constants::of_results(h);
+    h.items(&["ffi/names.rs"]);
 }
 
 fn formats(h: &mut Header) {
     h.section("Verdicts", "ffi/e2e/verdict.rs");
-    constants!(h, Status, "status", "STATUS_");
-    constants!(h, CheckStatus, "check_status", "CHECK_STATUS_");
-    constants!(h, AutosarStatus, "autosar_status", "AUTOSAR_STATUS_");
-    constants!(h, Hint, "hint", "HINT_");
     h.define("STATUS_SLOTS", Status::SLOTS, "The length of an array that a status indexes.");
     h.define(
         "SENTENCE_CAPACITY",
@@ -106,28 +123,20 @@ fn formats(h: &mut Header) {
         h.line(format!("#define NROS_SAFETY_{constant} (&{symbol})"));
     }
     h.section("AUTOSAR: protect and validate", "ffi/e2e/autosar.rs");
-    constants!(h, DataIdMode, "data_id_mode", "DATA_ID_");
-    constants!(h, MessageType, "message_type", "MESSAGE_TYPE_");
-    constants!(h, MessageResult, "message_result", "MESSAGE_RESULT_");
-    constants!(h, SomeipCoverage, "someip_coverage", "SOMEIP_").items(&["ffi/e2e/autosar.rs"]);
+    h.items(&["ffi/e2e/autosar.rs"]);
 }
 
 fn supervision(h: &mut Header) {
     h.section("State machine", "ffi/e2e/state_machine.rs");
-    constants!(h, ChannelState, "channel_state", "CHANNEL_").items(&["ffi/e2e/state_machine.rs"]);
+    h.items(&["ffi/e2e/state_machine.rs"]);
 
     h.section("Watchdog", "ffi/e2e/watchdog.rs");
-    constants!(h, Liveness, "liveness", "LIVENESS_");
-    constants!(h, Watch, "watch", "WATCH_").items(&["ffi/e2e/watchdog.rs"]);
+    h.items(&["ffi/e2e/watchdog.rs"]);
 
     h.section("Metrics and events", "ffi/e2e/metrics.rs");
     h.define("MAX_TOPIC_LEN", Topic::MAX_LEN, "The most bytes in a topic.");
-    h.items(&[
-        "health.rs",
-        "supervision/metrics.rs",
-        "supervision/events.rs",
-        "ffi/e2e/metrics.rs",
-    ]);
+    h.line("typedef char nros_safety_topic[NROS_SAFETY_MAX_TOPIC_LEN + 1];");
+    h.items(&["supervision/metrics.rs", "supervision/events.rs", "ffi/e2e/metrics.rs"]);
 
     h.section("Rate monitor", "ffi/e2e/rate_monitor.rs");
     h.items(&["supervision/rate.rs", "ffi/e2e/rate_monitor.rs"]);
@@ -143,16 +152,13 @@ fn runtime(h: &mut Header) {
     );
     h.items(&["ffi/e2e/time.rs"]);
     h.section("Transports", "ffi/e2e/transport.rs").items(&["ffi/e2e/transport.rs"]);
-    h.section("Samples", "ffi/e2e/sample.rs").items(&["ffi/e2e/sample.rs"]);
+    h.section("Samples", "ffi/e2e/sample.rs")
+        .items(&["ffi/e2e/sample.rs", "ffi/e2e/bus_sample.rs"]);
     h.section("Channel", "ffi/e2e/channel.rs").items(&["ffi/e2e/channel.rs"]);
-    h.section("Bus", "ffi/e2e/bus.rs").line("typedef struct nros_safety_bus nros_safety_bus;");
-    h.define("BUS_NO_CHANNEL", bus::NO_CHANNEL, "The channel of a frame with an unknown ID.");
-    h.items(&["bus/outcome.rs", "ffi/e2e/bus.rs"]);
     h.section("SOME/IP service: its description", "ffi/e2e/service_tables.rs");
-    constants!(h, Role, "service_role", "ROLE_").items(&["ffi/e2e/service_tables.rs"]);
+    h.items(&["ffi/e2e/service_tables.rs"]);
     h.section("SOME/IP service: its calls", "ffi/e2e/service.rs");
-    constants!(h, ReportKind, "report_kind", "REPORT_");
-    constants!(h, ReturnCode, "RETURN_").items(&["service/report.rs", "ffi/e2e/service.rs"]);
+    h.items(&["service/report.rs", "ffi/e2e/service.rs"]);
     h.section("Publisher", "ffi/e2e/publisher.rs").items(&["ffi/e2e/publisher.rs"]);
     h.section("Subscriber", "ffi/e2e/subscriber.rs");
     h.items(&["ffi/e2e/subscriber_state.rs", "ffi/e2e/subscriber.rs"]);
