@@ -1868,8 +1868,8 @@ nros_safety_result nros_safety_end(void *object);
 
 /* User data =======================================================================================
  * Up to three application bytes that travel with a time base: AUTOSAR's ara::tsync::UserData.
- * Every call refuses a size above 3 with NROS_SAFETY_USER_DATA_TOO_LARGE. The sub-TLV's layout
- * comes from secondary sources and has not been tried against a real stack.
+ * Every call refuses a size above 3 with NROS_SAFETY_USER_DATA_TOO_LARGE. A sub-TLV holds 1 to
+ * 3 bytes: writing or reading one of size 0 gives NROS_SAFETY_MALFORMED_USER_DATA.
  */
 
 // The most bytes that user data holds.
@@ -2083,7 +2083,7 @@ nros_safety_result nros_safety_queue_get_stats(const nros_safety_queue *queue,
 #define NROS_SAFETY_NOT_PEEKED 23
 // User data has a size above 3.
 #define NROS_SAFETY_USER_DATA_TOO_LARGE 30
-// The sub-TLV's type or length is not the expected one.
+// The sub-TLV's type or length is not the expected one, or its size is 0.
 #define NROS_SAFETY_MALFORMED_USER_DATA 31
 // The secured sub-TLV's CRC differs.
 #define NROS_SAFETY_USER_DATA_CRC_FAILURE 32

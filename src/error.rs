@@ -35,7 +35,7 @@ named_enum! {
         @"ffi" NotPeeked = 23, "not_peeked", "Release was called without a peek before it.";
 
         UserDataTooLarge = 30, "user_data_too_large", "User data has a size above 3.";
-        MalformedUserData = 31, "malformed_user_data", "The sub-TLV's type or length is not the expected one.";
+        MalformedUserData = 31, "malformed_user_data", "The sub-TLV's type or length is not the expected one, or its size is 0.";
         UserDataCrcFailure = 32, "user_data_crc_failure", "The secured sub-TLV's CRC differs.";
         MalformedSomeip = 33, "malformed_someip", "The SOME/IP header's length or message type does not fit the message.";
         NotAUsableRequest = 34, "not_a_usable_request", "A response needs a request of its own: a usable one, or for an error an intact one.";

@@ -83,11 +83,12 @@ impl UserData {
         Self::new(data.get(..usize::from(*size)).ok_or(Error::UserDataTooLarge)?)
     }
 
-    /// The sub-TLV of AUTOSAR's Ethernet Follow_Up message.
-    pub fn to_tlv(&self, form: Tlv) -> [u8; TLV_LEN] {
+    /// The sub-TLV of AUTOSAR's Ethernet Follow_Up message. Empty user data has none.
+    pub fn to_tlv(&self, form: Tlv) -> Result<[u8; TLV_LEN], Error> {
         let wire @ [size, a, b, c] = self.to_wire();
+        require(size != 0, Error::MalformedUserData)?;
         let (kind, crc) = form.type_and_crc(&wire);
-        [kind, TLV_VALUE_LEN, size, a, b, c, crc]
+        Ok([kind, TLV_VALUE_LEN, size, a, b, c, crc])
     }
 
     /// Reads the sub-TLV at the start of `bytes`. It must have the given form: the two types differ
@@ -98,6 +99,7 @@ impl UserData {
         let (expected_kind, expected_crc) = form.type_and_crc(wire);
         require(*kind == expected_kind && *len == TLV_VALUE_LEN, Error::MalformedUserData)?;
         require(form == Tlv::NotSecured || *crc == expected_crc, Error::UserDataCrcFailure)?;
+        require(wire[0] != 0, Error::MalformedUserData)?;
         Self::from_wire(wire)
     }
 }

@@ -17,7 +17,22 @@ using DataIdList = std::array<std::uint8_t, 16>;
 class UserData {
   public:
     using Wire = std::array<std::uint8_t, NROS_SAFETY_USER_DATA_WIRE_LEN>;
-    using Tlv = std::array<std::uint8_t, NROS_SAFETY_USER_DATA_TLV_LEN>;
+    using TlvBytes = std::array<std::uint8_t, NROS_SAFETY_USER_DATA_TLV_LEN>;
+
+    // A sub-TLV's seven bytes. Empty user data has no sub-TLV, so its is empty.
+    class Tlv : public TlvBytes {
+      public:
+        Tlv(const TlvBytes &bytes = {}) noexcept : TlvBytes(bytes) {}
+        std::size_t size() const noexcept { return size_; }
+        bool empty() const noexcept { return size_ == 0; }
+        iterator end() noexcept { return begin() + size_; }
+        const_iterator end() const noexcept { return begin() + size_; }
+        const_iterator cend() const noexcept { return end(); }
+
+      private:
+        friend class UserData;
+        std::uint8_t size_ = NROS_SAFETY_USER_DATA_TLV_LEN;
+    };
 
     static constexpr std::size_t kMaxUserDataSize = safety::kMaxUserDataSize;
 
@@ -64,10 +79,14 @@ class UserData {
                                            buffer.size());
     }
 
-    Wire ToWire() const noexcept { return Write<Wire>(nros_safety_user_data_to_wire); }
-    Tlv ToTlv() const noexcept { return Write<Tlv>(nros_safety_user_data_to_tlv); }
+    Wire ToWire() const noexcept {
+        Wire wire{};
+        nros_safety_user_data_to_wire(&raw_, wire.data(), wire.size());
+        return wire;
+    }
+    Tlv ToTlv() const noexcept { return WriteTlv(nros_safety_user_data_to_tlv); }
     Tlv ToSecuredTlv(const DataIdList &list, std::uint16_t sequence_id) const noexcept {
-        return Write<Tlv>(nros_safety_user_data_to_secured_tlv, list.data(), sequence_id);
+        return WriteTlv(nros_safety_user_data_to_secured_tlv, list.data(), sequence_id);
     }
 
     friend bool operator==(const UserData &a, const UserData &b) noexcept {
@@ -83,12 +102,13 @@ class UserData {
         });
     }
 
-    // The size is right and the buffer fits, so the call cannot fail.
-    template <typename Form, typename Function, typename... Arguments>
-    Form Write(Function function, Arguments... arguments) const noexcept {
-        Form bytes{};
-        function(&raw_, arguments..., bytes.data(), bytes.size());
-        return bytes;
+    template <typename Function, typename... Arguments>
+    Tlv WriteTlv(Function function, Arguments... arguments) const noexcept {
+        Tlv tlv;
+        if (function(&raw_, arguments..., tlv.data(), tlv.size()) != NROS_SAFETY_OK) {
+            tlv.size_ = 0;
+        }
+        return tlv;
     }
 
     nros_safety_user_data raw_{};

@@ -1,6 +1,6 @@
 //! Up to three application bytes that travel with a time base: AUTOSAR's ara::tsync::UserData.
-//! Every call refuses a size above 3 with NROS_SAFETY_USER_DATA_TOO_LARGE. The sub-TLV's layout comes
-//! from secondary sources and has not been tried against a real stack.
+//! Every call refuses a size above 3 with NROS_SAFETY_USER_DATA_TOO_LARGE. A sub-TLV holds 1 to 3 bytes:
+//! writing or reading one of size 0 gives NROS_SAFETY_MALFORMED_USER_DATA.
 
 use crate::ffi::prelude::*;
 use crate::user_data::{Tlv, UserData};
@@ -93,7 +93,7 @@ export!(
         buffer: *mut u8,
         capacity: usize,
     ) {
-        copy_out(&load(user_data)?.to_tlv(Tlv::NotSecured), buffer, capacity)
+        copy_out(&load(user_data)?.to_tlv(Tlv::NotSecured)?, buffer, capacity)
     }
 
     /// Reads that sub-TLV at the start of `bytes`. Any other type is NROS_SAFETY_MALFORMED_USER_DATA.
@@ -114,7 +114,7 @@ export!(
         buffer: *mut u8,
         capacity: usize,
     ) {
-        copy_out(&load(user_data)?.to_tlv(secured(data_id_list, sequence_id)?), buffer, capacity)
+        copy_out(&load(user_data)?.to_tlv(secured(data_id_list, sequence_id)?)?, buffer, capacity)
     }
 
     /// Reads that sub-TLV, and checks its CRC. The type without a CRC is refused: it is one flipped

@@ -28,6 +28,9 @@ static void every_form_has_its_known_bytes(void) {
     GIVES(nros_safety_user_data_from_secured_tlv(&value, list, 3, plain, 7), MALFORMED_USER_DATA);
     GIVES(nros_safety_user_data_from_secured_tlv(&value, NULL, 3, secured, 7), NULL_POINTER);
     GIVES(nros_safety_user_data_to_tlv(&value, bytes, 6), BUFFER_TOO_SMALL);
+    const nros_safety_user_data empty = {0};
+    GIVES(nros_safety_user_data_to_tlv(&empty, bytes, 7), MALFORMED_USER_DATA);
+    GIVES(nros_safety_user_data_to_secured_tlv(&empty, list, 0, bytes, 7), MALFORMED_USER_DATA);
     GIVES(nros_safety_user_data_set(&value, plain, 4), USER_DATA_TOO_LARGE);
     CHECK(memcmp(&read[0], &value, sizeof value) == 0 && memcmp(bytes, secured, 7) == 0);
 }

@@ -61,6 +61,10 @@ void UserDataIsChecked() {
           ours.ToAra<VendorUserData>().size == 2);
     CHECK(*UserData::FromWire(ours.ToWire()) == ours && *UserData::FromTlv(ours.ToTlv()) == ours);
     FAILS(UserData::FromSecuredTlv(ours.ToSecuredTlv({{1}}, 0), {{1}}, 1), kUserDataCrcFailure);
+    const UserData::Tlv none = UserData().ToTlv();
+    CHECK(none.begin() == none.end() && Bytes(UserData().ToSecuredTlv({{1}}, 0)).empty());
+    CHECK(ours.ToTlv() == (UserData::Tlv{{0x61, 5, 2, 1, 2, 0, 0}}));
+    FAILS(UserData::FromTlv(UserData::Tlv{{0x61, 5, 0, 0, 0, 0, 0}}), kMalformedUserData);
 
     CHECK(*ours.CopyTo(theirs.data) == 2 && theirs.data[2] == VendorByte(9));
 
