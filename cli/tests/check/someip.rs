@@ -157,7 +157,7 @@ fn a_response_is_held_against_its_request() {
     let expected = [
         "3 wrong_sequence: the response has counter 7, but its request had 1",
         "5 wrong_method: the response is for source ID 0x9, but 0x1 has called",
-        "8 duplicate: the response with counter 3 answers no open call: it is late, a copy or another client's",
+        "8 duplicate: counter 3 came again",
         "10 duplicate: counter 4 came again",
         "13 timeout: the request in record 9 got no response in 1000 ms",
     ];
