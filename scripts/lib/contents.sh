@@ -57,7 +57,7 @@ The binaries hold code of these others. The licences' texts are in $licences.
 TEXT
     mkdir -p "$prefix/$licences/rust"
     cp -r "$notices"/{COPYRIGHT-library.html,licenses} "$prefix/$licences/rust"
-    for crate in $(sort -u <<<"$in_library"$'\n'"$in_command"); do
+    printf '%s\n' "$in_library" "$in_command" | sort -u | while read -r crate; do
         where="the command"
         ! grep -qxF "$crate" <<<"$in_library" || where="the libraries and the command"
         echo "| $crate | $(manifest_value "$vendor/$crate" license) | $where |"

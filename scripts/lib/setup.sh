@@ -36,6 +36,7 @@ install_packages() {
 
 need_rust() {
     command -v cargo >/dev/null || skip "needs Rust: see https://rustup.rs"
+    # shellcheck disable=SC2034 # the suites read it
     host=$(rustc --print host-tuple)
 }
 
