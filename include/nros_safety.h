@@ -1104,9 +1104,9 @@ NROS_SAFETY_ASSERT_SIZE(nros_safety_call, 32);
 
 // What a server remembers of one client of one method.
 typedef struct {
-    uint64_t opaque[13];
+    uint64_t opaque[20];
 } nros_safety_client;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_client, 104);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_client, 160);
 
 // The rest of a service's state.
 typedef struct {

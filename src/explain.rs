@@ -85,7 +85,7 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::StateChanged => "the channel went from %A to %B",
         Status::LivenessChanged if verdict.crc_valid < 0 => "the sender is alive",
         Status::LivenessChanged => "sender %S is alive",
-        Status::UnknownId => "the bus does not receive this ID",
+        Status::UnknownId => "no channel receives this ID",
         Status::Suspended => "the bus is suspended",
     }
 }

@@ -2,7 +2,7 @@
 
 use super::session::Mark;
 use super::slot::{Lane, Slot};
-use super::{Datagram, Report, ReportKind, Role, Service, Setup, find, lanes, sending};
+use super::{Datagram, Report, ReportKind, ReturnCode, Role, Service, Setup, find, lanes, sending};
 use crate::error::require;
 use crate::supervision::Metrics;
 use crate::time::{TIME_UNKNOWN, checked_duration};
@@ -143,7 +143,9 @@ pub(super) fn take(
     }
     lane.channel.observe(verdict, now_ns);
     if header.is_error() {
-        (report.kind, report.return_code) = (ReportKind::ErrorReply, header.return_code);
+        // No error has the code of success, but damage can give it one where no CRC covers it.
+        let code = header.return_code.max(ReturnCode::NotOk as u8);
+        (report.kind, report.return_code) = (ReportKind::ErrorReply, code);
         report.error_payload = verdict.payload(message);
         if is_intact {
             verdict.refuse_error_reply(Status::WrongMethod, header.return_code);

@@ -42,8 +42,8 @@ struct Followed {
     seen: u32,
     /// Whether its sessions have been seen to count otherwise than its counter.
     drifts: bool,
-    /// The last request of each ended run, the latest first.
-    former: [Option<Mark>; FORMER_RUNS],
+    /// The last request of each ended run and when it ended, the latest first.
+    former: [Option<(Mark, i64)>; FORMER_RUNS],
     /// Requests that seem old, but keep counting up: the last of them, and when the first came.
     doubted: Option<(Mark, i64)>,
 }
@@ -119,11 +119,15 @@ impl Followed {
         };
         let is_in_step = self.newest.steps_to(mark, &limits.ring).is_some();
         let is_far = self.newest.sessions_to(mark).is_some_and(|ahead| ahead > NEAR_SESSIONS);
-        self.drifts = status != Status::Restarted && (self.drifts || !is_in_step);
         if status == Status::Restarted || is_far && !is_in_step {
-            let [first, second, third, _] = self.former;
-            self.former = [Some(self.newest), first, second, third];
+            let [first, second, third, oldest] = self.former;
+            // A copy from a run that was forgotten too soon would pass for another restart.
+            if oldest.is_some_and(|(_, ns)| elapsed_ns(ns, now_ns) <= limits.longest_delay_ns) {
+                return (Status::OutOfOrder, due, 0);
+            }
+            self.former = [Some((self.newest, now_ns)), first, second, third];
         }
+        self.drifts = status != Status::Restarted && (self.drifts || !is_in_step);
         self.seen = self.seen.checked_shl(steps).unwrap_or(0) | 1;
         (self.newest, self.doubted) = (mark, None);
         (status, due, gap)
@@ -137,7 +141,7 @@ impl Followed {
             Some(_) => return Place::Behind,
             None => {}
         }
-        if self.former.iter().flatten().any(|last| last.steps_to(mark, ring).is_some()) {
+        if self.former.iter().flatten().any(|(last, _)| last.steps_to(mark, ring).is_some()) {
             return Place::Behind;
         }
         match (self.newest.counters_to(mark, ring), self.newest.sessions_to(mark).unwrap_or(0)) {

@@ -169,6 +169,38 @@ fn a_restarted_client_is_served_at_once_and_its_former_runs_never() {
 }
 
 #[test]
+fn a_client_in_a_crash_loop_has_no_request_carried_out_twice() {
+    for period_ms in [1, 30, 240, 260] {
+        let (mut server, mut served) = (server(1), Vec::<(i64, Vec<u8>)>::new());
+        for run in 1..=60 {
+            let now_ms = i64::from(run) * period_ms;
+            let [request] = requests(&mut client(1, run));
+            if server.take(&request, now_ms * MS).sample.payload().is_some() {
+                served.push((now_ms, request));
+            }
+            for (_, copy) in served.iter().filter(|(sent_ms, _)| now_ms - sent_ms <= 1_000) {
+                assert_eq!(server.take(copy, now_ms * MS).sample.payload(), None, "{period_ms}");
+            }
+        }
+        assert_eq!(served.len() == 60, period_ms > 250);
+        let [request] = requests(&mut client(1, 61));
+        assert_eq!(status(&mut server, &request, 60 * period_ms + 1_001), Status::Restarted);
+    }
+}
+
+#[test]
+fn an_error_reply_never_has_the_code_of_success() {
+    let someip = Some(SomeipCoverage::FromPayload);
+    let channels = method(METHOD, Config { offset_bits: 0, someip, ..config(PROFILE_04M, 7) });
+    let [mut client, mut server] = [0, 1].map(|room| Node::start(&channels, (1, 1), room, 0));
+    let mut request = server.take(&client.call(METHOD, b"stop", 0).1, 0).request;
+    let mut reply = server.respond(&mut request, 0x20, b"");
+    reply[15] ^= 0x20;
+    let report = client.take(&reply, 0);
+    assert_eq!((report.kind, report.return_code), (ReportKind::ErrorReply, 1));
+}
+
+#[test]
 fn a_client_that_restarts_with_its_old_sessions_is_served_once_no_copy_can_be_left() {
     let mut server = server(1);
     let mut ask =

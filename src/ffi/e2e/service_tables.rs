@@ -78,7 +78,7 @@ pub struct nros_safety_call {
 /// What a server remembers of one client of one method.
 #[repr(C)]
 pub struct nros_safety_client {
-    opaque: [u64; 13],
+    opaque: [u64; 20],
 }
 
 const _: () = assert!(state::fits::<Slot, nros_safety_service_slot>());
