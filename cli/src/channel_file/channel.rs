@@ -57,8 +57,10 @@ fn protection_key(settings: &Settings) -> Option<&'static str> {
 
 /// The defaults of a protection go only to channels that have the same one.
 fn inherit(settings: &mut Settings, defaults: &Settings) {
-    let is_alike =
-        protection_key(settings).is_none_or(|key| settings.get(key) == defaults.get(key));
+    let name = |it| profile_of(it).map(Profile::name);
+    let is_alike = protection_key(settings)
+        .is_none_or(|key| settings.get(key) == defaults.get(key))
+        || name(settings).is_some() && name(settings) == name(defaults);
     let has_length = LENGTHS.iter().any(|key| settings.has(key));
     if is_alike {
         settings.inherit(defaults, "profile");
@@ -143,6 +145,13 @@ fn build(settings: &Settings) -> Result<Channel, Refusal> {
             options.frame_len = settings.number("length") as usize;
             options.first_byte = byte_range(settings).0;
             Protection::Profile(config)
+        }
+        Some(_)
+            if settings.text("profile").is_some_and(|name| name.eq_ignore_ascii_case("P05")) =>
+        {
+            let text = "is also vsomeip's name for a CRC with its bytes the other way round; \
+                        write \"5\" for AUTOSAR's profile, or \"vsomeip_5\"";
+            return Err(Refusal::new("profile", text));
         }
         Some(profile) => Protection::Profile(someip_config(profile, settings)?),
         None if settings.has("profile") => Protection::Frame(framed(settings)?),

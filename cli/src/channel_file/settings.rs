@@ -170,7 +170,8 @@ impl<'a> Reader<'a> {
             (Kind::Profile, _) => {
                 let name =
                     value.as_str().map(String::from).or(number(value).map(|n| n.to_string()));
-                Some(Value::Text(Profile::by_name(name?.trim())?.name().into()))
+                let name = name?.trim().to_owned();
+                Profile::by_name(&name).map(|_| Value::Text(name))
             }
             (Kind::List(most), _) => numbers(most).map(Value::List),
             (Kind::ByteRange, _) => numbers(MAX_LEN as u32 - 1)

@@ -140,8 +140,24 @@ fn slips_in_a_service_get_a_warning() {
     for (channels, warning) in [
         ([channel("A", 0x8001, event), channel("B", 0x8002, event)], "has the data ID of \"A\""),
         ([channel("A", 1, send), channel("B", 1, &response)], "goes the same way as its requests"),
+        ([channel("A", 1, event), String::new()], "an event's method_id is 0x8000 or more"),
     ] {
         let run = Folder::new().generate(format!("version = 1\n{}", channels.concat())).succeeded();
         assert!(run.stderr.contains(warning) && run.stderr.lines().count() == 1, "{}", run.stderr);
+    }
+}
+
+#[test]
+fn settings_that_would_fail_on_the_wire_are_refused() {
+    let response = "profile = '4m'; message_type = 'response'; interface_version = 3";
+    for (channels, cause) in [
+        (
+            channel("A", 1, "profile = '4m'") + &channel("B", 1, response),
+            "another interface_version",
+        ),
+        (channel("A", 0x8001, "profile = 'P05'; length = 16"), "or \"vsomeip_5\""),
+    ] {
+        let run = Folder::new().generate(format!("version = 1\n{channels}"));
+        assert!(run.code == Some(2) && run.stderr.contains(cause), "{}", run.stderr);
     }
 }

@@ -29,6 +29,13 @@ pub fn descriptions(channels: &[Channel]) -> Result<Vec<Description>, Vec<Remark
         };
         if let Err(error) = description.check(descriptions.last()) {
             errors.push(refusal(channel, error));
+        } else if let Some(requests) = descriptions.last().filter(|last| last.id == description.id)
+            && let Some(version) = description.interface_version
+            && version != requests.interface_version.unwrap_or(1)
+        {
+            let text = "has another interface_version than its requests, but a response repeats its \
+                        request's; give both the same";
+            errors.push(remark(channel, "interface_version", text));
         }
         descriptions.push(description);
     }
@@ -102,6 +109,17 @@ impl Service<'_> {
                     owner.quoted()
                 );
                 warn("data_id", &text);
+            }
+            let is_answered = self.descriptions.get(place + 1).is_some_and(|it| it.id == ours.id);
+            if ours.role == Role::Request
+                && ours.period_ms > 0
+                && !is_answered
+                && !config.profile.name().ends_with('m')
+            {
+                warn(
+                    "method_id",
+                    "has a period and no responses, but is a method's; an event's method_id is 0x8000 or more",
+                );
             }
             if ours.role != Role::Event
                 && ours.state_machine.is_some()
