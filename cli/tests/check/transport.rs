@@ -182,3 +182,32 @@ fn tcp_of_other_protocols_and_a_new_connection() {
     let packets = connection(9_000, 0).into_iter().chain([page]).chain(connection(50, 1));
     assert_eq!(counts(ethernet(packets)), json!([2, 0, 0]));
 }
+
+/// 100 segments of one message each, which `change` may alter or leave out.
+fn one_by_one(change: impl Fn(u32, &mut Vec<u8>) -> bool) -> Vec<u8> {
+    let packet = |counter: u32| {
+        let mut message = speed(counter, 84);
+        let is_kept = change(counter, &mut message);
+        let packet = sent(&(FIRST.wrapping_add(100 * counter), message));
+        is_kept.then_some((1_000_000 + 20_000 * u64::from(counter), packet))
+    };
+    pcap(1, &(0..100).filter_map(packet).collect::<Vec<_>>())
+}
+
+#[test]
+fn a_damaged_length_over_tcp_costs_one_message_and_is_reported() {
+    for (damaged, byte, bit) in [(30, 5, 1), (30, 6, 1), (30, 7, 0x80), (99, 6, 1)] {
+        let capture = one_by_one(|counter, message| {
+            message[byte] ^= if counter == damaged { bit } else { 0 };
+            true
+        });
+        assert_eq!(counts(capture), json!([99, u8::from(damaged < 99), 1]), "{damaged} {byte}");
+    }
+}
+
+#[test]
+fn messages_behind_a_segment_that_the_capture_lacks_keep_their_times() {
+    let file = format!("{SPEED}period_ms = 20\nmax_delta_counter = 2");
+    let report = check(&file, one_by_one(|counter, _| counter != 30));
+    assert_eq!(json!([report["faults"], report["first_changes"][0]["time"]]), json!([0, 0.62]));
+}

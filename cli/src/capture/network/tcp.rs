@@ -5,6 +5,7 @@ use super::table::{Table, Waiting};
 use super::{Flow, SomeipHeader};
 use crate::capture::record::Sink;
 use etherparse::TcpSlice;
+use std::collections::BTreeMap;
 
 /// Past either of these, what is missing will not be sent again: the capture has dropped it.
 const LONGEST_GAP_US: u64 = 1_000_000;
@@ -41,6 +42,8 @@ struct Stream {
     order: Order,
     /// The record and the time at which the first gap showed.
     gap: Option<(u64, Option<i64>)>,
+    /// For each place where a segment after a gap ends, its record and its time.
+    arrivals: BTreeMap<u64, (u64, Option<i64>)>,
     /// What has come in order, and is not yet a message.
     bytes: Vec<u8>,
     /// Whether `bytes` start with a message. Otherwise one is searched for.
@@ -52,7 +55,7 @@ struct Stream {
 
 impl Waiting for Stream {
     fn size(&self) -> usize {
-        size_of::<Self>() + self.bytes.capacity() + self.order.size()
+        size_of::<Self>() + self.bytes.capacity() + self.order.size() + 64 * self.arrivals.len()
     }
 }
 
@@ -69,10 +72,17 @@ impl Stream {
         let lead = self.lead(number);
         let known = if lead < 0 { lead.unsigned_abs() as usize } else { 0 };
         let new = tcp.payload().get(known..).unwrap_or_default();
-        self.order.add(self.order.next + lead.max(0) as u64, new, &mut self.bytes);
-        self.hand_over(flow, sink);
-
         let (number, now_us) = (sink.record.number, sink.record.time_us);
+        let place = self.order.next + lead.max(0) as u64;
+        if lead > 0 {
+            self.arrivals.entry(place + new.len() as u64).or_insert((number, now_us));
+        } else if self.is_in_step && !self.bytes.is_empty() && self.is_followed_by(new) {
+            self.give_up_message(flow, sink);
+        }
+        self.order.add(place, new, &mut self.bytes);
+        self.hand_over(flow, sink);
+        while self.arrival_before(self.order.next).is_some() {}
+
         self.gap = self.order.after_gap().map(|_| self.gap.unwrap_or((number, now_us)));
         let age_us = self.gap.and_then(|(_, since_us)| Some(since_us?.abs_diff(now_us?)));
         while self.gap.is_some()
@@ -97,8 +107,17 @@ impl Stream {
         let had_messages = self.has_had_message;
         self.bytes.clear();
         self.lose_step();
-        self.order.skip_gap(&mut self.bytes);
-        self.hand_over(flow, sink);
+        // Only the capture lacked the bytes, so each later message keeps its own record and time.
+        let (mut waiting, now) = (Vec::new(), (sink.record.number, sink.record.time_us));
+        self.order.skip_gap(&mut waiting);
+        let (start, mut done) = (self.order.next - waiting.len() as u64, 0);
+        while let Some((end, arrival)) = self.arrival_before(self.order.next) {
+            let end = end.saturating_sub(start) as usize;
+            self.bytes.extend_from_slice(&waiting[std::mem::replace(&mut done, end)..end]);
+            (sink.record.number, sink.record.time_us) = arrival;
+            self.hand_over(flow, sink);
+        }
+        (sink.record.number, sink.record.time_us) = now;
         if let Some((number, _)) = self.gap.filter(|_| had_messages || self.has_had_message) {
             sink.unreadable(number, b"the capture lacks TCP bytes of SOME/IP before this packet");
         }
@@ -109,6 +128,39 @@ impl Stream {
         while self.gap.is_some() {
             self.skip_gap(flow, sink);
         }
+        if self.is_in_step && !self.bytes.is_empty() {
+            self.give_up_message(flow, sink);
+        }
+    }
+
+    fn arrival_before(&mut self, place: u64) -> Option<(u64, (u64, Option<i64>))> {
+        self.arrivals
+            .first_entry()
+            .filter(|first| *first.key() <= place)
+            .map(|it| it.remove_entry())
+    }
+
+    /// Whether a segment is whole messages of the service whose message is still open. That one's
+    /// length field is then damaged, and would swallow them.
+    fn is_followed_by(&self, mut segment: &[u8]) -> bool {
+        let is_same_service =
+            segment.len() >= SomeipHeader::LEN && self.bytes.starts_with(&segment[..2]);
+        while let Some(rest) = SomeipHeader::recognize(segment).and_then(|it| segment.get(it.len..))
+        {
+            segment = rest;
+        }
+        is_same_service && segment.is_empty()
+    }
+
+    /// Reports the open message, and takes those that it may have swallowed.
+    fn give_up_message(&mut self, flow: Flow, sink: &mut Sink) {
+        if self.has_had_message {
+            let cause = b"a SOME/IP message over TCP is shorter than its length field";
+            sink.unreadable(sink.record.number, cause);
+        }
+        self.lose_step();
+        self.searched = 1;
+        self.hand_over(flow, sink);
     }
 
     fn lose_step(&mut self) {
