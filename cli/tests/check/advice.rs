@@ -145,3 +145,14 @@ fn someip_that_is_not_protected_as_it_should_be() {
     });
     assert_has(advice(SPEED, served(swapped)), "the sender has its bytes swapped");
 }
+
+#[test]
+fn a_counter_that_wraps_early_or_counts_down() {
+    let healthy = brake(256);
+    let with = |place: fn(usize) -> usize| {
+        let frame = |n: usize| Frame { us: healthy[n].us, ..healthy[place(n)].clone() };
+        advice(BRAKE, candump(&(0..200).map(frame).collect::<Vec<_>>()))
+    };
+    assert_has(with(|n| n % 16), "the sender wraps it early");
+    assert_has(with(|n| 255 - n), "counts down");
+}

@@ -67,6 +67,17 @@ fn a_gap_within_the_limit_is_reported_but_is_no_fault() {
 }
 
 #[test]
+fn a_loss_that_profile_1_allows_is_listed_too() {
+    let config =
+        Config { max_len: 8, data_id: 0x1234, ..Config::new(Profile::by_name("1").unwrap()) };
+    let mut frames = sent(&config, 0x123, 8, 20);
+    frames.remove(10);
+    let report = check(&BRAKE.replace("\"5\"", "\"1\""), candump(&frames));
+    assert_eq!(json!([report["faults"], report["first_changes"][0]["line"]]), json!([0, 11]));
+    assert_has(&report["first_changes"][0]["cause"], "1 lost before it");
+}
+
+#[test]
 fn a_silence_is_a_timeout_and_the_channel_recovers() {
     let mut frames = brake(40);
     frames.drain(10..20);

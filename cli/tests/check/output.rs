@@ -88,6 +88,15 @@ fn the_page_never_replaces_an_input() {
 }
 
 #[test]
+fn the_page_replaces_only_an_earlier_page() {
+    let (_, folder) = run(BRAKE, candump(&brake(5)), &["--html", "page.html"]);
+    folder.write("notes.html", "mine");
+    let code = |page| folder.nros_safety(&["check", "cars.toml", "capture", "--html", page]).code;
+    assert_eq!([code("page.html"), code("notes.html")], [Some(0), Some(2)]);
+    assert_eq!(folder.read("notes.html"), "mine");
+}
+
+#[test]
 fn text_from_a_file_stays_text() {
     const NAME: &str = "</td><script>\"\\&\u{1b}[2J\u{9b}\u{202e}\n";
     let in_toml = NAME.chars().map(|c| format!("\\u{:04X}", u32::from(c))).collect::<String>();

@@ -4,7 +4,11 @@ use super::event::Event;
 use super::report::{Report, Row};
 use super::timeline::{Cell, Phase};
 use crate::words::{count, printable};
+use std::io::Read;
 use std::ops::Range;
+use std::path::Path;
+
+const TITLE_END: &str = ": nros-safety check</title>";
 
 /// With the timeline's fixed number of cells, these bound the page's size.
 const MOST_ROWS: usize = 200;
@@ -50,7 +54,7 @@ pub fn text(report: &Report) -> String {
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-         <title>{name}: nros-safety check</title>\n<style>\n{}</style>\n\
+         <title>{name}{TITLE_END}\n<style>\n{}</style>\n\
          <h1 class=\"{class}\">{}</h1>\n<p>{name}: {}</p>\n{body}</html>\n",
         include_str!("page.css"),
         report.verdict(),
@@ -182,4 +186,11 @@ fn bullets(items: impl Iterator<Item = String>) -> String {
 /// For an element's content.
 fn escaped(text: &str) -> String {
     printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// Whether the file is empty, or a report from an earlier run.
+pub fn may_replace(path: &Path) -> bool {
+    let mut head = Vec::new();
+    std::fs::File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut head)).is_ok()
+        && (head.is_empty() || String::from_utf8_lossy(&head).contains(TITLE_END))
 }

@@ -137,6 +137,9 @@ fn check_page_path(page: &Path, arguments: &Arguments) -> Result<(), Failure> {
     if is_page(&arguments.channels) || is_page(&arguments.capture) {
         return Err(Failure::new(page, "this is an input; give --html another file"));
     }
+    if page.is_file() && !html::may_replace(page) {
+        return Err(Failure::new(page, "this file exists, and is no report; give --html another"));
+    }
     match page.parent() {
         Some(folder) if folder != Path::new("") && !folder.is_dir() => {
             Err(Failure::new(page, "cannot write it: its folder does not exist"))

@@ -276,8 +276,12 @@ impl<'a> Stream<'a> {
             self.timeline.mark_fault(clock.now_us);
             self.evidence.add_fault(status, (self.frames, counter), self.row.format.counter.ring);
         }
-        if is_fault || status == Status::SequenceGap {
-            self.tell(status.name(), is_fault, place, cause);
+        if is_fault || lost > 0 {
+            self.tell(status.name(), is_fault, place, |stream| match status {
+                Status::RepeatedRun => cause(stream) + ", or the same counters are skipped again",
+                Status::Synchronizing => format!("{}; {lost} lost before it", cause(stream)),
+                _ => cause(stream),
+            });
         }
         self.look(self.last_ms, clock.now_us, place);
         is_fault

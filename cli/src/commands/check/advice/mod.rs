@@ -39,7 +39,8 @@ pub fn of(stream: &Stream) -> Vec<String> {
         };
         return causes.iter().map(|text| format!("{head}; {text}")).collect();
     }
-    let (repeats, jumps) = (stream.count(Status::Duplicate), stream.count(Status::WrongSequence));
+    let repeats = stream.count(Status::Duplicate);
+    let jumps = stream.count(Status::WrongSequence) + stream.count(Status::RepeatedRun);
     let text = if is_throughout(repeats) && 4 * repeats < 3 * stream.frames {
         "the frames are intact, but come twice; the logger may record both directions".into()
     } else if is_throughout(repeats) {
@@ -61,6 +62,12 @@ fn jumping_counter(channel: &Channel, step: Option<u32>) -> String {
     let Some(step) = step else {
         return "the frames are intact, but the counter jumps about; the logger drops frames, or the counter lies elsewhere".into();
     };
+    let is_profile = matches!(channel.protection, Protection::Profile(_));
+    if step == 1 {
+        return "the frames are intact, but the counter goes round in only a part of its range; the sender wraps it early, or a gateway repeats the same frames".into();
+    } else if is_profile && step == channel.format().counter.ring.top {
+        return "the frames are intact, but the counter counts down, which no profile does".into();
+    }
     let key = match &channel.protection {
         Protection::Custom(_) | Protection::Frame(_) => format!("counter_step = {step}"),
         Protection::Profile(config) => {
