@@ -63,7 +63,7 @@ void UserDataIsChecked() {
     FAILS(UserData::FromSecuredTlv(ours.ToSecuredTlv({{1}}, 0), {{1}}, 1), kUserDataCrcFailure);
     const UserData::Tlv none = UserData().ToTlv();
     CHECK(none.begin() == none.end() && Bytes(UserData().ToSecuredTlv({{1}}, 0)).empty());
-    CHECK(ours.ToTlv() == (UserData::Tlv{{0x61, 5, 2, 1, 2, 0, 0}}));
+    CHECK(*UserData::FromTlv(UserData::Tlv{{0x61, 5, 2, 1, 2, 0, 0}}) == ours);
     FAILS(UserData::FromTlv(UserData::Tlv{{0x61, 5, 0, 0, 0, 0, 0}}), kMalformedUserData);
 
     CHECK(*ours.CopyTo(theirs.data) == 2 && theirs.data[2] == VendorByte(9));

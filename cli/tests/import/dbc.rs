@@ -114,6 +114,8 @@ fn what_is_assumed_is_unconfirmed() {
         let imported = import(&[dbc().replace(removed, "") + added], "");
         assert_eq!(imported.doubts(doubt).file.contains("unconfirmed ="), !doubt.is_empty());
     }
+    import(&[dbc().replace("LeftCrc : 0|16@1", "LeftCrc : 7|16@0")], "")
+        .doubts("another byte order");
     let unnamed = dbc().replace("Signal\" BO_ 291", "Signal\" BO_ 9");
     import(&[unnamed], "").doubts("does not name both the CRC and the counter");
 }

@@ -154,6 +154,29 @@ fn a_sum_that_adds_its_carry_is_not_taken_for_a_plain_one() {
 }
 
 #[test]
+fn a_negated_sum_is_placed_in_the_byte_that_moves_most() {
+    let mut rng = Rng::with_seed(4);
+    let log = log_of((0..600_u32).map(|n| {
+        let [a, b, c] = [n * 3, n / 7, n / 2].map(|slow| (slow + rng.u32(..2)) as u8);
+        let mut frame = vec![a, b, c, rng.u8(..6), 0, n as u8 & 15, 0, 0];
+        frame[4] = frame.iter().fold(255_u8, |sum, &byte| sum.wrapping_sub(byte));
+        frame
+    }));
+    assert_eq!(only_channel(&log).text("checksum_offset_bits"), "32");
+}
+
+#[test]
+fn a_sum_of_16_bits_is_doubted() {
+    let mut rng = Rng::with_seed(5);
+    let log = log_of((0..600_u16).map(|n| {
+        let signal = n / 50 * 256 + rng.u16(1..250);
+        let sum = signal.wrapping_add(n & 3).wrapping_neg();
+        [&signal.to_be_bytes()[..], &sum.to_be_bytes(), &[n as u8 & 3]].concat()
+    }));
+    assert!(only_channel(&log).text("unconfirmed").contains("a sum of 16 bits"));
+}
+
+#[test]
 fn a_signal_in_the_place_of_profile_1s_counter_is_not_taken_for_it() {
     let file = file_of([
         "checksum = 'crc8'; polynomial = 0x1D; counter_bits = 4; counter_offset_bits = 19",

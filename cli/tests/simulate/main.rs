@@ -124,3 +124,11 @@ fn a_log_is_replaced_only_by_force() {
     folder.nros_safety(&["simulate", "cars.toml", "-o", "drive.log", "--force"]).succeeded();
     assert_eq!(folder.read("drive.log"), simulate(BRAKE, "").stdout);
 }
+
+#[test]
+fn a_name_that_promises_another_format_is_refused() {
+    let folder = Folder::new();
+    folder.write("cars.toml", BRAKE);
+    let run = folder.nros_safety(&["simulate", "cars.toml", "--out", "drive.BLF"]);
+    assert!(run.code == Some(2) && run.stderr.contains("only candump logs and pcapng"), "{run:?}");
+}

@@ -2,7 +2,7 @@
 
 use super::counter::Counter;
 use super::fit::{Fit, TOLERANCE};
-use super::message::Message;
+use super::message::{Message, commonest};
 use super::shape::Kind;
 use super::{custom, profiles};
 use crate::channel_file::{Address, Protection};
@@ -174,7 +174,27 @@ fn doubts(fit: &Fit, message: &Message) -> Vec<String> {
     if shape.kind.is_symmetric() && has_rival_place(fit, message) {
         doubts.push("This checksum fits at any covered place; the likeliest was chosen.".into());
     }
+    if let Some((a, b)) = mirrored_bytes(fit, message).filter(|_| shape.kind == Kind::NegatedSum) {
+        doubts.push(format!(
+            "Bytes {a} and {b} mirror each other, so this may be a sum of 16 bits, which would fail here whenever it carries otherwise."
+        ));
+    }
     doubts
+}
+
+/// Two covered bytes that change, and nearly always have the same sum.
+fn mirrored_bytes(fit: &Fit, message: &Message) -> Option<(usize, usize)> {
+    let changing = || fit.shape.bytes.clone().filter(|&byte| !message.is_steady[byte]);
+    let mut pairs =
+        changing().flat_map(|a| changing().filter(move |&b| a < b).map(move |b| (a, b)));
+    pairs.find(|&(a, b)| {
+        let sums = || message.frames().take(256).map(|frame| frame[a].wrapping_add(frame[b]));
+        let (usual, first) =
+            (commonest(sums()), commonest(message.frames().take(256).map(|f| f[a])));
+        let moved = || message.frames().take(256).zip(sums()).filter(|(f, _)| Some(f[a]) != first);
+        let others = moved().filter(|&(_, sum)| Some(sum) != usual).count();
+        others * TOLERANCE < moved().count()
+    })
 }
 
 /// Whether any other field changes, the counter aside.

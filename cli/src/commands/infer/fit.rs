@@ -151,11 +151,25 @@ fn handicap(shape: &Shape, message: &Message, counters: &[Counter]) -> f64 {
     if !matches!(shape.kind, Kind::Crc { .. }) {
         handicap += 20.0 * idleness(shape, &message.frames().take(200).collect::<Vec<_>>());
     }
+    if shape.kind == Kind::NegatedSum {
+        // A sum moves as much as all of its terms together, so a calmer byte is one of those.
+        let most = shape.bytes.clone().map(|byte| roughness(message, byte)).max().unwrap_or(0);
+        if 3 * roughness(message, shape.offset_bits / 8) < 2 * most {
+            handicap += 4.0;
+        }
+    }
     // A checksum does not count.
     if counters.iter().any(|counter| counter.step == 1 && counter.touches(&shape.own_bits())) {
         handicap += 6.0;
     }
     handicap
+}
+
+/// How much a byte's steps differ from one frame to the next.
+fn roughness(message: &Message, byte: usize) -> usize {
+    let values: Vec<_> = message.frames().take(200).map(|frame| frame[byte]).collect();
+    let bend = |three: &[u8]| three[0].wrapping_add(three[2]).wrapping_sub(three[1] << 1);
+    values.windows(3).map(|three| usize::from(bend(three).cast_signed().unsigned_abs())).sum()
 }
 
 /// The proven checksums of a message. Their ranges do not overlap.

@@ -137,7 +137,9 @@ impl Naming<'_> {
         let counter = Counter { modulus: 15, ..Counter::plain(offset_bits, 4) };
         let step = self.step(counter)?;
         let at_15 = self.message.frames().filter(|frame| counter.read(frame) == 15).count();
-        if at_15 * 64 > self.message.order.len() {
+        // An odd step in an odd place is more likely a signal.
+        let is_odd = step > 1 && offset_bits != shape.offset_bits + 8;
+        if is_odd || at_15 * 64 > self.message.order.len() {
             return None;
         }
         let is_long = shape.bytes.len() > LONGEST_OF_PROFILE_1;

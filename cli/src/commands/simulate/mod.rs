@@ -121,6 +121,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         if new_file::is_same(path, out) {
             return Err(Failure::new(out, "this is the channel file itself; choose another --out"));
         }
+        if has_ending(out, &["asc", "blf", "csv", "mf4", "trc"]) {
+            let text =
+                "simulate writes only candump logs and pcapng; end the name in .log or .pcapng";
+            return Err(Failure::new(out, text));
+        }
         let mut file = NewFile::create(out, arguments.force)?;
         play(&mut streams, arguments, &mut file.out)
             .map_err(|error| new_file::unwritable(out, error))?;
@@ -198,9 +203,12 @@ fn check_names(file: &ChannelFile, faults: &[Fault]) -> Result<(), String> {
     Err(format!("--fault names the channel {:?}, which this file lacks{hint}", excerpt(unknown)))
 }
 
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    endings.iter().any(|known| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known)))
+}
+
 fn is_binary(streams: &[Stream], arguments: &Arguments) -> bool {
-    let ending = arguments.out.as_deref().and_then(Path::extension).unwrap_or_default();
-    ["pcap", "pcapng"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    arguments.out.as_ref().is_some_and(|out| has_ending(out, &["pcap", "pcapng"]))
         || streams.iter().any(|stream| !stream.channel.address.is_can())
 }
 

@@ -227,6 +227,13 @@ impl Declaration<'_> {
             }
         };
         channel.config.offset_bits = 8 * offset as u32;
+        // Profile 5 alone has the lowest byte first.
+        if crc.is_some_and(|crc| crc.bits > 8 && crc.is_big_endian == (profile.name() == "5")) {
+            let name = profile.name();
+            channel.doubt(format!(
+                "Its CRC signal has another byte order than profile {name}; the profile's was taken."
+            ));
+        }
         Ok(())
     }
 
