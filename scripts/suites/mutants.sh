@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# cargo-mutants on the core. docs/safety.md accounts for those that survive.
+# cargo-mutants on the core. It lists the changes that no test notices.
 
 need_rust
 need_cargo_tool cargo-mutants

@@ -14,6 +14,7 @@ mod bus_against_bare;
 mod bus_tables;
 mod channel;
 mod custom;
+mod manual;
 mod metrics;
 mod monitors;
 mod profile_pace;
