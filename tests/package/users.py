@@ -32,7 +32,8 @@ def run(*command, **options):
 
 
 def readme_block(language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    """The last block in this language, which is that of the README's whole program."""
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[-1]
 
 
 def build_project(folder, languages, body, *options, **environment):
