@@ -36,6 +36,8 @@ function(nros_safety_publish name scope include_folder)
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}${include_folder}>")
 endfunction()
 
+nros_safety_write_target_check(${variant} "${PROJECT_BINARY_DIR}/include")
+
 set(kinds static)
 if(hosted)
   list(APPEND kinds shared)
@@ -60,7 +62,6 @@ if(hosted)
 else()
   # The library is one object, so without this an image gets all of it.
   target_link_options(nros_safety_static INTERFACE LINKER:--gc-sections)
-  nros_safety_write_target_check(${variant} "${PROJECT_BINARY_DIR}/include")
   target_include_directories(nros_safety_static INTERFACE "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
 endif()
 

@@ -13,9 +13,7 @@ foreach(part ara zenoh cyclonedds)
   endif()
 endforeach()
 install(DIRECTORY include/ TYPE INCLUDE)
-if(NOT hosted)
-  install(FILES "${PROJECT_BINARY_DIR}/include/nros_safety_target.h" TYPE INCLUDE)
-endif()
+install(FILES "${PROJECT_BINARY_DIR}/include/nros_safety_target.h" TYPE INCLUDE)
 
 # With all that the manual links to.
 set(doc_dir ${CMAKE_INSTALL_DATADIR}/doc/nros_safety)

@@ -127,10 +127,10 @@ function(nros_safety_choose_variant out advice)
   set(${out} "${variant}" PARENT_SCOPE)
   string(CONCAT text
     "nros-safety cannot tell the Rust target from ${CMAKE_C_COMPILER} and its flags \"${CMAKE_C_FLAGS}\". "
-    "Flags that are set on a target cannot be seen. Put the CPU and the float ABI into the toolchain file, "
-    "for example\n"
+    "If those name your processor and float ABI, it has no library for them: see the targets in docs/firmware.md. "
+    "Otherwise, since flags that are set on a target cannot be seen, put them into the toolchain file, as in\n"
     "  set(CMAKE_C_FLAGS_INIT \"-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16\")\n"
-    "or name one of the targets in docs/firmware.md:\n"
+    "or name the target:\n"
     "  -DNROS_SAFETY_RUST_TARGET=<target>")
   set(${advice} "${text}" PARENT_SCOPE)
 endfunction()
@@ -142,8 +142,11 @@ function(nros_safety_write_target_check variant folder)
   set(text "/* The nros-safety library beside this file was built for ${variant}. */\n")
   if(variant IN_LIST variants)
     set(built "nros-safety was built for ${variant}, but this file's flags")
+    if(variant MATCHES "-linux-")
+      set(condition_${variant} "defined(__linux__)")
+    endif()
     nros_safety_naming_error(error "-none-"
-      "${built} need %. In CMake set NROS_SAFETY_RUST_TARGET to that. Otherwise run: scripts/library %"
+      "${built} need %. In CMake set NROS_SAFETY_RUST_TARGET to that. In a release take lib/nros_safety/%. Otherwise run: scripts/library %"
       "${built} name no processor that it supports. See docs/firmware.md.")
     string(APPEND text "#if defined(__GNUC__) && !(${condition_${variant}})\n${error}#endif\n")
   endif()

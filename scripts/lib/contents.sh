@@ -35,7 +35,8 @@ describe_prefix() {
 # What is in this archive
 
 It holds nros-safety at commit $(git rev-parse HEAD), under MIT OR Apache-2.0, built with
-$(rustc --version). SHA256SUMS lists every file.
+$(rustc --version). SHA256SUMS lists every file. The command and the host's libraries
+need $(objdump -T "$prefix"/bin/* "$prefix"/lib/*.so | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1 | tr _ ' ') or later.
 
 | Path | What it is |
 |---|---|

@@ -26,8 +26,11 @@ def test_the_manuals_makefile(tmp_path):
         f"CC = arm-none-eabi-gcc\nCFLAGS = {M4} {HARD_FLOAT}\nLDFLAGS = $(CFLAGS) {BOARD}\n"
         f"VPATH = {SOURCES[0].parent}\nOBJECTS = {objects}\nmain: $(OBJECTS)\n{manual}"
     )
-    output("make", "-C", tmp_path, "-j2")
-    check_that_it_runs(tmp_path / "main")
+    smaller = ["TARGET=thumbv6m-none-eabi", "CFLAGS=-mcpu=cortex-m0"]
+    for settings, architecture in (([], "v7E-M"), (smaller, "v6S-M"), ([], "v7E-M")):
+        output("make", "-C", tmp_path, "-j2", *settings)
+        assert architecture in output("readelf", "-A", tmp_path / "main")
+        check_that_it_runs(tmp_path / "main")
 
 
 def test_a_target_that_is_made_again_gets_its_own_code(tmp_path):

@@ -84,6 +84,14 @@ def test_a_toolchain_without_a_library_gets_none(release, tmp_path, flags, cause
         firmware(tmp_path, release[1], flags)
 
 
+def test_the_hosts_headers_send_firmware_to_its_own(release):
+    header = release[1] / "include/nros_safety.h"
+    result = attempt(
+        "arm-none-eabi-gcc", "-mcpu=cortex-m0", f"-I{header.parent}", "-fsyntax-only", header
+    )
+    assert result.returncode != 0 and "take lib/nros_safety/thumbv6m-none-eabi." in result.stdout
+
+
 def test_the_same_package_serves_the_host(release, tmp_path):
     body = f"find_package(nros_safety REQUIRED)\n{with_both_libraries(FIRST_C)}"
     option = f"-DCMAKE_PREFIX_PATH={release[1]}"
