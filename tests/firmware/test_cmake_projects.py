@@ -112,7 +112,12 @@ CLANG, RISCV = "clang", "riscv64-unknown-elf-gcc"
         ("", "-mcpu=cortex-r5 -mthumb -mfloat-abi=hard", "armv7r-none-eabihf"),
         ("", "-mcpu=cortex-r52", "armv7r-none-eabi"),
         ("", "-mcpu=cortex-r52 -mfloat-abi=hard", "armv8r-none-eabihf"),
-        (CLANG, "--target=arm-none-eabihf -mcpu=cortex-m55", "thumbv8m.main-none-eabihf"),
+        # Without the last flag, what clang assumes depends on its version.
+        (
+            CLANG,
+            "--target=arm-none-eabihf -mcpu=cortex-m55 -munaligned-access",
+            "thumbv8m.main-none-eabihf",
+        ),
         (CLANG, "--target=aarch64-none-elf -D__QNX__=1", "aarch64-unknown-nto-qnx710"),
         (CLANG, "--target=x86_64-none-elf -D__QNX__=800", "x86_64-pc-nto-qnx800"),
         (RISCV, "-march=rv32imafc -mabi=ilp32f", "riscv32imafc-unknown-none-elf"),
