@@ -1,6 +1,5 @@
 #include "process.h"
 #include <glob.h>
-#include <linux/futex.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -17,6 +16,9 @@ int32_t read_at_gate(void *context, nros_safety_message *message) {
     return read_junk(context, message);
 }
 
+/* FUTEX_LOCK_PI_PRIVATE of linux/futex.h, which musl's compiler does not have on its path. */
+enum { LOCK_WITH_INHERITANCE = 6 | 128 };
+
 /* The file holds the number of the system call that a thread sleeps in, and then its arguments. */
 static bool waits_for_lock(const char *path) {
     char line[256] = "";
@@ -30,7 +32,7 @@ static bool waits_for_lock(const char *path) {
         return false;
     }
     const unsigned long long word = strtoull(rest, &rest, 16);
-    return word != 0 && strtol(rest, NULL, 16) == FUTEX_LOCK_PI_PRIVATE;
+    return word != 0 && strtol(rest, NULL, 16) == LOCK_WITH_INHERITANCE;
 }
 
 void await_lock_waiters(int count) {
