@@ -1362,7 +1362,7 @@ typedef struct {
     size_t event_log_capacity;
     // With a timeout, each silence is reported once, as a timeout, and makes the state machine
     // invalid. A payload that has waited longer than the timeout is not released. Stamps show the
-    // wait beyond that of their sender's quickest message; see docs/runtime.md.
+    // wait beyond that of their sender's quickest message; see docs/backlogs.md.
     nros_safety_watchdog_config watchdog;
     // If set, every verdict feeds a state machine, and samples have a payload only while it is valid.
     const nros_safety_state_machine_config *state_machine;

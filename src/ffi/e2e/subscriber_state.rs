@@ -32,7 +32,7 @@ pub struct nros_safety_subscriber_config {
     pub event_log_capacity: usize,
     /// With a timeout, each silence is reported once, as a timeout, and makes the state machine
     /// invalid. A payload that has waited longer than the timeout is not released. Stamps show the
-    /// wait beyond that of their sender's quickest message; see docs/runtime.md.
+    /// wait beyond that of their sender's quickest message; see docs/backlogs.md.
     pub watchdog: nros_safety_watchdog_config,
     /// If set, every verdict feeds a state machine, and samples have a payload only while it is valid.
     pub state_machine: *const nros_safety_state_machine_config,
