@@ -2,7 +2,7 @@
 # Plain `cargo test`, with the quick evidence and the C tests, then what needs another build.
 
 need_rust
-need_packages gcc g++ clang cmake gcc-arm-none-eabi
+need_packages gcc g++ clang cmake gcc-arm-none-eabi libnewlib-arm-none-eabi
 cargo test --quiet --locked
 test_command
 cargo test --quiet --locked --package nros-safety-headers
