@@ -49,10 +49,18 @@ pub(super) unsafe fn load_first_lane<L: Lane>(bytes: &[u8], len: usize) -> L {
     // SAFETY: the first load has its 16 bytes, and `len` is at most 16.
     unsafe {
         if bytes.len() < 16 {
+            crate::error::rarely();
             return L::splat(short_lane(bytes));
         }
-        L::shuffle(L::load(bytes.as_ptr()), L::load(RIGHT_ALIGN.as_ptr().add(len)))
+        right_aligned(bytes.as_ptr(), len)
     }
+}
+
+/// The first `len` of the 16 bytes that `from` must have, at the end of a lane.
+#[inline(always)]
+pub(super) unsafe fn right_aligned<L: Lane>(from: *const u8, len: usize) -> L {
+    // SAFETY: `len` is at most 16, so the shuffle is inside its table.
+    unsafe { L::shuffle(L::load(from), L::load(RIGHT_ALIGN.as_ptr().add(len))) }
 }
 
 /// Fewer than 16 bytes, at least one, at the end of a little-endian lane.

@@ -56,7 +56,11 @@ pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
         #[cfg(target_arch = "x86_64")]
         MEDIUM => unsafe { processor::medium::<C>(header, payload, prefix, ends) },
         // SAFETY: as above.
-        NARROW => unsafe { processor::narrow::<C>(header, payload, prefix, ends) },
+        NARROW => unsafe {
+            #[cfg(target_arch = "x86_64")]
+            crate::error::rarely();
+            processor::narrow::<C>(header, payload, prefix, ends)
+        },
         _ => without_vectors::<C>(header, payload, prefix, ends),
     }
 }

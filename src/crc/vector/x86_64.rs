@@ -79,7 +79,7 @@ impl Vector for __m256i {
                 return Self::from_last(__m128i::load_first(bytes, len));
             }
             let last = __m128i::load(bytes.as_ptr().add(len - 16));
-            _mm256_set_m128i(last, __m128i::load_first(bytes, len - 16))
+            _mm256_set_m128i(last, lanes::right_aligned(bytes.as_ptr(), len - 16))
         }
     }
 
