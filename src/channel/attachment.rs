@@ -186,6 +186,32 @@ impl Validate for Receiver<'_> {
 }
 
 impl Recheck for Receiver<'_> {
+    const HAS_SHORTCUT: bool = true;
+    const HAS_ATTACHMENT: bool = true;
+
+    #[inline(always)]
+    fn read(&self, Message { data, attachment }: Message) -> Option<Verdict> {
+        let carried = Header::read(attachment).ok()?.1?;
+        if data.len() > MAX_MESSAGE_LEN || checksum(data) != carried {
+            return None;
+        }
+        let Header { sequence, timestamp_ns, gid } = Header::read(attachment).ok()?.0;
+        let (counter, payload_len) = (sequence as u64, data.len() as u32);
+        Some(Verdict {
+            counter,
+            timestamp_ns,
+            gid,
+            payload_len,
+            crc_valid: 1,
+            ..Verdict::default()
+        })
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, arrival: &Arrival, verdict: &mut Verdict) -> bool {
+        self.senders.pass(verdict.gid.into(), arrival, verdict)
+    }
+
     #[inline(always)]
     fn recheck(
         &mut self,

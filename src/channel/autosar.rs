@@ -355,7 +355,6 @@ impl<D: Description> Validate for Receiver<D> {
 
 impl<D: Description> Recheck for Receiver<D> {
     /// A refusal would cost a profile a cycle, so this reads only the header.
-    #[cfg(feature = "ffi")]
     fn preview(&mut self, message: Message, verdict: &mut Verdict) -> bool {
         self.description.resolved().borrow().framing.read_into(message.data, verdict)
     }

@@ -15,6 +15,20 @@ pub(crate) enum Route {
     ReadAfterProbe,
 }
 
+impl Route {
+    /// A number below 4, which the two routes of a probe share.
+    #[cfg(feature = "ffi")]
+    #[inline(always)]
+    pub fn kind(self) -> usize {
+        match self {
+            Self::Delivered => 0,
+            Self::Arrived(_) => 1,
+            Self::Read => 2,
+            Self::Probe | Self::ReadAfterProbe => 3,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Backlog {
     /// When the transport last had nothing to read.

@@ -110,10 +110,25 @@ pub trait Validate {
     fn reset(&mut self);
 }
 
-/// A receiver whose type check can run outside it, between two calls that compute one CRC.
+/// A receiver that can check a message in two steps, which together compute one CRC. A type check
+/// can then run outside it, and a healthy stream needs none of its other rules.
+#[cfg_attr(not(feature = "ffi"), allow(dead_code, reason = "only C subscribers take two steps"))]
 pub(crate) trait Recheck: Validate {
+    /// Whether `read` and `pass` do anything.
+    const HAS_SHORTCUT: bool = false;
+    const HAS_ATTACHMENT: bool = false;
+
+    /// The verdict so far, if the message is intact and meant for this receiver.
+    fn read(&self, _: Message) -> Option<Verdict> {
+        None
+    }
+
+    /// Finishes that verdict if the message is the next of a healthy stream, or else changes nothing.
+    fn pass(&mut self, _: &Arrival, _: &mut Verdict) -> bool {
+        false
+    }
+
     /// Whether a type check would be shown this message, and the verdict so far. It changes nothing.
-    #[cfg(feature = "ffi")]
     fn preview(&mut self, message: Message, verdict: &mut Verdict) -> bool {
         // A refusal leaves the senders of a stamped format as they were.
         self.validate_message(message, 0, Some(&mut |_| false), verdict);

@@ -199,11 +199,7 @@ impl<'a> Receiver<'a> {
             );
         }
         let computed = if is_intact { Header::read(header).1 } else { checksum(header, payload) };
-        let (Header { data_id, source_id, counter, timestamp_ns }, carried) = Header::read(header);
-        (verdict.data_id, verdict.source_id) = (data_id.into(), source_id.into());
-        (verdict.counter, verdict.timestamp_ns) = (counter.into(), timestamp_ns);
-        verdict.payload_len = payload.len() as u32;
-
+        let (Header { data_id, source_id, .. }, carried) = describe(header, payload, verdict);
         if !verdict.crc_matches(computed.into(), carried.into()) {
             return diagnose(header, payload, verdict);
         }
@@ -216,6 +212,16 @@ impl<'a> Receiver<'a> {
             verdict.expected = self.first_allowed.into();
         }
     }
+}
+
+/// Reads a header into the verdict too.
+#[inline(always)]
+fn describe(header: &[u8; HEADER_LEN], payload: &[u8], verdict: &mut Verdict) -> (Header, u16) {
+    let (fields, crc) = Header::read(header);
+    (verdict.data_id, verdict.source_id) = (fields.data_id.into(), fields.source_id.into());
+    (verdict.counter, verdict.timestamp_ns) = (fields.counter.into(), fields.timestamp_ns);
+    verdict.payload_len = payload.len() as u32;
+    (fields, crc)
 }
 
 impl Validate for Receiver<'_> {
@@ -245,6 +251,24 @@ impl Validate for Receiver<'_> {
 }
 
 impl Recheck for Receiver<'_> {
+    const HAS_SHORTCUT: bool = true;
+
+    #[inline(always)]
+    fn read(&self, message: Message) -> Option<Verdict> {
+        let (header, payload) = message.data.split_first_chunk()?;
+        if payload.len() > MAX_PAYLOAD_LEN || checksum(header, payload) != Header::read(header).1 {
+            return None;
+        }
+        let mut verdict =
+            Verdict { payload_offset: HEADER_LEN as u32, crc_valid: 1, ..Verdict::default() };
+        (describe(header, payload, &mut verdict).0.data_id == self.data_id).then_some(verdict)
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, arrival: &Arrival, verdict: &mut Verdict) -> bool {
+        self.senders.pass((verdict.source_id as u16).into(), arrival, verdict)
+    }
+
     #[inline(always)]
     fn recheck(
         &mut self,

@@ -8,7 +8,7 @@ use crate::supervision::{
     WideWindow,
 };
 use crate::time::{TIME_UNKNOWN, elapsed_ns};
-use crate::{Arrival, ChannelState, CheckStatus, Error, Message, Status, TypeCheck, Verdict, Wait};
+use crate::{Arrival, ChannelState, CheckStatus, Error, Message, Status, TypeCheck, Verdict};
 
 /// What has happened to a subscriber.
 #[derive(Clone, Copy)]
@@ -112,43 +112,115 @@ impl<'m, V: Validate> Inlet<'m, V> {
 
     /// Takes a healthy message on a calm channel, which changes nothing but two times and a count.
     /// Otherwise it gives what is left for [`handle`](Self::handle). `validate` is the receiver's
-    /// own, from a caller that may know its format better than `V` does.
+    /// own, from a caller that may know its format better than `V` does. It may leave a message unchecked.
     #[inline(always)]
     pub fn pass<'a>(
         &mut self,
         input: Input<'a>,
         (now_ns, monotonic_ns): (i64, i64),
+        is_stamped: bool,
         verdict: &mut Verdict,
         validate: impl FnOnce(&mut V, Message, &Arrival, &mut Verdict),
     ) -> Option<Input<'a>> {
-        let Input::Message(Ok(message), route @ (Route::Delivered | Route::Read)) = input else {
-            return Some(input);
-        };
+        let Input::Message(Ok(message), route) = input else { return Some(input) };
+        let is_plain =
+            !matches!(route, Route::Probe | Route::ReadAfterProbe | Route::Arrived(TIME_UNKNOWN));
         // A calm channel's watchdog was fed no later than the latest reading.
-        let (fed_ns, max_wait_ns) = (self.channel.timer().fed(), self.channel.rules().timeout_ns);
-        let is_in_time = (monotonic_ns.wrapping_sub(fed_ns) as u64) < self.calm_for_ns;
-        if !is_in_time || now_ns == TIME_UNKNOWN || monotonic_ns < self.latest_ns {
+        let silence_ns = monotonic_ns.wrapping_sub(self.channel.timer().fed()) as u64;
+        if !is_plain || silence_ns >= self.calm_for_ns {
             rarely();
             return Some(input);
         }
-        let wait =
-            if max_wait_ns == 0 { Wait::Unknown } else { self.backlog.wait(route, monotonic_ns) };
-        let arrival = Arrival { now_ns, monotonic_ns, wait, max_wait_ns, after_silence_ns: 0 };
+        if monotonic_ns < self.latest_ns {
+            rarely();
+            return Some(input);
+        }
+        let arrival = self.arrival(route, (now_ns, monotonic_ns));
+        if arrival.known_wait_ns() > arrival.max_wait_ns {
+            rarely();
+            return Some(input);
+        }
         self.latest_ns = monotonic_ns;
+        if now_ns == TIME_UNKNOWN {
+            rarely();
+            return Some(input);
+        }
         validate(self.channel.ends_mut(), message, &arrival, verdict);
         if verdict.status != Status::Ok || !self.channel.rules().watched.includes(verdict) {
             rarely();
-            return Some(Input::Checked);
+            return Some(if verdict.status == Status::NotChecked { input } else { Input::Checked });
         }
         self.sender = SenderName::of(verdict);
         // Only a format without stamps needs the pace that `feed` learns.
-        if self.channel.ends().uses_time() {
+        if is_stamped {
             self.channel.timer = Timer::resumed(self.channel.timer.liveness(), monotonic_ns);
         } else {
             self.channel.feed(monotonic_ns);
         }
         self.recorder.record_in(ChannelState::Valid, verdict);
         None
+    }
+
+    /// As [`pass`](Self::pass), where `format` gives the receiver as what it is, so that its code is
+    /// inlined. Firmware has no room for that second copy.
+    #[cfg(feature = "ffi")]
+    #[inline(always)]
+    pub fn pass_as<'a, R: super::Recheck>(
+        &mut self,
+        input: Input<'a>,
+        times: (i64, i64),
+        preview: Option<&Verdict>,
+        verdict: &mut Verdict,
+        format: impl FnOnce(&mut V) -> Option<&mut R>,
+    ) -> Option<Input<'a>> {
+        self.pass(
+            input,
+            times,
+            self.channel.ends().uses_time(),
+            verdict,
+            #[inline(always)]
+            |ends, message, arrival, verdict| {
+                if !cfg!(feature = "std") {
+                    ends.validate_arrival(message, arrival, None, verdict);
+                } else if let Some(receiver) = format(ends) {
+                    receiver.recheck(message, preview, arrival, None, verdict);
+                }
+            },
+        )
+    }
+
+    /// The same without a call to the receiver's other rules, so that the verdict that it gives can
+    /// stay in registers. `out` gets the verdict so far as soon as the message has proved intact.
+    #[cfg(feature = "ffi")]
+    #[inline(always)]
+    pub fn shortcut<R: super::Recheck>(
+        &mut self,
+        message: Message,
+        route: Route,
+        times: (i64, i64),
+        out: &mut core::mem::MaybeUninit<Verdict>,
+        format: impl FnOnce(&mut V) -> Option<&mut R>,
+    ) -> Option<Verdict> {
+        let (input, mut verdict) = (Input::Message(Ok(message), route), Verdict::default());
+        let rest = self.pass(
+            input,
+            times,
+            true,
+            &mut verdict,
+            #[inline(always)]
+            |ends, message, arrival, verdict| {
+                if let Some(receiver) = format(ends)
+                    && let Some(read) = receiver.read(message)
+                {
+                    let out = out.write(read);
+                    *verdict = read;
+                    if receiver.pass(arrival, verdict) {
+                        out.conclude(verdict.status, verdict.check_status);
+                    }
+                }
+            },
+        );
+        rest.is_none().then_some(verdict)
     }
 
     /// Fills in the verdict, and counts. `report` gets what raises events.
@@ -171,7 +243,9 @@ impl<'m, V: Validate> Inlet<'m, V> {
 
         match *input {
             Input::Message(message, route) => {
-                self.judge(message, route, (now_ns, monotonic_ns), type_check, verdict)
+                let arrival = self.arrival(route, (now_ns, monotonic_ns));
+                self.channel.judge(message, arrival, type_check, verdict);
+                self.note(verdict, monotonic_ns);
             }
             Input::Checked => self.note(verdict, monotonic_ns),
             Input::NoNewData => self.channel.miss(monotonic_ns, verdict),
@@ -198,7 +272,7 @@ impl<'m, V: Validate> Inlet<'m, V> {
             report.changes().for_each(|change| self.recorder.record_status(change.kind));
         }
         self.calm_for_ns = match self.channel.rules().timeout_ns {
-            _ if !self.channel.is_calm() => 0,
+            _ if !self.channel.is_calm() || monotonic_ns == TIME_UNKNOWN => 0,
             0 => u64::MAX,
             timeout_ns => timeout_ns + 1,
         };
@@ -213,23 +287,16 @@ impl<'m, V: Validate> Inlet<'m, V> {
     }
 
     #[inline(always)]
-    fn judge(
-        &mut self,
-        message: Result<Message, usize>,
-        route: Route,
-        (now_ns, monotonic_ns): (i64, i64),
-        type_check: TypeCheck,
-        verdict: &mut Verdict,
-    ) {
-        let mut arrival = Arrival { monotonic_ns, ..Arrival::at(now_ns) };
+    fn arrival(&mut self, route: Route, (now_ns, monotonic_ns): (i64, i64)) -> Arrival {
+        let max_wait_ns = self.channel.rules().timeout_ns;
+        let mut arrival = Arrival { monotonic_ns, max_wait_ns, ..Arrival::at(now_ns) };
         if let Route::Arrived(arrived_ns) = route {
             arrival.monotonic_ns = arrived_ns.min(monotonic_ns);
         }
-        if self.channel.rules().timeout_ns != 0 {
+        if max_wait_ns != 0 {
             arrival.wait = self.backlog.wait(route, monotonic_ns);
         }
-        self.channel.judge(message, arrival, type_check, verdict);
-        self.note(verdict, monotonic_ns);
+        arrival
     }
 
     /// Notes who was heard, or when a late message came.

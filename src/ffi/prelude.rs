@@ -11,3 +11,5 @@ pub(super) use {
     crate::{Outgoing, Verdict, error::rarely},
     core::{ffi::c_char, ffi::c_void, mem::MaybeUninit, ptr::NonNull, time::Duration},
 };
+
+pub(super) type Result<T = (), E = Error> = core::result::Result<T, E>;

@@ -24,23 +24,19 @@ pub struct nros_safety_bytes {
 
 /// The producer, and its loan: 0, or one more than the reserved length.
 #[inline(always)]
-unsafe fn producer<'a>(
-    queue: *mut nros_safety_queue,
-) -> Result<(Producer<'a>, &'a AtomicU32), Error> {
+unsafe fn producer<'a>(queue: *mut nros_safety_queue) -> Result<(Producer<'a>, &'a AtomicU32)> {
     // SAFETY: the header's contract allows one producer at a time.
     unsafe { state::shared(queue).map(|stored| (Producer::new(&stored.queue), &stored.reserved)) }
 }
 
 /// Lets the queue count a message that is too long to be looked at.
-fn refuse_oversized<T>(producer: &mut Producer, error: Error) -> Result<T, Error> {
+fn refuse_oversized<T>(producer: &mut Producer, error: Error) -> Result<T> {
     Err(if error == Error::MessageTooLarge { producer.refuse(error) } else { error })
 }
 
 /// The consumer, and its loan: 1 after a peek.
 #[inline(always)]
-unsafe fn consumer<'a>(
-    queue: *mut nros_safety_queue,
-) -> Result<(Consumer<'a>, &'a AtomicU32), Error> {
+unsafe fn consumer<'a>(queue: *mut nros_safety_queue) -> Result<(Consumer<'a>, &'a AtomicU32)> {
     // SAFETY: the header's contract allows one consumer at a time.
     unsafe { state::shared(queue).map(|stored| (Consumer::new(&stored.queue), &stored.peeked)) }
 }

@@ -22,18 +22,18 @@ impl From<UserData> for nros_safety_user_data {
     }
 }
 
-unsafe fn load(user_data: *const nros_safety_user_data) -> Result<UserData, Error> {
+unsafe fn load(user_data: *const nros_safety_user_data) -> Result<UserData> {
     let user_data = input(user_data)?;
     UserData::new(user_data.data.get(..user_data.size.into()).ok_or(Error::UserDataTooLarge)?)
 }
 
-unsafe fn copy_out(bytes: &[u8], buffer: *mut u8, capacity: usize) -> Result<(), Error> {
+unsafe fn copy_out(bytes: &[u8], buffer: *mut u8, capacity: usize) -> Result {
     let buffer = slice_mut(buffer, capacity)?;
     copy_prefix(buffer.get_mut(..bytes.len()).ok_or(Error::BufferTooSmall)?, bytes);
     Ok(())
 }
 
-unsafe fn secured(data_id_list: *const u8, sequence_id: u16) -> Result<Tlv, Error> {
+unsafe fn secured(data_id_list: *const u8, sequence_id: u16) -> Result<Tlv> {
     input(data_id_list.cast()).map(|list| Tlv::secured(list, sequence_id))
 }
 
@@ -126,9 +126,7 @@ export!(
         bytes: *const u8,
         len: usize,
     ) {
-        put(
-            user_data,
-            UserData::from_tlv(slice(bytes, len)?, secured(data_id_list, sequence_id)?)?.into(),
-        )
+        let (bytes, kind) = (slice(bytes, len)?, secured(data_id_list, sequence_id)?);
+        put(user_data, UserData::from_tlv(bytes, kind)?.into())
     }
 );

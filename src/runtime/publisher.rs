@@ -20,6 +20,8 @@ pub enum PublishError<E> {
     },
 }
 
+type Published<W> = Result<Receipt, PublishError<<W as Writer>::Error>>;
+
 /// Sends protected messages of any format over a transport.
 ///
 /// A format with a header builds each message in `buffer`, which bounds its length. Attachments
@@ -50,26 +52,19 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
 
     /// Protects `payload` and writes it. docs/autosar.md says where a profile's header goes.
     #[inline]
-    pub fn publish(&mut self, payload: &[u8]) -> Result<Receipt, PublishError<W::Error>> {
+    pub fn publish(&mut self, payload: &[u8]) -> Published<W> {
         self.publish_at(payload, self.now_ns())
     }
 
     /// Like [`publish`](Self::publish), for a payload that was made at `timestamp_ns`.
     #[inline]
-    pub fn publish_at(
-        &mut self,
-        payload: &[u8],
-        timestamp_ns: i64,
-    ) -> Result<Receipt, PublishError<W::Error>> {
+    pub fn publish_at(&mut self, payload: &[u8], timestamp_ns: i64) -> Published<W> {
         self.send(timestamp_ns, |buffer| Outgoing::Payload { payload, buffer })
     }
 
     /// Protects and writes a message that has room for its header, without copying it.
     #[inline]
-    pub fn publish_in_place(
-        &mut self,
-        message: &mut [u8],
-    ) -> Result<Receipt, PublishError<W::Error>> {
+    pub fn publish_in_place(&mut self, message: &mut [u8]) -> Published<W> {
         self.send(self.now_ns(), |_| Outgoing::InPlace(message))
     }
 
@@ -98,7 +93,7 @@ impl<S: Protect, W: Writer, B: AsMut<[u8]>, C: Clock> Publisher<S, W, B, C> {
         &'a mut self,
         timestamp_ns: i64,
         outgoing: impl FnOnce(&'a mut [u8]) -> Outgoing<'a>,
-    ) -> Result<Receipt, PublishError<W::Error>> {
+    ) -> Published<W> {
         require(!self.closed, Error::Closed)?;
         let (outgoing, mut attachment) = (outgoing(self.buffer.as_mut()), [0; _]);
         let (message, receipt) = self.outlet.protect(outgoing, &mut attachment, timestamp_ns)?;

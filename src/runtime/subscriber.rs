@@ -33,10 +33,16 @@ impl<'m, V: Validate, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>> Check
         let times =
             inlet.clocks(&input).read(|| clock.read_both(is_exact), || clock.monotonic_ns());
         let mut verdict = Verdict::default();
-        let rest = inlet.pass(input, times, &mut verdict, |receiver, message, arrival, verdict| {
-            let check = type_check.as_mut().map(|check| check as _);
-            receiver.validate_arrival(message, arrival, check, verdict)
-        });
+        let is_stamped = inlet.channel.ends().uses_time();
+        let rest =
+            inlet.pass(input, times, is_stamped, &mut verdict, |it, message, arrival, out| {
+                it.validate_arrival(
+                    message,
+                    arrival,
+                    type_check.as_mut().map(|check| check as _),
+                    out,
+                )
+            });
         if rest.is_some_and(|rest| self.handle(&rest, times, &mut verdict))
             || self.type_check.is_some()
         {
@@ -89,11 +95,8 @@ impl<'m, V: Validate, R, C: Clock> Subscriber<'m, V, R, C> {
         clock: C,
     ) -> Result<Self, Error> {
         let inlet = Inlet::new(receiver, Supervision::NONE, metrics, || clock.monotonic_ns())?;
-        Ok(Self {
-            reader,
-            is_probe_due: false,
-            checker: Checker { inlet, clock, type_check: None, events: () },
-        })
+        let checker = Checker { inlet, clock, type_check: None, events: () };
+        Ok(Self { reader, is_probe_due: false, checker })
     }
 }
 
@@ -106,11 +109,8 @@ impl<'m, V: Validate, R, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>>
         check: F,
     ) -> Subscriber<'m, V, R, C, F, E> {
         let Self { reader, is_probe_due, checker: Checker { inlet, clock, events, .. } } = self;
-        Subscriber {
-            reader,
-            is_probe_due,
-            checker: Checker { inlet, clock, type_check: Some(check), events },
-        }
+        let checker = Checker { inlet, clock, type_check: Some(check), events };
+        Subscriber { reader, is_probe_due, checker }
     }
 
     /// Reports each violation, and each change of state or liveness, to `events`.
@@ -123,10 +123,8 @@ impl<'m, V: Validate, R, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>>
     /// machine invalid. It is looked at by every take, delivery and [`health`](Self::health). A
     /// payload that has waited longer than the timeout is not released.
     pub fn with_watchdog(mut self, timeout_ns: u64, watched: Watched) -> Result<Self, Error> {
-        self.checker
-            .inlet
-            .watch(timeout_ns, watched, self.checker.clock.monotonic_ns())
-            .map(|()| self)
+        let now_ns = self.checker.clock.monotonic_ns();
+        self.checker.inlet.watch(timeout_ns, watched, now_ns).map(|()| self)
     }
 
     /// Feeds every verdict to `machine`. Samples then give a payload only while it is valid.
@@ -193,11 +191,8 @@ impl<'m, V: Validate, R: Reader, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink
                 checker.notify(Input::NothingToRead);
                 return Ok(None);
             };
-            let input = Input::Message(Ok(message), route);
-            Ok(Some((
-                message,
-                sample.insert(checker.sample(input, Message::default())).verdict.hint,
-            )))
+            let checked = checker.sample(Input::Message(Ok(message), route), Message::default());
+            Ok(Some((message, sample.insert(checked).verdict.hint)))
         })?;
         Ok(message.zip(sample).map(|(message, sample)| Sample { message, ..sample }))
     }

@@ -194,15 +194,14 @@ impl<'m> Recorder<'m> {
 
     #[inline(always)]
     pub(crate) fn record_in(&mut self, state: ChannelState, verdict: &Verdict) {
+        if verdict.status != Status::Ok || verdict.crc_valid != 1 || !state.allows_use() {
+            return self.record_fully(state, verdict);
+        }
         // A healthy stream changes one word a message, which needs no journal.
         let ok = &self.metrics.counts[Status::Ok as usize].low;
         match ok.load(Relaxed).checked_add(1) {
-            Some(next)
-                if verdict.status == Status::Ok && verdict.crc_valid == 1 && state.allows_use() =>
-            {
-                ok.store(next, Release);
-            }
-            _ => self.record_fully(state, verdict),
+            Some(next) => ok.store(next, Release),
+            None => self.record_status(Status::Ok),
         }
     }
 
@@ -218,6 +217,7 @@ impl<'m> Recorder<'m> {
         ]);
     }
 
+    #[cold]
     pub(crate) fn record_status(&mut self, status: Status) {
         self.add(&[(status as usize, 1)]);
     }

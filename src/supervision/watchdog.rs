@@ -1,6 +1,6 @@
 //! Notices a sender that has gone silent or never spoke.
 
-use crate::error::require;
+use crate::error::{rarely, require};
 use crate::time::{TIME_UNKNOWN, checked_duration};
 use crate::{Error, Liveness, Verdict};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -21,10 +21,17 @@ pub enum Watched {
 impl Watched {
     #[inline(always)]
     pub(crate) fn includes(&self, verdict: &Verdict) -> bool {
-        match self {
+        match *self {
             Self::AnySender => true,
-            Self::SourceId(source_id) => verdict.source_id == *source_id,
-            Self::Gid(gid) => verdict.gid == *gid,
+            Self::SourceId(source_id) => {
+                rarely();
+                verdict.source_id == source_id
+            }
+            // As numbers, so that the verdict need not be in memory.
+            Self::Gid(gid) => {
+                rarely();
+                u128::from_ne_bytes(verdict.gid) == u128::from_ne_bytes(gid)
+            }
         }
     }
 }

@@ -18,6 +18,8 @@ pub(crate) enum Patience {
     Endless,
 }
 
+/// The lock comes first, where it is quickest to reach.
+#[repr(C)]
 pub(crate) struct Turns<T> {
     lock: RawLock,
     /// Where the call that has the turn is told that the object has ended.
@@ -79,6 +81,16 @@ impl<T> Turn<'_, T> {
     pub fn get(&mut self) -> Result<&mut T, Error> {
         // SAFETY: the object is still there, and its lock is held.
         self.life.check().map(|()| unsafe { &mut *(*self.turns).value.get() })
+    }
+
+    /// Ends the turn without asking whether the object lives.
+    ///
+    /// # Safety
+    /// No callback may have run since [`get`](Self::get) last succeeded.
+    #[inline(always)]
+    pub unsafe fn end_unchecked(self) {
+        // SAFETY: as in `get`.
+        unsafe { (*core::mem::ManuallyDrop::new(self).turns).lock.unlock() };
     }
 }
 

@@ -12,6 +12,7 @@ mod backlog;
 mod bus;
 mod bus_against_bare;
 mod bus_tables;
+mod c_subscriber;
 mod channel;
 mod custom;
 mod manual;

@@ -56,11 +56,8 @@ export!(
         now_ns: i64,
         attachment: *mut u8,
     ) {
-        state::exclusive(sender)?.protect_into(
-            message(payload, payload_len)?,
-            now_ns,
-            array_mut(attachment)?,
-        )
+        let sender = state::exclusive(sender)?;
+        sender.protect_into(message(payload, payload_len)?, now_ns, array_mut(attachment)?)
     }
 
     /// Makes a receiver that has heard nobody yet.

@@ -63,7 +63,7 @@ pub struct nros_safety_autosar_config {
     pub someip_coverage: nros_safety_someip_coverage,
 }
 
-fn method(source_id: u32, message_type: u8, result: u8) -> Result<Method, Error> {
+fn method(source_id: u32, message_type: u8, result: u8) -> Result<Method> {
     Ok(Method {
         source_id,
         message_type: MessageType::from_number(message_type).ok_or(Error::BadMessageType)?,
@@ -71,13 +71,13 @@ fn method(source_id: u32, message_type: u8, result: u8) -> Result<Method, Error>
     })
 }
 
-fn coverage_from(number: nros_safety_someip_coverage) -> Result<SomeipCoverage, Error> {
+fn coverage_from(number: nros_safety_someip_coverage) -> Result<SomeipCoverage> {
     SomeipCoverage::from_number(number).ok_or(Error::BadArgument)
 }
 
 impl nros_safety_autosar_config {
     #[inline(always)]
-    pub(crate) fn load(&self) -> Result<Config, Error> {
+    pub(crate) fn load(&self) -> Result<Config> {
         let coverage =
             SomeipCoverage::from_number(self.someip_coverage).filter(|_| self.someip == 1);
         require(coverage.is_some() || self.someip | self.someip_coverage == 0, Error::BadSomeip)?;
@@ -233,9 +233,7 @@ export!(
     ) {
         let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
         match nros_safety_message::of(message, message_len).load()? {
-            Ok(message) => {
-                *verdict = receiver.validate_someip(message.data, coverage_from(coverage)?)?
-            }
+            Ok(it) => *verdict = receiver.validate_someip(it.data, coverage_from(coverage)?)?,
             Err(len) => receiver.note_too_large(len, verdict),
         }
         Ok(())

@@ -23,7 +23,7 @@ pub struct nros_safety_supervision {
 }
 
 impl Rules for &nros_safety_supervision {
-    fn supervision(&self) -> Result<Supervision, Error> {
+    fn supervision(&self) -> Result<Supervision> {
         // SAFETY: the header's contract.
         let limits =
             (!self.state_machine.is_null()).then(|| unsafe { input(self.state_machine) }?.load());
@@ -56,7 +56,7 @@ unsafe fn init<E: Ends + 'static>(
     ends: E,
     supervision: *const nros_safety_supervision,
     monotonic_ns: i64,
-) -> Result<(), Error> {
+) -> Result {
     const { assert!(size_of::<Of<E>>() <= size_of::<[u64; 16]>()) };
     let mut stored = Stored(|room| room.cast::<Of<E>>(), MaybeUninit::uninit());
     let made = Channel::new(ends, input(supervision)?, monotonic_ns)?;
@@ -66,7 +66,7 @@ unsafe fn init<E: Ends + 'static>(
 }
 
 #[inline(always)]
-unsafe fn open<'a>(channel: *mut nros_safety_channel) -> Result<&'a mut Of<dyn Ends>, Error> {
+unsafe fn open<'a>(channel: *mut nros_safety_channel) -> Result<&'a mut Of<dyn Ends>> {
     let Stored(open, room) = state::exclusive(channel)?;
     // SAFETY: `init` has paired the function with what the room holds.
     Ok(unsafe { &mut *open(room.as_mut_ptr().cast()) })

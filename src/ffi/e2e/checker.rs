@@ -3,86 +3,62 @@
 //! followed only once the turn has said that the subscriber lives.
 
 use super::subscriber_state::{Checker, Stored, nros_safety_subscriber_config};
-use super::verdict;
-use crate::channel::inlet::{Input, refuse_if_held_up};
-use crate::ffi::prelude::*;
-use crate::supervision::Report;
+use super::{lent::Format, verdict};
+use crate::channel::Recheck;
+use crate::channel::inlet::{Clocks, Input, refuse_if_held_up};
+use crate::{ffi::prelude::*, supervision::Report};
 
-/// Hands the inlet an input in a turn of its own, writes the verdict, and gives the new health.
-#[cfg_attr(feature = "std", inline(always))]
-pub(crate) unsafe fn handle(
-    stored: *const Stored,
-    input: Input,
-    verdict: *mut Verdict,
-) -> Result<Health, Error> {
-    let patience = if matches!(input, Input::Look) { Patience::None } else { Patience::Endless };
-    let life = Life::default();
-    let turn = life.take(&raw const (*stored).checker, patience)?;
-    let step = |turn| Step { stored, turn, input, times: (0, 0), verdict };
-    if (*stored).config.type_check.is_some() {
-        rarely();
-        return step(turn).check_type();
-    }
-    step(turn).timed()?.pass(None)
-}
-
-/// An input that has its turn.
-struct Step<'a> {
-    stored: *const Stored,
-    turn: Turn<'a, Checker>,
-    input: Input<'a>,
-    times: (i64, i64),
-    verdict: *mut Verdict,
+/// A call that has its turn. Its methods write a verdict to `out`, and give the new health.
+pub(super) struct Step<'a> {
+    pub stored: *const Stored,
+    pub turn: Turn<'a, Checker>,
+    pub times: (i64, i64),
+    pub out: *mut Verdict,
 }
 
 impl Step<'_> {
     #[inline(always)]
-    unsafe fn timed(mut self) -> Result<Self, Error> {
-        let (clocks, life) = (self.turn.get()?.inlet.clocks(&self.input), self.turn.life);
-        let clock = (*self.stored).config.clock;
-        let is_exact = || self.turn.get().is_ok_and(|it| it.inlet.channel.ends().checks_age());
-        let times = clocks.read(|| clock.read_both(life, is_exact), || clock.monotonic_ns());
-        Ok(Self { times, ..self })
-    }
-
-    #[inline(never)]
-    unsafe fn check_type(mut self) -> Result<Health, Error> {
-        let nros_safety_subscriber_config { type_check, context, .. } = (*self.stored).config;
-        let mut ask = |it: &[u8]| type_check.is_none_or(|f| f(context, it.as_ptr(), it.len()) == 1);
-        let (verdict, mut own, mut is_shown) = (self.verdict, Verdict::default(), false);
-        let mut type_check: &mut dyn FnMut(&[u8]) -> bool = &mut ask;
-        // On a host the check may end the receiver, so it runs outside it, and before the clocks.
-        let mut refuse = |_: &[u8]| false;
-        if let (true, Input::Message(Ok(message), _)) = (cfg!(feature = "std"), self.input) {
-            let receiver = self.turn.get()?.inlet.channel.ends_mut();
-            receiver.inlined(|it| is_shown = it.preview(message, &mut own));
-            if is_shown && message.data.get(own.payload_range()).is_some_and(type_check) {
-                return self.timed()?.pass(Some(&own));
-            }
-            type_check = &mut refuse;
-        }
-        self.verdict = verdict::clear(&mut own);
-        self.timed()?.finish(Some(type_check)).inspect(|_| verdict.write(own))
+    pub unsafe fn timed(mut self, input: &Input) -> Result<Self> {
+        let clocks = self.turn.get()?.inlet.clocks(input);
+        Ok(self.read(clocks))
     }
 
     #[inline(always)]
-    unsafe fn pass(mut self, preview: Option<&Verdict>) -> Result<Health, Error> {
-        let (inlet, verdict) = (&mut self.turn.get()?.inlet, verdict::clear(self.verdict));
-        let rest = inlet.pass(
-            self.input,
-            self.times,
-            verdict,
-            #[inline(always)]
-            |lent, message, arrival, verdict| match cfg!(feature = "std") {
-                true => lent.inlined(
-                    #[inline(always)]
-                    |it| it.recheck(message, preview, arrival, None, verdict),
-                ),
-                false => lent.validate_arrival(message, arrival, None, verdict),
-            },
-        );
-        match rest {
-            Some(input) => Step { input, ..self }.finish(None),
+    pub unsafe fn read(mut self, clocks: Clocks) -> Self {
+        let (clock, life) = ((*self.stored).config.clock, self.turn.life);
+        let is_exact = || self.turn.get().is_ok_and(|it| it.inlet.channel.ends().checks_age());
+        let times = clocks.read(|| clock.read_both(life, is_exact), || clock.monotonic_ns());
+        Self { times, ..self }
+    }
+
+    #[inline(never)]
+    pub unsafe fn check_type<S: Format>(mut self, input: Input) -> Result<Health> {
+        let nros_safety_subscriber_config { type_check, context, .. } = (*self.stored).config;
+        let mut ask = |it: &[u8]| type_check.is_none_or(|f| f(context, it.as_ptr(), it.len()) == 1);
+        let (out, mut own, mut refuse) = (self.out, Verdict::default(), |_: &[u8]| false);
+        let mut type_check: &mut dyn FnMut(&[u8]) -> bool = &mut ask;
+        // On a host the check may end the receiver, so it runs outside it, and before the clocks.
+        if let (true, Input::Message(Ok(message), _)) = (cfg!(feature = "std"), input) {
+            let receiver = self.turn.get()?.inlet.channel.ends_mut().format::<S>();
+            let is_shown = receiver.is_some_and(|it| it.preview(message, &mut own));
+            if is_shown && message.data.get(own.payload_range()).is_some_and(type_check) {
+                return self.timed(&input)?.pass::<S>(input, Some(&own));
+            }
+            type_check = &mut refuse;
+        }
+        self.out = verdict::clear(&mut own);
+        self.timed(&input)?.finish(input, Some(type_check)).inspect(|_| out.write(own))
+    }
+
+    #[inline(always)]
+    pub unsafe fn pass<S: Format>(
+        mut self,
+        input: Input,
+        seen: Option<&Verdict>,
+    ) -> Result<Health> {
+        let (inlet, verdict) = (&mut self.turn.get()?.inlet, verdict::clear(self.out));
+        match inlet.pass_as(input, self.times, seen, verdict, |lent| lent.format::<S>()) {
+            Some(rest) => Self { ..self }.finish(rest, None),
             None => Ok((*self.stored).glance.update(inlet)),
         }
     }
@@ -90,24 +66,23 @@ impl Step<'_> {
     /// Takes everything but a healthy message.
     #[cold]
     #[inline(never)]
-    unsafe fn finish(mut self, mut type_check: TypeCheck) -> Result<Health, Error> {
+    pub unsafe fn finish(mut self, mut input: Input, mut check: TypeCheck) -> Result<Health> {
         loop {
             let (inlet, mut report) = (&mut self.turn.get()?.inlet, None);
-            let (has_check, limit_ns) = (type_check.is_some(), inlet.channel.rules().timeout_ns);
-            let verdict = &mut *self.verdict;
-            inlet.handle(&self.input, self.times, type_check.take(), verdict, &mut report);
-            let (health, mut kept) = ((*self.stored).glance.update(inlet), *verdict);
+            let (has_check, limit_ns) = (check.is_some(), inlet.channel.rules().timeout_ns);
+            inlet.handle(&input, self.times, check.take(), &mut *self.out, &mut report);
+            let (health, mut kept) = ((*self.stored).glance.update(inlet), *self.out);
             let has_called = report.map_or(has_check, |report| self.tell(&report, &kept).is_ok());
             let now_ns = || (*self.stored).config.clock.monotonic_ns();
             let limit_ns = if has_called && self.turn.life.check().is_ok() { limit_ns } else { 0 };
             let late_ns = refuse_if_held_up(&mut kept, limit_ns, self.times.1, now_ns);
-            *self.verdict = kept;
+            *self.out = kept;
             let Some(late_ns) = late_ns else { return Ok(health) };
-            (self.input, self.times) = (Input::Checked, (0, late_ns));
+            (input, self.times) = (Input::Checked, (0, late_ns));
         }
     }
 
-    unsafe fn tell(&mut self, report: &Report, verdict: &Verdict) -> Result<(), Error> {
+    unsafe fn tell(&mut self, report: &Report, verdict: &Verdict) -> Result {
         let nros_safety_subscriber_config { clock, on_event, context, .. } = (*self.stored).config;
         let is_heard = on_event.is_some() || self.turn.get()?.log.is_some();
         let now_ns = if is_heard { clock.now_ns() } else { 0 };

@@ -75,11 +75,8 @@ export!(
         payload_len: usize,
         now_ns: i64,
     ) {
-        state::exclusive(sender)?.protect_parts(
-            array_mut(header)?,
-            message(payload, payload_len)?,
-            now_ns,
-        )
+        let sender = state::exclusive(sender)?;
+        sender.protect_parts(array_mut(header)?, message(payload, payload_len)?, now_ns)
     }
 
     /// Makes a receiver that has heard nobody yet.
@@ -96,12 +93,8 @@ export!(
             (true, Some(_)) => return Err(Error::BadAllowList),
         };
         let table = source::Table::new(config.sources, config.source_capacity)?;
-        let config = Config {
-            data_id: config.data_id,
-            source_id: config.source_id,
-            senders,
-            limits: limits!(config),
-        };
+        let nros_safety_frame_config { data_id, source_id, .. } = *config;
+        let config = Config { data_id, source_id, senders, limits: limits!(config) };
         let limits = Receiver::check_config(&config, table.capacity())?;
         // It is too large for a small stack, so it is made where it lies.
         state::place(receiver)?.write(Receiver::IDLE);
@@ -137,10 +130,9 @@ export!(
     ) {
         let (verdict, receiver) = (verdict::cleared(verdict)?, state::exclusive(receiver)?);
         let header = input(header.cast::<[u8; HEADER_LEN]>())?;
+        let arrival = Arrival::at(now_ns);
         match nros_safety_message::of(payload, payload_len).load()? {
-            Ok(payload) => {
-                receiver.check(header, payload.data, false, &Arrival::at(now_ns), None, verdict)
-            }
+            Ok(payload) => receiver.check(header, payload.data, false, &arrival, None, verdict),
             Err(len) => receiver.note_too_large(len, verdict),
         }
         Ok(())

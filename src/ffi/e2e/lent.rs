@@ -1,16 +1,16 @@
 //! Senders and receivers of any format in the caller's storage. Their tags are checked at every use.
 
-use super::attachment::nros_safety_attachment_receiver;
-use super::{autosar::nros_safety_autosar_receiver, frame::nros_safety_frame_receiver};
-use crate::channel::Recheck;
-use crate::ffi::prelude::*;
-use crate::{Protected, attachment};
+use crate::{Protected, attachment, channel::Recheck, ffi::prelude::*};
 
 pub(crate) struct Lent<T: ?Sized> {
     value: Option<NonNull<T>>,
     tag: u32,
     uses_time: bool,
 }
+
+/// The storage of a receiver.
+pub(crate) trait Format: State<Value: Recheck + 'static> {}
+impl<S: State<Value: Recheck + 'static>> Format for S {}
 
 pub(crate) type LentSender = Lent<dyn Protect>;
 pub(crate) type LentReceiver = Lent<dyn Validate>;
@@ -31,38 +31,23 @@ impl<T: ?Sized> Lent<T> {
 
 impl LentReceiver {
     #[inline(always)]
-    fn format<S: State>(&mut self) -> Option<&mut S::Value> {
+    pub fn format<S: State>(&mut self) -> Option<&mut S::Value> {
         let value = self.value?.cast();
         // SAFETY: as in `with`; the tag says what the value is.
         unsafe { (state::tag_before(value) == S::TAG).then(|| value.cast().as_mut()) }
-    }
-
-    /// Runs `body` with each format's code inlined. That links them all, so it is not for firmware.
-    #[inline(always)]
-    pub fn inlined(&mut self, mut body: impl FnMut(&mut dyn Recheck)) {
-        if let Some(receiver) = self.format::<nros_safety_frame_receiver>() {
-            return body(receiver);
-        }
-        // Otherwise the compiler tests the tags in an order of its own.
-        core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::SeqCst);
-        if let Some(receiver) = self.format::<nros_safety_attachment_receiver>() {
-            body(receiver);
-        } else if let Some(receiver) = self.format::<nros_safety_autosar_receiver>() {
-            body(receiver);
-        }
     }
 }
 
 pub(crate) unsafe fn sender<S: State<Value: Protect + 'static>>(
     storage: *mut S,
-) -> Result<LentSender, Error> {
+) -> Result<LentSender> {
     let value = state::initialized(storage)?;
     Ok(Lent { value: NonNull::new(value as _), tag: S::TAG, uses_time: (*value).uses_time() })
 }
 
 pub(crate) unsafe fn receiver<S: State<Value: Validate + 'static>>(
     storage: *mut S,
-) -> Result<LentReceiver, Error> {
+) -> Result<LentReceiver> {
     let value = state::initialized(storage)?;
     Ok(Lent { value: NonNull::new(value as _), tag: S::TAG, uses_time: (*value).uses_time() })
 }
@@ -71,7 +56,7 @@ pub(crate) unsafe fn receiver<S: State<Value: Validate + 'static>>(
 pub(crate) unsafe fn both(
     from: *mut impl State<Value: Protect + 'static>,
     to: *mut impl State<Value: Validate + 'static>,
-) -> Result<(LentSender, LentReceiver), Error> {
+) -> Result<(LentSender, LentReceiver)> {
     let sender = if from.is_null() && !to.is_null() { Lent::NONE } else { sender(from)? };
     Ok((sender, if to.is_null() { Lent::NONE } else { receiver(to)? }))
 }
@@ -91,7 +76,7 @@ impl Protect for LentSender {
         outgoing: Outgoing<'a>,
         attachment: &'a mut [u8; attachment::LEN],
         now_ns: i64,
-    ) -> Result<Protected<'a>, Error> {
+    ) -> Result<Protected<'a>> {
         self.with(|sender| sender.protect_outgoing(outgoing, attachment, now_ns))
             .ok_or(Error::NotInitialized)?
     }

@@ -7,7 +7,7 @@ use crate::supervision::{Snapshot, check_topics, write_json, write_prometheus};
 pub(crate) unsafe fn checked<'a>(
     snapshots: *const Snapshot,
     count: usize,
-) -> Result<&'a [Snapshot], Error> {
+) -> Result<&'a [Snapshot]> {
     for snapshot in slice(snapshots.cast::<MaybeUninit<Snapshot>>(), count)? {
         let snapshot = snapshot.as_ptr();
         byte(&raw const (*snapshot).health.liveness, Liveness::from_number)?;
@@ -17,7 +17,7 @@ pub(crate) unsafe fn checked<'a>(
     slice(snapshots, count)
 }
 
-pub(crate) unsafe fn checked_one<'a>(snapshot: *const Snapshot) -> Result<&'a Snapshot, Error> {
+pub(crate) unsafe fn checked_one<'a>(snapshot: *const Snapshot) -> Result<&'a Snapshot> {
     checked(snapshot, 1)?.first().ok_or(Error::NullPointer)
 }
 

@@ -16,6 +16,7 @@ pub mod metrics;
 pub mod monitor_thread;
 pub mod publisher;
 pub mod rate_monitor;
+mod receive;
 #[cfg(feature = "std")]
 mod registry;
 pub mod sample;

@@ -55,9 +55,7 @@ export!(
     }
 );
 
-pub(super) unsafe fn unwatch_everywhere(
-    subscriber: *mut nros_safety_subscriber,
-) -> Result<(), Error> {
+pub(super) unsafe fn unwatch_everywhere(subscriber: *mut nros_safety_subscriber) -> Result {
     let mut uses = USES.lock()?;
     for monitor in uses.users_of::<nros_safety_monitor_thread, _>(subscriber) {
         // SAFETY: a monitor lives as long as it is in the list. A forked child's watches nothing.
@@ -68,7 +66,7 @@ pub(super) unsafe fn unwatch_everywhere(
     Ok(())
 }
 
-pub(super) unsafe fn end(monitor: *mut nros_safety_monitor_thread) -> Result<(), Error> {
+pub(super) unsafe fn end(monitor: *mut nros_safety_monitor_thread) -> Result {
     // Another thread's callback, which may read the state, has ended before that is changed.
     state::shared(monitor)?.iter().for_each(MonitorThread::stop);
     USES.lock()?.forget(monitor);

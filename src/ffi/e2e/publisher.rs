@@ -40,9 +40,7 @@ pub struct nros_safety_receipt {
 
 /// Splits an outcome into what C gets as a receipt and as a result.
 #[inline(always)]
-pub(crate) fn report(
-    outcome: Result<Receipt, PublishError<i32>>,
-) -> (nros_safety_receipt, Result<(), Error>) {
+pub(crate) fn report(outcome: Result<Receipt, PublishError<i32>>) -> (nros_safety_receipt, Result) {
     let (Receipt { counter, timestamp_ns }, transport_error, result) = match outcome {
         Ok(receipt) => (receipt, 0, Ok(())),
         Err(PublishError::Transport { error, receipt }) => {
@@ -65,7 +63,7 @@ unsafe fn init<S: State<Value: Protect + 'static>>(
     publisher: *mut nros_safety_publisher,
     sender: *mut S,
     config: *const nros_safety_publisher_config,
-) -> Result<(), Error> {
+) -> Result {
     #[cfg(feature = "std")]
     require(!super::registry::USES.lock()?.has(publisher), Error::InUse)?;
     let (mut config, sender) = (*input(config)?, lent::sender(sender)?);
@@ -82,7 +80,7 @@ unsafe fn init<S: State<Value: Protect + 'static>>(
 pub(super) unsafe fn send<'a>(
     stored: *const Stored,
     stamp_ns: Option<i64>,
-    outgoing: impl FnOnce(&'a mut [u8]) -> Result<Outgoing<'a>, Error>,
+    outgoing: impl FnOnce(&'a mut [u8]) -> Result<Outgoing<'a>>,
 ) -> Result<Receipt, PublishError<i32>> {
     require(!(*stored).is_closing.load(Relaxed), Error::Closed)?;
     // The clock may end the publisher, so after it only the turn says whether `stored` is there.
@@ -104,9 +102,7 @@ pub(super) unsafe fn send<'a>(
 
 /// A publisher that no worker owns.
 #[inline(always)]
-pub(super) unsafe fn unowned(
-    publisher: *mut nros_safety_publisher,
-) -> Result<*const Stored, Error> {
+pub(super) unsafe fn unowned(publisher: *mut nros_safety_publisher) -> Result<*const Stored> {
     let stored = state::shared(publisher)?;
     require(!stored.has_worker.load(Relaxed), Error::InUse).map(|()| stored as _)
 }
@@ -115,8 +111,8 @@ pub(super) unsafe fn unowned(
 unsafe fn publish<'a>(
     publisher: *mut nros_safety_publisher,
     receipt: *mut nros_safety_receipt,
-    outgoing: impl FnOnce(&'a mut [u8]) -> Result<Outgoing<'a>, Error>,
-) -> Result<(), Error> {
+    outgoing: impl FnOnce(&'a mut [u8]) -> Result<Outgoing<'a>>,
+) -> Result {
     put_optional(receipt, Default::default())?;
     let (made, result) = report(send(unowned(publisher)?, None, outgoing));
     put_optional(receipt, made).and(result)
@@ -195,17 +191,13 @@ export!(
     }
 );
 
-unsafe fn close(
-    transport: nros_safety_transport,
-    is_open: bool,
-    error: *mut i32,
-) -> Result<(), Error> {
+unsafe fn close(transport: nros_safety_transport, is_open: bool, error: *mut i32) -> Result {
     let code = transport.close.filter(|_| is_open).map_or(0, |close| close(transport.context));
     put_optional(error, code).and(require(code == 0, Error::TransportFailed))
 }
 
 #[cfg(feature = "std")]
-pub(super) unsafe fn end(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
+pub(super) unsafe fn end(publisher: *mut nros_safety_publisher) -> Result {
     // The value stays where it is when its tag has gone.
     let stored = state::unseal(publisher)?;
     let is_open = (*(*stored).outlet.end()).take().is_some();

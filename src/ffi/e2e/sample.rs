@@ -2,9 +2,8 @@
 
 use super::transport::nros_safety_message;
 use super::verdict;
-use crate::channel::Sample;
-use crate::explain::explain;
-use crate::ffi::prelude::*;
+use crate::{channel::Sample, explain::explain, ffi::prelude::*};
+use core::ptr::null;
 
 /// It is written on every path, and its bytes last as long as the transport's: until the next read.
 #[derive(Default)]
@@ -29,32 +28,29 @@ impl nros_safety_sample {
     /// Writes all but the verdict, which must be there already, and is all that it reads.
     #[inline(always)]
     pub(crate) unsafe fn complete(this: *mut Self, message: Message, state: ChannelState) {
-        ((*this).message, (*this).state, (*this).transport_error) = (message.into(), state, 0);
-        Self::withhold(this);
-        Self::release(this, Sample::release(&(*this).verdict, state, message.data));
+        ((*this).message, (*this).transport_error) = (message.into(), 0);
+        Self::release(this, &(*this).verdict, message.data, state);
     }
 
+    /// Writes the state and the payload. `verdict` may be a copy, which is quicker to read.
     #[inline(always)]
-    unsafe fn withhold(this: *mut Self) {
-        ((*this).payload, (*this).payload_len, (*this).leading, (*this).leading_len) =
-            Default::default();
-    }
-
-    #[inline(always)]
-    unsafe fn release(this: *mut Self, parts: Option<(&[u8], &[u8])>) {
-        let Some((leading, payload)) = parts else { return };
-        ((*this).payload, (*this).payload_len) = (payload.as_ptr(), payload.len());
-        if !leading.is_empty() {
-            ((*this).leading, (*this).leading_len) = (leading.as_ptr(), leading.len());
-        }
+    pub(crate) unsafe fn release(
+        this: *mut Self,
+        verdict: &Verdict,
+        data: &[u8],
+        state: ChannelState,
+    ) {
+        let parts = Sample::release(verdict, state, data);
+        let raw = |bytes: Option<&[u8]>| bytes.map_or((null(), 0), |it| (it.as_ptr(), it.len()));
+        ((*this).payload, (*this).payload_len) = raw(parts.map(|(_, payload)| payload));
+        let leading = parts.map(|(leading, _)| leading).filter(|it| !it.is_empty());
+        (((*this).leading, (*this).leading_len), (*this).state) = (raw(leading), state);
     }
 }
 
 /// The verdict and the state of a sample that has been in C's hands.
 #[inline(always)]
-unsafe fn checked<'a>(
-    sample: *const nros_safety_sample,
-) -> Result<(&'a Verdict, ChannelState), Error> {
+unsafe fn checked<'a>(sample: *const nros_safety_sample) -> Result<(&'a Verdict, ChannelState)> {
     let verdict = check(sample).and_then(|()| verdict::checked(&raw const (*sample).verdict))?;
     Ok((verdict, byte(&raw const (*sample).state, ChannelState::from_number)?))
 }
@@ -63,10 +59,12 @@ export!(
     /// Sets the payload of a sample whose verdict, message and state you have filled in yourself, by the
     /// rule that every channel uses. Without a state machine the state is NROS_SAFETY_CHANNEL_DISABLED.
     fn nros_safety_sample_release(sample: *mut nros_safety_sample) {
-        check(sample).map(|()| nros_safety_sample::withhold(sample))?;
+        check(sample)?;
+        ((*sample).payload, (*sample).payload_len, (*sample).leading, (*sample).leading_len) =
+            Default::default();
         let (verdict, state) = checked(sample)?;
         let data = message((*sample).message.data, (*sample).message.len)?;
-        nros_safety_sample::release(sample, Sample::release(verdict, state, data));
+        nros_safety_sample::release(sample, verdict, data, state);
         Ok(())
     }
 

@@ -17,7 +17,7 @@ const _: () = assert!(state::fits::<Source, nros_safety_source>());
 pub(crate) struct Table(Option<&'static mut [MaybeUninit<Source>]>);
 
 impl Table {
-    pub unsafe fn new(sources: *mut nros_safety_source, capacity: usize) -> Result<Self, Error> {
+    pub unsafe fn new(sources: *mut nros_safety_source, capacity: usize) -> Result<Self> {
         require(capacity <= MAX_SOURCES, Error::BadSourceCapacity)?;
         let is_lent = !sources.is_null() || capacity != 0;
         // SAFETY: the caller lends the array for good.
@@ -40,10 +40,7 @@ impl Table {
 }
 
 #[inline(always)]
-pub(crate) unsafe fn allow_list<'a, T>(
-    list: *const T,
-    len: usize,
-) -> Result<Option<&'a [T]>, Error> {
+pub(crate) unsafe fn allow_list<'a, T>(list: *const T, len: usize) -> Result<Option<&'a [T]>> {
     if list.is_null() && len == 0 {
         return Ok(None);
     }

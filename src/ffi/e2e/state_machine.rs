@@ -28,13 +28,11 @@ pub struct nros_safety_state_machine_config {
 }
 
 impl nros_safety_state_machine_config {
-    pub(crate) fn load(&self) -> Result<StateMachineConfig, Error> {
+    pub(crate) fn load(&self) -> Result<StateMachineConfig> {
+        let extended = flag(self.transit_to_invalid_extended, Error::BadTransitToInvalidExtended);
         let mut config = StateMachineConfig {
             clear_to_invalid: flag(self.clear_to_invalid, Error::BadClearToInvalid)?,
-            transit_to_invalid_extended: flag(
-                self.transit_to_invalid_extended,
-                Error::BadTransitToInvalidExtended,
-            )?,
+            transit_to_invalid_extended: extended?,
             keep_window_on_error: flag(self.keep_window_on_error, Error::BadKeepWindowOnError)?,
             ..StateMachineConfig::default()
         };

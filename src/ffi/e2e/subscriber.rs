@@ -2,79 +2,86 @@
 //! bad. On a hosted system any thread may call a subscriber, and calls take turns. Only take_validated
 //! and dispatch wait for a read, and health and snapshot wait for nothing.
 
-use super::attachment::nros_safety_attachment_receiver;
-use super::autosar::nros_safety_autosar_receiver;
-use super::checker::handle;
-use super::frame::nros_safety_frame_receiver;
-use super::lent;
-use super::sample::nros_safety_sample;
-use super::subscriber_state::{
-    Stored, init, nros_safety_subscriber, nros_safety_subscriber_config,
+use super::lent::{self, Format};
+use super::receive::{fail, note, receivers};
+use super::subscriber_state::*;
+use super::{attachment::nros_safety_attachment_receiver, autosar::nros_safety_autosar_receiver};
+use super::{channel::nros_safety_supervision, transport::nros_safety_message};
+use super::{frame::nros_safety_frame_receiver, sample::nros_safety_sample};
+use crate::channel::{
+    Rules, backlog::Route, glance::Glance, inlet::Inlet, inlet::Input, probe::take,
 };
-use super::transport::nros_safety_message;
-use crate::channel::{backlog::Route, inlet::Input, probe::take};
 use crate::ffi::prelude::*;
 use crate::runtime::subscriber::dispatch;
-use crate::supervision::{Event, Snapshot};
+use crate::supervision::{Event, EventLog, Metrics, Snapshot, WideWindow, Window};
 
 /// Takes a sample, which lasts for the call.
 pub type nros_safety_sample_callback =
     Option<unsafe extern "C" fn(context: *mut c_void, sample: *const nros_safety_sample)>;
 
+unsafe fn init<S: Format>(
+    storage: *mut nros_safety_subscriber,
+    receiver: *mut S,
+    config: *const nros_safety_subscriber_config,
+) -> Result {
+    let (config, receiver) = (input(config)?, lent::receiver(receiver)?);
+    let (watchdog, state_machine) = (config.watchdog, config.state_machine);
+    let supervision = (&nros_safety_supervision { watchdog, state_machine }).supervision()?;
+    supervision.check(WideWindow::LONGEST)?;
+    let entries =
+        slice_mut(config.event_log.cast::<MaybeUninit<Event>>(), config.event_log_capacity);
+    let (stored, topic) = (state::place(storage)?, topic(config.topic)?);
+    let entries = entries.map_err(|_| Error::BadEventLog)?;
+    require(entries.is_empty() == config.event_log.is_null(), Error::BadEventLog)?;
+    let clock = config.clock.require_clocks(receiver.uses_time(), watchdog.timeout_ns != 0)?;
+
+    // Everything has been checked, so nothing below fails after the first write.
+    entries.fill(MaybeUninit::new(Event::EMPTY));
+    // SAFETY: the entries have just been initialized. The metrics are written before they are
+    // borrowed, and stay where they are, because the storage is pinned.
+    unsafe {
+        let entries = slice_mut(config.event_log, entries.len())?;
+        let log = (!entries.is_empty()).then(|| EventLog::new(entries));
+        (&raw mut (*stored).metrics).write(Metrics::for_topic(topic));
+        let inlet = Inlet::new(receiver, supervision, &(*stored).metrics, || clock.monotonic_ns())?;
+        (&raw mut (*stored).glance).write(Glance::new(&inlet));
+        (&raw mut (*stored).config).write(nros_safety_subscriber_config { clock, ..*config });
+        (&raw mut (*stored).reader).write(Turns::new(false));
+        (&raw mut (*stored).checker).write(Turns::new(Checker { inlet, log }));
+        (&raw mut (*stored).receivers).write(receivers::<S>(config.type_check.is_some()));
+        state::seal(storage);
+    }
+    Ok(())
+}
+
 /// Runs a call that completes `sample`, which is cleared if anything but a read fails.
 #[inline(always)]
 unsafe fn fill(
-    subscriber: *mut nros_safety_subscriber,
-    sample: *mut nros_safety_sample,
-    body: impl FnOnce(*const Stored) -> Result<(), Error>,
-) -> Result<(), Error> {
+    it: *mut nros_safety_subscriber,
+    sample: Out,
+    body: impl FnOnce(*const Stored) -> Result,
+) -> Result {
     check(sample)?;
-    let outcome = state::initialized(subscriber).map(<*mut _>::cast_const).and_then(body);
-    if outcome.is_err_and(|error| error != Error::TransportFailed) {
-        sample.write(Default::default());
-    }
+    let outcome = state::initialized(it).map(<*mut _>::cast_const).and_then(body);
     outcome
+        .map_err(|error| if error == Error::TransportFailed { error } else { fail(sample, error) })
 }
 
 #[inline(always)]
-unsafe fn receive(
-    stored: *const Stored,
-    message: Result<Message, usize>,
-    route: Route,
-    sample: *mut nros_safety_sample,
-) -> Result<(), Error> {
-    let Ok(message) = message else { return note(stored, Input::Message(message, route), sample) };
-    let health = handle(stored, Input::Message(Ok(message), route), &raw mut (*sample).verdict)?;
-    let shown = if route == Route::Probe { Message::default() } else { message };
-    nros_safety_sample::complete(sample, shown, health.state);
-    Ok(())
+unsafe fn deliver(it: *mut nros_safety_subscriber, given: Given, route: Route, to: Out) -> Result {
+    let stored = fill(it, to, |_| check(given)).and_then(|()| state::place(it))?;
+    (*stored).receivers[route.kind()](stored, given, route, to)
 }
 
-/// Hands over an input that has no bytes, and completes `sample`.
+/// Hands over an input whose sample nobody wants.
 #[inline(never)]
-unsafe fn note(
-    stored: *const Stored,
-    input: Input,
-    sample: *mut nros_safety_sample,
-) -> Result<(), Error> {
-    let health = handle(stored, input, &raw mut (*sample).verdict)?;
-    nros_safety_sample::complete(sample, Message::default(), health.state);
-    Ok(())
-}
-
-/// Hands over an input whose verdict nobody wants.
-#[inline(never)]
-unsafe fn notify(stored: *const Stored, input: Input) -> Result<Health, Error> {
-    handle(stored, input, MaybeUninit::uninit().as_mut_ptr())
+unsafe fn notify(stored: *const Stored, input: Input) -> Result<Health> {
+    note(stored, input, MaybeUninit::uninit().as_mut_ptr())
 }
 
 /// Reads into `sample`, and says whether there was a message. A failed read fills it too.
 #[inline(always)]
-unsafe fn take_one(
-    stored: *const Stored,
-    turn: &mut Turn<bool>,
-    sample: *mut nros_safety_sample,
-) -> Result<bool, Error> {
+unsafe fn take_one(stored: *const Stored, turn: &mut Turn<bool>, sample: Out) -> Result<bool> {
     let Ok(&mut mut is_probe_due) = turn.get() else { return Ok(false) };
     let (life, transport, no_reader) = (turn.life, (*stored).config.transport, &mut ());
     let read = transport.read.ok_or(Error::BadTransport)?;
@@ -94,8 +101,8 @@ unsafe fn take_one(
                 ((*sample).message, (*sample).transport_error) = (Default::default(), code);
                 return Err(Error::TransportFailed);
             }
-            let message = message.load().inspect_err(|_| _ = notify(stored, Input::ReadFailed))?;
-            receive(stored, message, route, sample)?;
+            _ = message.load().inspect_err(|_| _ = notify(stored, Input::ReadFailed))?;
+            (*stored).receivers[route.kind()](stored, &message, route, sample)?;
             Ok(Some((Message::default(), (*sample).verdict.hint)))
         },
     );
@@ -111,7 +118,7 @@ export!(
         receiver: *mut nros_safety_frame_receiver,
         config: *const nros_safety_subscriber_config,
     ) {
-        init(subscriber, input(config)?, lent::receiver(receiver)?)
+        init(subscriber, receiver, config)
     }
 
     /// The same, for attachments.
@@ -120,7 +127,7 @@ export!(
         receiver: *mut nros_safety_attachment_receiver,
         config: *const nros_safety_subscriber_config,
     ) {
-        init(subscriber, input(config)?, lent::receiver(receiver)?)
+        init(subscriber, receiver, config)
     }
 
     /// The same, for an AUTOSAR profile.
@@ -129,7 +136,7 @@ export!(
         receiver: *mut nros_safety_autosar_receiver,
         config: *const nros_safety_subscriber_config,
     ) {
-        init(subscriber, input(config)?, lent::receiver(receiver)?)
+        init(subscriber, receiver, config)
     }
 
     /// Reads one message and checks it, or gives NROS_SAFETY_NO_MESSAGE. Either way it looks at the
@@ -175,10 +182,7 @@ export!(
         message: *const nros_safety_message,
         sample: *mut nros_safety_sample,
     ) {
-        // The message may be the one in `sample`, so it is read first.
-        fill(subscriber, sample, |it| {
-            receive(it, input(message)?.load()?, Route::Delivered, sample)
-        })
+        deliver(subscriber, message, Route::Delivered, sample)
     }
 
     /// The same for a message that has lain in a queue since `arrived_ns`, on the monotonic clock.
@@ -188,8 +192,7 @@ export!(
         arrived_ns: i64,
         sample: *mut nros_safety_sample,
     ) {
-        let route = Route::Arrived(arrived_ns);
-        fill(subscriber, sample, |stored| receive(stored, input(message)?.load()?, route, sample))
+        deliver(subscriber, message, Route::Arrived(arrived_ns), sample)
     }
 
     /// Notes a cycle in which a message was due and none came, as AUTOSAR's cyclic receivers do.
@@ -197,7 +200,7 @@ export!(
         subscriber: *mut nros_safety_subscriber,
         sample: *mut nros_safety_sample,
     ) {
-        fill(subscriber, sample, |stored| note(stored, Input::NoNewData, sample))
+        fill(subscriber, sample, |stored| note(stored, Input::NoNewData, sample).map(drop))
     }
 
     /// Counts and reports a transport_error for a transport that calls back and has lost a message.

@@ -1,14 +1,14 @@
 //! What a subscriber is made of.
 
-use super::channel::nros_safety_supervision;
 use super::lent::LentReceiver;
+use super::sample::nros_safety_sample;
 use super::state_machine::nros_safety_state_machine_config;
 use super::time::nros_safety_clock;
-use super::transport::nros_safety_transport;
+use super::transport::{nros_safety_message, nros_safety_transport};
 use super::watchdog::nros_safety_watchdog_config;
-use crate::channel::{Rules, glance::Glance, inlet::Inlet};
+use crate::channel::{backlog::Route, glance::Glance, inlet::Inlet};
 use crate::ffi::prelude::*;
-use crate::supervision::{Event, EventLog, Metrics, Topic, WideWindow, Window};
+use crate::supervision::{Event, EventLog, Metrics, Topic};
 
 /// Where a subscriber's messages come from, and what watches them. Everything is optional.
 #[repr(C)]
@@ -38,14 +38,23 @@ pub struct nros_safety_subscriber_config {
     pub state_machine: *const nros_safety_state_machine_config,
 }
 
+pub(crate) type Given = *const nros_safety_message;
+pub(crate) type Out = *mut nros_safety_sample;
+/// What checks a message, for each [`Route::kind`]. It completes the sample, in which the message may
+/// lie, or clears it if it fails.
+pub(crate) type Receivers = [unsafe fn(*const Stored, Given, Route, Out) -> Result; 4];
+
 /// The checker borrows the metrics beside it. A read does not hold the checker up.
+#[repr(C)]
 pub(crate) struct Stored {
+    /// It comes first, so that one register serves both.
+    pub checker: Turns<Checker>,
     pub config: nros_safety_subscriber_config,
     pub metrics: Metrics,
     /// Whether a probe is due.
     pub reader: Turns<bool>,
-    pub checker: Turns<Checker>,
     pub glance: Glance,
+    pub receivers: Receivers,
 }
 
 pub(crate) struct Checker {
@@ -54,7 +63,7 @@ pub(crate) struct Checker {
 }
 
 /// Reads no further than the longest topic and its NUL.
-pub(super) unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
+pub(super) unsafe fn topic(name: *const c_char) -> Result<Topic> {
     if name.is_null() {
         return Ok(Topic::EMPTY);
     }
@@ -66,39 +75,6 @@ pub(super) unsafe fn topic(name: *const c_char) -> Result<Topic, Error> {
         slice(name.cast::<u8>(), len)?
     };
     Topic::new(core::str::from_utf8(bytes).map_err(|_| Error::BadTopic)?)
-}
-
-pub(crate) unsafe fn init(
-    storage: *mut nros_safety_subscriber,
-    config: &nros_safety_subscriber_config,
-    receiver: LentReceiver,
-) -> Result<(), Error> {
-    let (watchdog, state_machine) = (config.watchdog, config.state_machine);
-    let supervision = (&nros_safety_supervision { watchdog, state_machine }).supervision()?;
-    supervision.check(WideWindow::LONGEST)?;
-    let entries =
-        slice_mut(config.event_log.cast::<MaybeUninit<Event>>(), config.event_log_capacity);
-    let (stored, topic) = (state::place(storage)?, topic(config.topic)?);
-    let entries = entries.map_err(|_| Error::BadEventLog)?;
-    require(entries.is_empty() == config.event_log.is_null(), Error::BadEventLog)?;
-    let clock = config.clock.require_clocks(receiver.uses_time(), watchdog.timeout_ns != 0)?;
-
-    // Everything has been checked, so nothing below fails after the first write.
-    entries.fill(MaybeUninit::new(Event::EMPTY));
-    // SAFETY: the entries have just been initialized. The metrics are written before they are
-    // borrowed, and stay where they are, because the storage is pinned.
-    unsafe {
-        let entries = slice_mut(config.event_log, entries.len())?;
-        let log = (!entries.is_empty()).then(|| EventLog::new(entries));
-        (&raw mut (*stored).metrics).write(Metrics::for_topic(topic));
-        let inlet = Inlet::new(receiver, supervision, &(*stored).metrics, || clock.monotonic_ns())?;
-        (&raw mut (*stored).glance).write(Glance::new(&inlet));
-        (&raw mut (*stored).config).write(nros_safety_subscriber_config { clock, ..*config });
-        (&raw mut (*stored).reader).write(Turns::new(false));
-        (&raw mut (*stored).checker).write(Turns::new(Checker { inlet, log }));
-        state::seal(storage);
-    }
-    Ok(())
 }
 
 export!(

@@ -26,7 +26,7 @@ const Fallback: fn() -> i64 = || crate::time::TIME_UNKNOWN;
 
 impl nros_safety_clock {
     /// Fills in the monotonic clock if one of the system's is to be used beside the user's own.
-    pub(crate) fn require_clocks(mut self, now: bool, monotonic: bool) -> Result<Self, Error> {
+    pub(crate) fn require_clocks(mut self, now: bool, monotonic: bool) -> Result<Self> {
         #[cfg(feature = "std")]
         if monotonic && self.now_ns.is_some() {
             extern "C" fn read(_: *mut c_void) -> i64 {
@@ -58,7 +58,14 @@ impl nros_safety_clock {
     #[inline(always)]
     pub(crate) fn read_both(self, life: &Life, is_exact: impl FnOnce() -> bool) -> (i64, i64) {
         match (self.now_ns, self.monotonic_ns) {
-            (_, Some(_)) => (self.now_ns(), life.check().map_or(0, |()| self.monotonic_ns())),
+            (_, Some(_)) => {
+                let now_ns = self.now_ns();
+                if life.check().is_err() {
+                    rarely();
+                    return (now_ns, 0);
+                }
+                (now_ns, self.monotonic_ns())
+            }
             (Some(_), None) => (|| self.now_ns()).read_both(is_exact),
             (None, None) => Fallback.read_both(is_exact),
         }

@@ -21,9 +21,19 @@ impl nros_safety_message {
         Self { data, len, ..Self::default() }
     }
 
+    /// The message, if it has data, and an attachment just when the format has.
+    #[inline(always)]
+    pub(crate) unsafe fn load_usual<'a>(&self, has_attachment: bool) -> Option<Message<'a>> {
+        if self.data.is_null() || (self.attachment_len != 0) != has_attachment {
+            rarely();
+            return None;
+        }
+        self.load().ok()?.ok()
+    }
+
     /// The inner `Err` is the length of a message past the limit, which never becomes a slice.
     #[inline(always)]
-    pub(crate) unsafe fn load<'a>(&self) -> Result<Result<Message<'a>, usize>, Error> {
+    pub(crate) unsafe fn load<'a>(&self) -> Result<Result<Message<'a>, usize>> {
         if self.len > MAX_MESSAGE_LEN || self.attachment_len > MAX_MESSAGE_LEN {
             rarely();
             return Ok(Err(self.len.max(self.attachment_len)));

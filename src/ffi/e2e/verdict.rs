@@ -7,7 +7,7 @@ use crate::{AutosarStatus, CheckStatus, Hint, Status, explain::explain};
 
 /// A verdict that has been in C's hands, so that its enums and bools may hold anything.
 #[inline(always)]
-pub(crate) unsafe fn checked<'a>(verdict: *const Verdict) -> Result<&'a Verdict, Error> {
+pub(crate) unsafe fn checked<'a>(verdict: *const Verdict) -> Result<&'a Verdict> {
     check(verdict)?;
     byte(&raw const (*verdict).status, Status::from_number)?;
     byte(&raw const (*verdict).check_status, CheckStatus::from_number)?;
@@ -21,7 +21,7 @@ pub(crate) unsafe fn checked<'a>(verdict: *const Verdict) -> Result<&'a Verdict,
 
 /// The caller's verdict, set to "not checked".
 #[inline(always)]
-pub(crate) unsafe fn cleared<'a>(verdict: *mut Verdict) -> Result<&'a mut Verdict, Error> {
+pub(crate) unsafe fn cleared<'a>(verdict: *mut Verdict) -> Result<&'a mut Verdict> {
     check(verdict).map(|()| clear(verdict))
 }
 
@@ -50,7 +50,7 @@ pub(crate) unsafe fn validate<S: State<Value: Validate>>(
     message: nros_safety_message,
     now_ns: i64,
     verdict: *mut Verdict,
-) -> Result<(), Error> {
+) -> Result {
     let (verdict, receiver) = (cleared(verdict)?, state::exclusive(receiver)?);
     match message.load()? {
         Ok(message) => receiver.validate_arrival(message, &Arrival::at(now_ns), None, verdict),

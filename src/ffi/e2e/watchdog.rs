@@ -30,7 +30,7 @@ pub struct nros_safety_watchdog_config {
 }
 
 impl nros_safety_watchdog_config {
-    pub(crate) fn watched(&self) -> Result<Watched, Error> {
+    pub(crate) fn watched(&self) -> Result<Watched> {
         match (Watch::from_number(self.watch), self.source_id, u128::from_ne_bytes(self.gid)) {
             (Some(Watch::AnySender), 0, 0) => Ok(Watched::AnySender),
             (Some(Watch::SourceId), source_id, 0) => Ok(Watched::SourceId(source_id)),

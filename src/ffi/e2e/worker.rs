@@ -144,17 +144,17 @@ export!(
     }
 );
 
-unsafe fn find(worker: *mut nros_safety_worker) -> Result<Arc<Running>, Error> {
+unsafe fn find(worker: *mut nros_safety_worker) -> Result<Arc<Running>> {
     // SAFETY: the lock keeps the worker from leaving meanwhile.
     USES.lock().and_then(|_held| unsafe { state::shared(worker) }.cloned())
 }
 
-pub(super) unsafe fn end(worker: *mut nros_safety_worker) -> Result<(), Error> {
+pub(super) unsafe fn end(worker: *mut nros_safety_worker) -> Result {
     find(worker)?.halt().and_then(|()| free(worker))
 }
 
 /// Makes the worker that has this publisher, if there is one, let go of it for good.
-pub(super) fn halt_user_of(publisher: *mut nros_safety_publisher) -> Result<(), Error> {
+pub(super) fn halt_user_of(publisher: *mut nros_safety_publisher) -> Result {
     let uses = USES.lock()?;
     let worker = uses.users_of::<nros_safety_worker, _>(publisher).next();
     // SAFETY: a worker lives as long as it is in the list.
@@ -165,7 +165,7 @@ pub(super) fn halt_user_of(publisher: *mut nros_safety_publisher) -> Result<(), 
 }
 
 impl Running {
-    fn halt(&self) -> Result<(), Error> {
+    fn halt(&self) -> Result {
         self.clock.end();
         if self.worker.may_wait() == Err(Error::Busy) {
             return self.worker.abandon(|failure, bytes| self.config.0.report(failure, bytes));
@@ -175,7 +175,7 @@ impl Running {
 }
 
 /// Frees a worker that has finished, and gives back its publisher, unless that has ended.
-unsafe fn free(worker: *mut nros_safety_worker) -> Result<(), Error> {
+unsafe fn free(worker: *mut nros_safety_worker) -> Result {
     let mut uses = USES.lock()?;
     // SAFETY: without its tag the value is never read again, and a listed publisher lives.
     unsafe {

@@ -77,12 +77,13 @@ impl Delay {
     #[inline(always)]
     pub fn pass(&mut self, advance_ns: u32, since_due_ns: u32, arrival: &Arrival) -> bool {
         let waited_ns = u64::from(since_due_ns).saturating_add(arrival.known_wait_ns());
-        let passes = waited_ns <= u64::from(advance_ns) + limit_ns(arrival) / 2;
-        if passes {
-            let step_ns = since_due_ns.min(advance_ns + (advance_ns >> 9));
-            self.due_ns = self.due_ns.wrapping_add(step_ns.into());
+        if waited_ns > u64::from(advance_ns) + limit_ns(arrival) / 2 {
+            crate::error::rarely();
+            return false;
         }
-        passes
+        let step_ns = since_due_ns.min(advance_ns + (advance_ns >> 9));
+        self.due_ns = self.due_ns.wrapping_add(step_ns.into());
+        true
     }
 
     /// Starts afresh after a step of either clock, from a message that is `late_ns` late.

@@ -1,8 +1,11 @@
 //! What a receiver of frames or attachments accepts, apart from the sequence.
 
-use crate::error::require;
+use crate::error::{rarely, require};
 use crate::time::{SECOND_NS, checked_duration, elapsed_ns};
-use crate::{Error, MAX_MESSAGE_LEN, Status, Verdict};
+use crate::{Error, MAX_MESSAGE_LEN, Status};
+
+/// The status of a refusal, the limit, and the value that is past it.
+type Breach = (Status, u64, u64);
 
 /// What a receiver of frames or attachments accepts. A field left zero gives its default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,29 +50,27 @@ impl Limits {
     }
 
     #[inline(always)]
-    pub(super) fn length_passes(&self, len: usize, verdict: &mut Verdict) -> bool {
-        let passes = self.min_payload_len <= len && len <= self.max_payload_len;
-        if !passes {
-            let limit = len.max(self.min_payload_len).min(self.max_payload_len);
-            verdict.refuse(Status::SchemaViolation, limit as u64, len as u64);
+    pub(super) fn check_length(&self, len: usize) -> Result<(), Breach> {
+        if self.min_payload_len <= len && len <= self.max_payload_len {
+            return Ok(());
         }
-        passes
+        let limit = len.max(self.min_payload_len).min(self.max_payload_len);
+        Err((Status::SchemaViolation, limit as u64, len as u64))
     }
 
     #[inline(always)]
-    pub(super) fn age_passes(&self, now_ns: i64, verdict: &mut Verdict) -> bool {
+    pub(super) fn check_age(&self, stamp_ns: i64, now_ns: i64) -> Result<(), Breach> {
         if self.max_age_ns == 0 {
-            return true;
+            return Ok(());
         }
-        let age_ns = elapsed_ns(verdict.timestamp_ns, now_ns);
-        let lead_ns = elapsed_ns(now_ns, verdict.timestamp_ns);
+        rarely();
+        let (age_ns, lead_ns) = (elapsed_ns(stamp_ns, now_ns), elapsed_ns(now_ns, stamp_ns));
         if age_ns > self.max_age_ns {
-            verdict.refuse(Status::StaleSample, self.max_age_ns, age_ns);
+            Err((Status::StaleSample, self.max_age_ns, age_ns))
         } else if lead_ns > self.max_skew_ns {
-            verdict.refuse(Status::FutureSample, self.max_skew_ns, lead_ns);
+            Err((Status::FutureSample, self.max_skew_ns, lead_ns))
         } else {
-            return true;
+            Ok(())
         }
-        false
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use table::SenderId;
 pub use table::{MAX_SOURCES, Source};
 
 use super::Arrival;
-use crate::error::require;
+use crate::error::{rarely, require};
 use crate::time::{SECOND_NS, elapsed_ns};
 use crate::verdict::TypeCheck;
 use crate::{CheckStatus, Error, Status, Verdict};
@@ -132,6 +132,29 @@ impl<'a, const SLOTS: usize, const DEPARTED: usize> Senders<'a, SLOTS, DEPARTED>
         }
     }
 
+    /// As [`judge`](Self::judge), for the next message of a healthy stream. Any other changes nothing.
+    #[inline(always)]
+    pub fn pass(&mut self, sender: SenderId, arrival: &Arrival, verdict: &mut Verdict) -> bool {
+        let Verdict { counter, timestamp_ns, payload_len, .. } = *verdict;
+        let slot = match &mut self.lent {
+            None => self.table.latest(&mut self.built_in, &sender),
+            Some(slots) => {
+                rarely();
+                self.table.latest(slots, &sender)
+            }
+        };
+        if let Some(Source { track, .. }) = slot
+            && self.limits.check_length(payload_len as usize).is_ok()
+            && self.limits.check_age(timestamp_ns, arrival.now_ns).is_ok()
+            && track.pass(counter, timestamp_ns, arrival)
+        {
+            verdict.conclude(Status::Ok, CheckStatus::Ok);
+            return true;
+        }
+        rarely();
+        false
+    }
+
     /// Finishes the verdict of an intact message, whose header fields it already holds.
     #[inline(always)]
     pub fn judge(
@@ -143,19 +166,8 @@ impl<'a, const SLOTS: usize, const DEPARTED: usize> Senders<'a, SLOTS, DEPARTED>
         verdict: &mut Verdict,
     ) {
         let Intact { sender, payload, crc } = message;
-        let slots = self.lent.as_deref_mut().unwrap_or(&mut self.built_in);
-        // The one sender of a healthy stream, with nothing else to check, takes no call.
-        if type_check.is_none()
-            && let Some(slot) = self.table.latest(slots, &sender)
-        {
-            if !self.limits.length_passes(payload.len(), verdict)
-                || !self.limits.age_passes(arrival.now_ns, verdict)
-            {
-                return;
-            }
-            if slot.track.pass(verdict.counter, verdict.timestamp_ns, arrival) {
-                return verdict.conclude(Status::Ok, CheckStatus::Ok);
-            }
+        if type_check.is_none() && self.pass(sender, arrival, verdict) {
+            return;
         }
         // Copies, so that the path above keeps both in registers.
         self.judge_fully(
@@ -181,11 +193,16 @@ impl<'a, const SLOTS: usize, const DEPARTED: usize> Senders<'a, SLOTS, DEPARTED>
         if known.is_none() && self.has_allow_list {
             return verdict.refuse(Status::WrongSource, 0, verdict.source_id.into());
         }
-        if !self.limits.length_passes(message.payload.len(), verdict)
-            || !verdict.type_check_passes(type_check, message.payload)
-            || !self.limits.age_passes(arrival.now_ns, verdict)
-        {
+        if let Err((status, limit, len)) = self.limits.check_length(message.payload.len()) {
+            return verdict.refuse(status, limit, len);
+        }
+        if !verdict.type_check_passes(type_check, message.payload) {
             return;
+        }
+        if let Err((status, limit, age)) =
+            self.limits.check_age(verdict.timestamp_ns, arrival.now_ns)
+        {
+            return verdict.refuse(status, limit, age);
         }
         let Some(link) = known.or_else(|| self.admit(&message.sender, arrival, verdict)) else {
             return;

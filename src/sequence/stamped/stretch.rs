@@ -85,7 +85,10 @@ impl Stretch {
     /// Adds the next counter, stamped `advance_ns` later, which is below 2^31.
     #[inline(always)]
     pub fn push_next(&mut self, point: Point, advance_ns: u64) {
-        self.interval = self.interval.max((advance_ns >> UNIT) as u32);
+        if (advance_ns >> UNIT) as u32 > self.interval {
+            crate::error::rarely();
+            self.interval = (advance_ns >> UNIT) as u32;
+        }
         (self.last_counter, self.last_ns) = (point.counter, point.stamp_ns);
     }
 

@@ -197,9 +197,10 @@ impl RawLock {
     pub fn try_lock(&self) -> bool {
         let thread = thread_id();
         let take = || change_plainly(&self.word, 0, thread);
-        let is_taken =
-            if is_alone() { Some(take()) } else { self.bias.alone::<Membarrier, _>(thread, take) };
-        is_taken.unwrap_or_else(|| {
+        if is_alone() {
+            return take() && self.keep();
+        }
+        self.bias.alone::<Membarrier, _>(thread, take).unwrap_or_else(|| {
             self.bias.admit::<Membarrier>(thread).is_ok()
                 && self.word.compare_exchange(0, thread, Acquire, Relaxed).is_ok()
         }) && self.keep()

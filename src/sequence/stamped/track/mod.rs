@@ -90,14 +90,16 @@ impl Track {
     /// Takes the next message of a healthy stream. Anything else is left to [`Self::place`].
     #[inline(always)]
     pub fn pass(&mut self, counter: u64, stamp_ns: i64, arrival: &Arrival) -> bool {
+        if !self.is_plain || counter != self.counter.wrapping_add(1) || counter as u32 == 0 {
+            return false;
+        }
         let advance_ns = stamp_ns.wrapping_sub(self.present.last_ns) as u64;
         let since_due_ns = self.delay.since_due_ns(arrival) as u64;
+        if (advance_ns | since_due_ns) >> Self::PLAIN_BITS != 0 {
+            return false;
+        }
         let lead_ns = self.lead_after(advance_ns as u32, since_due_ns as u32);
-        let passes = self.is_plain
-            && counter == self.counter.wrapping_add(1)
-            && counter as u32 != 0
-            && (advance_ns | since_due_ns) >> Self::PLAIN_BITS == 0
-            && lead_ns <= JITTER_NS as u32
+        let passes = lead_ns <= JITTER_NS as u32
             && self.delay.pass(advance_ns as u32, since_due_ns as u32, arrival);
         if passes {
             self.lead_ns = lead_ns;
