@@ -6,6 +6,9 @@
 #include <cstdlib>
 #include <nros_safety/enums.hpp>
 #include <utility>
+#ifdef NROS_SAFETY_HOSTED
+#include <cstdio>
+#endif
 
 namespace nros {
 namespace safety {
@@ -53,9 +56,13 @@ template <> class NROS_SAFETY_NODISCARD Result<void> {
     constexpr bool HasValue() const noexcept { return error_ == Errc::kOk; }
     constexpr explicit operator bool() const noexcept { return HasValue(); }
     constexpr ErrorCode Error() const noexcept { return error_; }
-    // Ends the program if there is an error, as ara::core does.
+    // Ends the program if there is an error, as ara::core does. A hosted one says why first.
     void Value() const noexcept {
         if (!HasValue()) {
+#ifdef NROS_SAFETY_HOSTED
+            static_cast<void>(std::fprintf(stderr, "nros-safety: Value() of the error %s: %s\n",
+                                           error_.Name(), error_.Message()));
+#endif
             std::abort();
         }
     }
