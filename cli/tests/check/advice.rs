@@ -156,3 +156,14 @@ fn a_counter_that_wraps_early_or_counts_down() {
     assert_has(with(|n| n % 16), "the sender wraps it early");
     assert_has(with(|n| 255 - n), "counts down");
 }
+
+#[test]
+fn a_period_that_is_far_too_long_is_named_before_it_locks_the_sender_out() {
+    let capture = candump(&brake(100));
+    let with_period = |ms| BRAKE.replace("period_ms = 10", &format!("period_ms = {ms}"));
+    for period_ms in [20, 100] {
+        assert_has(advice(&with_period(period_ms), &capture), "period_ms = 10 would fit");
+    }
+    assert_eq!(advice(&with_period(19), &capture), "");
+    assert_eq!(advice(&with_period(100), candump(&brake(10))), "");
+}

@@ -159,6 +159,10 @@ impl<'a> Stream<'a> {
             // Only frames at their own pace end a timeout, so without times they are given it.
             self.lag_ms -= i64::from(self.row.period_ms.max(1));
         }
+        let gap_ms = clock.now_ms - self.last_ms;
+        if 2 * gap_ms <= self.row.period_ms.into() && clock.is_sure {
+            self.evidence.add_haste(gap_ms);
+        }
         (self.last_ms, self.frames) = (clock.now_ms, self.frames + 1);
         clock.now_ms - self.lag_ms
     }

@@ -22,6 +22,8 @@ pub struct Evidence {
     /// The count of frames and the counter at the last jump.
     last_jump: Option<(u64, u32)>,
     looks: u64,
+    /// How many frames came within half a period of the one before, and the sum of those gaps.
+    pub hasty: (u64, u64),
     /// Of `frames`.
     bytes: usize,
 }
@@ -48,6 +50,11 @@ impl Evidence {
             self.bytes += frame.len();
             self.frames.push(frame.into());
         }
+    }
+
+    #[inline(always)]
+    pub fn add_haste(&mut self, gap_ms: i64) {
+        self.hasty = (self.hasty.0 + 1, self.hasty.1 + gap_ms.unsigned_abs());
     }
 
     /// `jump` is the count of frames so far, and the counter.

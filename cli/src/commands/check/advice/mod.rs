@@ -53,9 +53,19 @@ pub fn of(stream: &Stream) -> Vec<String> {
     } else if is_throughout(jumps) {
         jumping_counter(channel, evidence.usual_step(jumps))
     } else {
-        return Vec::new();
+        return long_period(stream).into_iter().collect();
     };
     vec![text]
+}
+
+/// A bus takes frames that come in half their period for a backlog, and would never leave a timeout.
+fn long_period(stream: &Stream) -> Option<String> {
+    let (hasty, gaps_ms) = stream.evidence.hasty;
+    let is_usual = hasty >= 20 && 4 * hasty >= 3 * stream.frames;
+    let period_ms = (gaps_ms + hasty / 2).checked_div(hasty)?;
+    (is_usual && period_ms > 0 && stream.channel.address.is_can()).then(|| {
+        format!("the frames come in half of period_ms or less, so after a timeout they would count as a backlog for good; period_ms = {period_ms} would fit")
+    })
 }
 
 fn jumping_counter(channel: &Channel, step: Option<u32>) -> String {
