@@ -45,9 +45,9 @@ named_enum! {
         Forked = 38, "forked", "The object's thread belongs to the process that this one was forked from.";
         DuplicateTopic = 39, "duplicate_topic", "Two snapshots have the same topic, so their series could not be told apart.";
         NotStarted = 40, "not_started", "The bus or the service has not been started.";
-        UnknownId = 41, "unknown_id", "The bus or the service does not send this ID, or has no such channel.";
+        UnknownId = 41, "unknown_id", "The bus or the service does not send this ID, or has no such channel. The other end of a link is generated with --mirror.";
         NoCounts = 42, "no_counts", "The bus or the service keeps no counts.";
-        TooManyCalls = 50, "too_many_calls", "There is no room for another call in flight, or an open call of this method is 65535 calls old.";
+        TooManyCalls = 50, "too_many_calls", "The config's array `calls` has no room for another call, or an open call of this method is 65535 calls old.";
         NoAnswerWanted = 51, "no_answer_wanted", "The request has been answered, expects no response, or is a copy.";
 
         BadMaxAgeNs = 100, "bad_max_age_ns", "max_age_ns is 2^63 or more, as a negative number would be.";

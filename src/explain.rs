@@ -48,7 +48,12 @@ fn template(verdict: &Verdict) -> &'static str {
         Status::SchemaViolation if verdict.expected == verdict.received => {
             "the type check refused a payload of %R bytes"
         }
-        Status::SchemaViolation | Status::TooLarge => "a length of %R bytes breaks the limit of %E",
+        Status::SchemaViolation if verdict.received < verdict.expected => {
+            "the length is %R bytes, and must be at least %E"
+        }
+        Status::SchemaViolation | Status::TooLarge => {
+            "the length is %R bytes, and may be at most %E"
+        }
         Status::StaleSample => "the message is %R ns old, and the limit is %E ns",
         Status::FutureSample => "the stamp is %R ns in the future, and the limit is %E ns",
         Status::TooManySources => "sender %S is new, and all %E slots are taken",

@@ -435,7 +435,7 @@ fn the_sentence_is_true_of_the_frame() {
     );
     assert!(
         rig.sentence(&[0; 8], 0)
-            .ends_with("breaks the limit of 6; it seems to have been padded with 2 bytes")
+            .ends_with("may be at most 6; it seems to have been padded with 2 bytes")
     );
     assert!(
         rig.sentence(&frames[6], 99)

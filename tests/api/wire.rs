@@ -175,7 +175,7 @@ fn every_verdict_reads_as_a_whole_sentence() {
     );
     assert!(say(Status::SchemaViolation, 4, 4).to_string().contains("type check"));
     assert!(
-        say(Status::SchemaViolation, 4, 5).to_string().ends_with("5 bytes breaks the limit of 4")
+        say(Status::SchemaViolation, 4, 5).to_string().ends_with("5 bytes, and may be at most 4")
     );
 
     for &status in Status::ALL {
