@@ -1338,9 +1338,9 @@ nros_safety_result nros_safety_publisher_close(nros_safety_publisher *publisher,
 
 // A subscriber's state. It must stay where it was initialized.
 typedef struct {
-    uint64_t opaque[176];
+    uint64_t opaque[184];
 } nros_safety_subscriber;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_subscriber, 1408);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_subscriber, 1472);
 
 // Where a subscriber's messages come from, and what watches them. Everything is optional.
 typedef struct {
@@ -2103,12 +2103,13 @@ nros_safety_result nros_safety_queue_get_stats(const nros_safety_queue *queue,
 #define NROS_SAFETY_DUPLICATE_TOPIC 39
 // The bus or the service has not been started.
 #define NROS_SAFETY_NOT_STARTED 40
-// The bus or the service does not send this ID, or has no such channel.
+// The bus or the service does not send this ID, or has no such channel. The other end of a link
+// is generated with --mirror.
 #define NROS_SAFETY_UNKNOWN_ID 41
 // The bus or the service keeps no counts.
 #define NROS_SAFETY_NO_COUNTS 42
-// There is no room for another call in flight, or an open call of this method is 65535 calls
-// old.
+// The config's array `calls` has no room for another call, or an open call of this method is
+// 65535 calls old.
 #define NROS_SAFETY_TOO_MANY_CALLS 50
 // The request has been answered, expects no response, or is a copy.
 #define NROS_SAFETY_NO_ANSWER_WANTED 51

@@ -10,13 +10,15 @@ pub(crate) enum Route {
     /// Delivered, with the time at which it arrived.
     Arrived(i64),
     Read,
+    /// Read just after a look, so that the time of the read is known.
+    Timed,
     /// Read only to see whether another lies behind it. It is not released.
     Probe,
     ReadAfterProbe,
 }
 
 impl Route {
-    /// A number below 4, which the two routes of a probe share.
+    /// A number below 4, which the rare routes share.
     #[cfg(feature = "ffi")]
     #[inline(always)]
     pub fn kind(self) -> usize {
@@ -24,7 +26,7 @@ impl Route {
             Self::Delivered => 0,
             Self::Arrived(_) => 1,
             Self::Read => 2,
-            Self::Probe | Self::ReadAfterProbe => 3,
+            Self::Timed | Self::Probe | Self::ReadAfterProbe => 3,
         }
     }
 }
@@ -32,7 +34,7 @@ impl Route {
 #[derive(Debug)]
 pub(crate) struct Backlog {
     /// When the transport last had nothing to read.
-    empty_ns: i64,
+    pub empty_ns: i64,
     /// When the last late message came, and how long after the one before.
     last_ns: i64,
     interval_ns: u64,
@@ -68,7 +70,9 @@ impl Backlog {
             }
             Route::Arrived(arrived_ns) => Wait::Exactly(elapsed_ns(arrived_ns, now_ns)),
             Route::Probe => Wait::Exactly(elapsed_ns(self.empty_ns, now_ns)),
-            Route::Read | Route::ReadAfterProbe => Wait::AtMost(elapsed_ns(self.empty_ns, now_ns)),
+            Route::Read | Route::Timed | Route::ReadAfterProbe => {
+                Wait::AtMost(elapsed_ns(self.empty_ns, now_ns))
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A receiving channel with its counts: all of a subscriber but transport, clock and sinks.
 
 use super::backlog::{Backlog, Route};
+use super::creep::{Creep, TimedRead};
 use super::{Channel, Supervision, Validate};
 use crate::error::rarely;
 use crate::supervision::{
@@ -69,6 +70,7 @@ pub(crate) struct Inlet<'m, V> {
     pub channel: Channel<V, Supervision, WideWindow>,
     pub recorder: Recorder<'m>,
     backlog: Backlog,
+    creep: Creep,
     /// The latest reading of the monotonic clock.
     latest_ns: i64,
     /// The watched sender that was heard last.
@@ -89,7 +91,8 @@ impl<'m, V: Validate> Inlet<'m, V> {
         let mut recorder = metrics.recorder()?;
         recorder.record_health(channel.health());
         let (backlog, sender) = (Backlog::new(now_ns), supervision.watched.into());
-        Ok(Self { channel, recorder, backlog, latest_ns: now_ns, sender, calm_for_ns: 0 })
+        let creep = Creep::default();
+        Ok(Self { channel, recorder, backlog, creep, latest_ns: now_ns, sender, calm_for_ns: 0 })
     }
 
     /// Starts a watchdog at `now_ns`.
@@ -123,8 +126,8 @@ impl<'m, V: Validate> Inlet<'m, V> {
         validate: impl FnOnce(&mut V, Message, &Arrival, &mut Verdict),
     ) -> Option<Input<'a>> {
         let Input::Message(Ok(message), route) = input else { return Some(input) };
-        let is_plain =
-            !matches!(route, Route::Probe | Route::ReadAfterProbe | Route::Arrived(TIME_UNKNOWN));
+        let is_plain = matches!(route, Route::Delivered | Route::Read | Route::Arrived(_))
+            && route != Route::Arrived(TIME_UNKNOWN);
         // A calm channel's watchdog was fed no later than the latest reading.
         let silence_ns = monotonic_ns.wrapping_sub(self.channel.timer().fed()) as u64;
         if !is_plain || silence_ns >= self.calm_for_ns {
@@ -235,8 +238,8 @@ impl<'m, V: Validate> Inlet<'m, V> {
     ) {
         let before = self.channel.health();
         // A message that ends a silence must not hide it from an application that never polls.
-        let went_back = monotonic_ns < core::mem::replace(&mut self.latest_ns, monotonic_ns);
-        let looked_ns = if went_back { TIME_UNKNOWN } else { monotonic_ns };
+        let began_ns = core::mem::replace(&mut self.latest_ns, monotonic_ns);
+        let looked_ns = if monotonic_ns < began_ns { TIME_UNKNOWN } else { monotonic_ns };
         let silence_ns =
             self.channel.look(looked_ns).then(|| self.channel.timer().silence(looked_ns));
         let between = self.channel.health();
@@ -245,6 +248,15 @@ impl<'m, V: Validate> Inlet<'m, V> {
             Input::Message(message, route) => {
                 let arrival = self.arrival(route, (now_ns, monotonic_ns));
                 self.channel.judge(message, arrival, type_check, verdict);
+                let has_stamp = verdict.is_usable() && self.channel.ends().uses_time();
+                if route == Route::Timed && has_stamp && arrival.max_wait_ns != 0 {
+                    let read = TimedRead {
+                        began_ns,
+                        ended_ns: monotonic_ns,
+                        empty_ns: self.backlog.empty_ns,
+                    };
+                    self.creep.judge(&read, arrival.max_wait_ns, verdict);
+                }
                 self.note(verdict, monotonic_ns);
             }
             Input::Checked => self.note(verdict, monotonic_ns),

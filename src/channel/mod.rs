@@ -26,6 +26,7 @@
 pub mod attachment;
 pub mod autosar;
 pub(crate) mod backlog;
+mod creep;
 mod drain;
 mod ends;
 pub mod frame;

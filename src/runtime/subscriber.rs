@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::channel::backlog::Route;
 use crate::channel::inlet::{Inlet, Input, refuse_if_held_up};
-use crate::channel::{Sample, Supervision, probe::take};
+use crate::channel::{Sample, Supervision, probe::Reads, probe::take};
 use crate::supervision::{EventSink, Metrics, StateMachine, Watched};
 use crate::time::Clock;
 use crate::{Error, Health, Message, Validate, Verdict};
@@ -12,7 +12,7 @@ use crate::{Error, Health, Message, Validate, Verdict};
 #[derive(Debug)]
 pub struct Subscriber<'m, V, R, C, K = fn(&[u8]) -> bool, E = ()> {
     reader: R,
-    is_probe_due: bool,
+    reads: Reads,
     checker: Checker<'m, V, C, K, E>,
 }
 
@@ -96,7 +96,7 @@ impl<'m, V: Validate, R, C: Clock> Subscriber<'m, V, R, C> {
     ) -> Result<Self, Error> {
         let inlet = Inlet::new(receiver, Supervision::NONE, metrics, || clock.monotonic_ns())?;
         let checker = Checker { inlet, clock, type_check: None, events: () };
-        Ok(Self { reader, is_probe_due: false, checker })
+        Ok(Self { reader, reads: Reads::default(), checker })
     }
 }
 
@@ -108,15 +108,15 @@ impl<'m, V: Validate, R, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink<'m>>
         self,
         check: F,
     ) -> Subscriber<'m, V, R, C, F, E> {
-        let Self { reader, is_probe_due, checker: Checker { inlet, clock, events, .. } } = self;
+        let Self { reader, reads, checker: Checker { inlet, clock, events, .. } } = self;
         let checker = Checker { inlet, clock, type_check: Some(check), events };
-        Subscriber { reader, is_probe_due, checker }
+        Subscriber { reader, reads, checker }
     }
 
     /// Reports each violation, and each change of state or liveness, to `events`.
     pub fn with_events<S: EventSink<'m>>(self, events: S) -> Subscriber<'m, V, R, C, K, S> {
-        let Self { reader, is_probe_due, checker: Checker { inlet, clock, type_check, .. } } = self;
-        Subscriber { reader, is_probe_due, checker: Checker { inlet, clock, type_check, events } }
+        let Self { reader, reads, checker: Checker { inlet, clock, type_check, .. } } = self;
+        Subscriber { reader, reads, checker: Checker { inlet, clock, type_check, events } }
     }
 
     /// Starts a watchdog now. Each silence is reported once, as a `timeout`, and makes the state
@@ -184,8 +184,9 @@ impl<'m, V: Validate, R: Reader, C: Clock, K: FnMut(&[u8]) -> bool, E: EventSink
     /// Reads one message, if there is one, and gives it with its verdict, good or bad.
     #[inline]
     pub fn take_validated(&mut self) -> Result<Option<Sample<'_>>, R::Error> {
-        let (Self { reader, is_probe_due, checker }, mut sample) = (self, None);
-        let message = take(reader, is_probe_due, |reader, route| {
+        let (Self { reader, reads, checker }, mut sample) = (self, None);
+        let message = take(reader, reads, |reader, route| {
+            (route == Route::Timed).then(|| checker.notify(Input::Look));
             let read = reader.read().inspect_err(|_| checker.notify(Input::ReadFailed))?;
             let Some(message) = read else {
                 checker.notify(Input::NothingToRead);

@@ -3,7 +3,7 @@
 use super::{Event, Topic, Watched};
 use crate::{Health, Liveness, Status, Verdict};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct SenderName {
     gid: [u8; 16],
     source_id: u32,

@@ -14,6 +14,7 @@ mod bus_against_bare;
 mod bus_tables;
 mod c_subscriber;
 mod channel;
+mod creep;
 mod custom;
 mod manual;
 mod metrics;

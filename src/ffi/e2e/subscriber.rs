@@ -8,12 +8,10 @@ use super::subscriber_state::*;
 use super::{attachment::nros_safety_attachment_receiver, autosar::nros_safety_autosar_receiver};
 use super::{channel::nros_safety_supervision, transport::nros_safety_message};
 use super::{frame::nros_safety_frame_receiver, sample::nros_safety_sample};
-use crate::channel::{
-    Rules, backlog::Route, glance::Glance, inlet::Inlet, inlet::Input, probe::take,
-};
-use crate::ffi::prelude::*;
-use crate::runtime::subscriber::dispatch;
+use crate::channel::inlet::{Inlet, Input};
+use crate::channel::{Rules, backlog::Route, glance::Glance, probe::Reads, probe::take};
 use crate::supervision::{Event, EventLog, Metrics, Snapshot, WideWindow, Window};
+use crate::{ffi::prelude::*, runtime::subscriber::dispatch};
 
 /// Takes a sample, which lasts for the call.
 pub type nros_safety_sample_callback =
@@ -46,7 +44,7 @@ unsafe fn init<S: Format>(
         let inlet = Inlet::new(receiver, supervision, &(*stored).metrics, || clock.monotonic_ns())?;
         (&raw mut (*stored).glance).write(Glance::new(&inlet));
         (&raw mut (*stored).config).write(nros_safety_subscriber_config { clock, ..*config });
-        (&raw mut (*stored).reader).write(Turns::new(false));
+        (&raw mut (*stored).reader).write(Turns::new(Reads::default()));
         (&raw mut (*stored).checker).write(Turns::new(Checker { inlet, log }));
         (&raw mut (*stored).receivers).write(receivers::<S>(config.type_check.is_some()));
         state::seal(storage);
@@ -81,17 +79,18 @@ unsafe fn notify(stored: *const Stored, input: Input) -> Result<Health> {
 
 /// Reads into `sample`, and says whether there was a message. A failed read fills it too.
 #[inline(always)]
-unsafe fn take_one(stored: *const Stored, turn: &mut Turn<bool>, sample: Out) -> Result<bool> {
-    let Ok(&mut mut is_probe_due) = turn.get() else { return Ok(false) };
+unsafe fn take_one(stored: *const Stored, turn: &mut Turn<Reads>, sample: Out) -> Result<bool> {
+    let Ok(&mut mut reads) = turn.get() else { return Ok(false) };
     let (life, transport, no_reader) = (turn.life, (*stored).config.transport, &mut ());
     let read = transport.read.ok_or(Error::BadTransport)?;
     // Before the read, whose message would be lost.
     require(!(*stored).checker.is_ours(), Error::Busy)?;
     let taken = take(
         no_reader,
-        &mut is_probe_due,
+        &mut reads,
         #[inline(always)]
         |(), route| {
+            _ = (route == Route::Timed).then(|| notify(stored, Input::Look));
             let mut message = nros_safety_message::default();
             let code = life.check().map(|()| read(transport.context, &mut message))?;
             if life.check().map(|()| code)? == 0 {
@@ -106,7 +105,7 @@ unsafe fn take_one(stored: *const Stored, turn: &mut Turn<bool>, sample: Out) ->
             Ok(Some((Message::default(), (*sample).verdict.hint)))
         },
     );
-    _ = turn.get().map(|is_due| *is_due = is_probe_due);
+    _ = turn.get().map(|kept| *kept = reads);
     Ok(taken?.is_some())
 }
 

@@ -6,7 +6,7 @@ use super::state_machine::nros_safety_state_machine_config;
 use super::time::nros_safety_clock;
 use super::transport::{nros_safety_message, nros_safety_transport};
 use super::watchdog::nros_safety_watchdog_config;
-use crate::channel::{backlog::Route, glance::Glance, inlet::Inlet};
+use crate::channel::{backlog::Route, glance::Glance, inlet::Inlet, probe::Reads};
 use crate::ffi::prelude::*;
 use crate::supervision::{Event, EventLog, Metrics, Topic};
 
@@ -51,8 +51,7 @@ pub(crate) struct Stored {
     pub checker: Turns<Checker>,
     pub config: nros_safety_subscriber_config,
     pub metrics: Metrics,
-    /// Whether a probe is due.
-    pub reader: Turns<bool>,
+    pub reader: Turns<Reads>,
     pub glance: Glance,
     pub receivers: Receivers,
 }
@@ -79,5 +78,5 @@ pub(super) unsafe fn topic(name: *const c_char) -> Result<Topic> {
 
 export!(
     /// A subscriber's state. It must stay where it was initialized.
-    type nros_safety_subscriber = Pinned<Stored, Words<176>, Kind<13>>;
+    type nros_safety_subscriber = Pinned<Stored, Words<184>, Kind<13>>;
 );
