@@ -147,14 +147,9 @@ pub(crate) fn require(condition: bool, otherwise: Error) -> Result<(), Error> {
     if condition {
         return Ok(());
     }
-    rarely();
+    core::hint::cold_path();
     Err(otherwise)
 }
-
-/// Marks a path as rare, so that the compiler lays the others out in a straight line.
-#[cold]
-#[inline(always)]
-pub(crate) fn rarely() {}
 
 /// `require` and `?` for a `const fn`.
 #[cfg(feature = "safety-e2e")]

@@ -110,7 +110,7 @@ install_rust_target() {
         echo '#![no_std]' >"$scratch/src/lib.rs"
         env -u RUSTC RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Cembed-bitcode=yes -Copt-level=$optimization" cargo build --quiet --release \
             --manifest-path "$scratch/Cargo.toml" --target "$target" -Zbuild-std=$crates
-        cp "$scratch/target/$target/release/deps/"*.{rlib,rmeta} "$sysroot/lib/rustlib/$target/new"
+        find "$scratch/target/$target" -regex '.*/lib[^/]*-[0-9a-f]+\.\(rlib\|rmeta\)' -exec cp -t "$sysroot/lib/rustlib/$target/new" {} +
         if [[ $target == *-musl* ]]; then
             # rustc puts an unwinder into each static library. Sealing leaves it out, so an empty one does.
             mkdir -p "$sysroot/lib/rustlib/$target/new/self-contained"

@@ -12,7 +12,8 @@ use crate::wire::autosar::engine::{self as wire, DataIds, Header};
 use crate::wire::autosar::layout::{DataId, Spec};
 use crate::wire::autosar::{CLASSIC_LEN, DataIdMode, Placement, Profile, profiles::*};
 use crate::wire::custom::Layout;
-use crate::{Error, Status, error::rarely};
+use crate::{Error, Status};
+use core::hint::cold_path;
 use core::ptr::NonNull;
 
 /// The most cycles without new data that can change what profiles 1 and 2 say.
@@ -208,7 +209,7 @@ unsafe fn part<S: Spec, const FORM: u8>(
         _ => len == CLASSIC_LEN,
     };
     if !fits {
-        rarely();
+        cold_path();
         return Err(Fault::of_length(len, longest, longest));
     }
     // SAFETY: the part lies inside the frame.
@@ -276,7 +277,7 @@ unsafe fn custom<'a>(
 ) -> Result<(&'a Layout<'a>, NonNull<[u8]>), Fault> {
     let len = row.format.frame_len.into();
     if !is_whole(row, frame.len()) {
-        rarely();
+        cold_path();
         return Err(Fault::of_length(frame.len(), len, len));
     }
     // SAFETY: passed on to the caller.

@@ -5,8 +5,9 @@
 use super::outcome::{Change, Counts, NO_CHANNEL, Outcome};
 use super::slot::Slot;
 use super::table::{Hash, Row};
-use crate::error::{rarely, require};
+use crate::error::require;
 use crate::{Error, Health, Status};
+use core::hint::cold_path;
 use core::ptr::NonNull;
 
 /// A bus: its tables and its state.
@@ -82,7 +83,7 @@ impl<'a> RawBus<'a> {
                 if row.id == id {
                     return Some((usize::from(*place), row));
                 }
-                rarely();
+                cold_path();
                 if detour == self.hash.longest_detour {
                     return None;
                 }
@@ -129,7 +130,7 @@ impl<'a> RawBus<'a> {
             let row = self.find(id).ok_or(Error::UnknownId)?.1;
             let slot = self.slot(row);
             if !(*slot).standing().may_send(row) {
-                rarely();
+                cold_path();
                 return self.check_started().and(Err(Error::UnknownId));
             }
             match self.extras {

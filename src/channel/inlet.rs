@@ -3,13 +3,13 @@
 use super::backlog::{Backlog, Route};
 use super::creep::{Creep, TimedRead};
 use super::{Channel, Supervision, Validate};
-use crate::error::rarely;
 use crate::supervision::{
     EventSink, Metrics, Recorder, Report, SenderName, StateMachine, Timer, Watchdog, Watched,
     WideWindow,
 };
 use crate::time::{TIME_UNKNOWN, elapsed_ns};
 use crate::{Arrival, ChannelState, CheckStatus, Error, Message, Status, TypeCheck, Verdict};
+use core::hint::cold_path;
 
 /// What has happened to a subscriber.
 #[derive(Clone, Copy)]
@@ -131,26 +131,26 @@ impl<'m, V: Validate> Inlet<'m, V> {
         // A calm channel's watchdog was fed no later than the latest reading.
         let silence_ns = monotonic_ns.wrapping_sub(self.channel.timer().fed()) as u64;
         if !is_plain || silence_ns >= self.calm_for_ns {
-            rarely();
+            cold_path();
             return Some(input);
         }
         if monotonic_ns < self.latest_ns {
-            rarely();
+            cold_path();
             return Some(input);
         }
         let arrival = self.arrival(route, (now_ns, monotonic_ns));
         if arrival.known_wait_ns() > arrival.max_wait_ns {
-            rarely();
+            cold_path();
             return Some(input);
         }
         self.latest_ns = monotonic_ns;
         if now_ns == TIME_UNKNOWN {
-            rarely();
+            cold_path();
             return Some(input);
         }
         validate(self.channel.ends_mut(), message, &arrival, verdict);
         if verdict.status != Status::Ok || !self.channel.rules().watched.includes(verdict) {
-            rarely();
+            cold_path();
             return Some(if verdict.status == Status::NotChecked { input } else { Input::Checked });
         }
         self.sender = SenderName::of(verdict);

@@ -1,7 +1,8 @@
 //! Tells a slow path or clock from a queue that never empties, which takes a second read or a timed one.
 
 use super::backlog::Route;
-use crate::{Hint, Message, error::rarely};
+use crate::{Hint, Message};
+use core::hint::cold_path;
 
 /// One read in this many is timed. It is a prime, so that it does not keep step with bursts.
 pub(crate) const TIMED_EVERY: u8 = 67;
@@ -28,7 +29,7 @@ pub(crate) fn take<'a, R, E>(
     if !*is_probe_due && reads.untimed != 0 {
         return Ok(step(reader, Route::Read)?.map(|taken| note(taken, is_probe_due)));
     }
-    rarely();
+    cold_path();
     let route = if core::mem::take(is_probe_due) { Route::ReadAfterProbe } else { Route::Timed };
     if route == Route::ReadAfterProbe && step(reader, Route::Probe)?.is_none() {
         return Ok(None);

@@ -1,8 +1,8 @@
 //! A message together with its verdict.
 
-use crate::error::rarely;
 use crate::explain::{sentence, until_nul};
 use crate::{ChannelState, Message, Verdict};
+use core::hint::cold_path;
 
 /// A message together with its verdict. It displays as a sentence.
 #[derive(Clone, Copy, Debug)]
@@ -37,21 +37,21 @@ impl<'a> Sample<'a> {
         data: &'a [u8],
     ) -> Option<(&'a [u8], &'a [u8])> {
         if !verdict.is_valid() {
-            rarely();
+            cold_path();
             verdict.is_usable().then_some(())?;
         }
         if !state.allows_use() {
-            rarely();
+            cold_path();
             return None;
         }
         let Some(payload) = data.get(verdict.payload_range()) else {
-            rarely();
+            cold_path();
             return None;
         };
         if verdict.leading_len == 0 {
             return Some((&[], payload));
         }
-        rarely();
+        cold_path();
         Some((data.get(verdict.leading_range()).unwrap_or_default(), payload))
     }
 }

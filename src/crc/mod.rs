@@ -5,13 +5,6 @@ mod algorithms;
 mod portable;
 #[cfg(test)]
 mod tests;
-#[cfg(all(
-    feature = "std",
-    target_endian = "little",
-    any(target_arch = "x86_64", target_arch = "aarch64")
-))]
-#[allow(unsafe_code)]
-mod vector;
 
 #[cfg_attr(not(feature = "safety-e2e"), allow(unused_imports))]
 pub(crate) use algorithms::*;
@@ -19,18 +12,21 @@ pub(crate) use portable::checksum as portable_checksum;
 #[cfg(feature = "benchmarks")]
 pub use vector::use_vectors_of;
 
-/// Stands in for the kernels on targets that have none.
-#[cfg(not(all(
-    feature = "std",
-    target_endian = "little",
-    any(target_arch = "x86_64", target_arch = "aarch64")
-)))]
-mod vector {
-    pub(super) use super::portable::{checksum, short_checksum};
+cfg_select! {
+    all(feature = "std", target_endian = "little", any(target_arch = "x86_64", target_arch = "aarch64")) => {
+        #[allow(unsafe_code)]
+        mod vector;
+    }
+    _ => {
+        /// Stands in for the kernels on targets that have none.
+        mod vector {
+            pub(super) use super::portable::{checksum, short_checksum};
 
-    #[cfg(test)]
-    pub(super) fn kernels<C: super::Coverage>() -> std::vec::Vec<super::tests::Path> {
-        std::vec::Vec::new()
+            #[cfg(test)]
+            pub(super) fn kernels<C: super::Coverage>() -> std::vec::Vec<super::tests::Path> {
+                std::vec::Vec::new()
+            }
+        }
     }
 }
 

@@ -2,9 +2,9 @@
 //! is NULL or is valid for its type and length, for as long as the result is used.
 
 use super::names::nros_safety_result;
-use crate::error::{rarely, require};
+use crate::error::require;
 use crate::{Error, MAX_MESSAGE_LEN};
-use core::ptr::slice_from_raw_parts_mut;
+use core::{hint::cold_path, ptr::slice_from_raw_parts_mut};
 
 /// Runs the body of a call, and turns its outcome into a result.
 #[inline(always)]
@@ -49,7 +49,7 @@ pub(super) unsafe fn put_optional<T>(pointer: *mut T, value: T) -> Result<(), Er
 fn slice_pointer<T>(pointer: *const T, len: usize) -> Result<*mut [T], Error> {
     require(len <= isize::MAX as usize / size_of::<T>(), Error::BadArgument)?;
     if pointer.is_null() {
-        rarely();
+        cold_path();
         return require(len == 0, Error::NullPointer).map(|()| &mut [] as _);
     }
     check(pointer).map(|()| slice_from_raw_parts_mut(pointer.cast_mut(), len))

@@ -8,8 +8,9 @@ pub(super) use {
     super::{names::name_of, state::State},
     crate::sync::{Life, Patience, Turn, Turns},
     crate::{Arrival, ChannelState, Health, Liveness, Message, Protect, TypeCheck, Validate},
-    crate::{Outgoing, Verdict, error::rarely},
-    core::{ffi::c_char, ffi::c_void, mem::MaybeUninit, ptr::NonNull, time::Duration},
+    crate::{Outgoing, Verdict},
+    core::time::Duration,
+    core::{ffi::c_char, ffi::c_void, hint::cold_path, mem::MaybeUninit, ptr::NonNull},
 };
 
 pub(super) type Result<T = (), E = Error> = core::result::Result<T, E>;

@@ -1,8 +1,9 @@
 //! Notices a sender that has gone silent or never spoke.
 
-use crate::error::{rarely, require};
+use crate::error::require;
 use crate::time::{TIME_UNKNOWN, checked_duration};
 use crate::{Error, Liveness, Verdict};
+use core::hint::cold_path;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Whose messages feed a watchdog. Where several senders share a topic, one watchdog for each
@@ -24,12 +25,12 @@ impl Watched {
         match *self {
             Self::AnySender => true,
             Self::SourceId(source_id) => {
-                rarely();
+                cold_path();
                 verdict.source_id == source_id
             }
             // As numbers, so that the verdict need not be in memory.
             Self::Gid(gid) => {
-                rarely();
+                cold_path();
                 u128::from_ne_bytes(verdict.gid) == u128::from_ne_bytes(gid)
             }
         }

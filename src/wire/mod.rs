@@ -50,7 +50,7 @@ pub struct Fault {
 impl Fault {
     #[inline(always)]
     fn err<T, N: Into<u64>>(status: Status, expected: N, received: N) -> Result<T, Self> {
-        crate::error::rarely();
+        core::hint::cold_path();
         Err(Self { status, expected: expected.into(), received: received.into() })
     }
 

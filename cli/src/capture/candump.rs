@@ -83,7 +83,7 @@ impl Candump {
             _ => data,
         };
         let mut len = 0;
-        for (byte, digits) in record.bytes.iter_mut().zip(data.chunks_exact(2)) {
+        for (byte, digits) in record.bytes.iter_mut().zip(data.as_chunks::<2>().0) {
             let Some(value) = hex_byte(digits) else { break };
             (*byte, len) = (value, len + 1);
         }

@@ -9,7 +9,7 @@
 use super::constants::Constants;
 use super::lanes::{Lane, Vector};
 use crate::crc::{Algorithm, Coverage, Covered};
-use crate::error::rarely;
+use core::hint::cold_path;
 
 /// The short parts of [`Covered`] as little-endian integers, which travel in registers.
 pub(super) struct Words {
@@ -72,7 +72,7 @@ unsafe fn absorb<A: Algorithm, V: Vector>(state: V::Lane, bytes: &[u8]) -> V {
     // vectors inside `bytes`, and each load is preceded by a check that enough of them remain.
     unsafe {
         if bytes.is_empty() {
-            rarely();
+            cold_path();
             return V::from_last(state);
         }
         let first_len = (bytes.len() - 1) % V::BYTES + 1;
@@ -95,7 +95,7 @@ unsafe fn absorb<A: Algorithm, V: Vector>(state: V::Lane, bytes: &[u8]) -> V {
         }
         if bytes.len() > 3 * V::BYTES {
             // Only short messages would notice the jump.
-            rarely();
+            cold_path();
             // Four independent sums hide the multiplier's latency.
             let [mut a, mut b, mut c, mut d] = [sum, block!(), block!(), block!()];
             while end.offset_from_unsigned(next) >= 4 * V::BYTES {

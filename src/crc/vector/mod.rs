@@ -58,7 +58,7 @@ pub(super) fn checksum<C: Coverage>(covered: &Covered) -> u64 {
         // SAFETY: as above.
         NARROW => unsafe {
             #[cfg(target_arch = "x86_64")]
-            crate::error::rarely();
+            core::hint::cold_path();
             processor::narrow::<C>(header, payload, prefix, ends)
         },
         _ => without_vectors::<C>(header, payload, prefix, ends),
@@ -82,7 +82,7 @@ fn without_vectors<C: Coverage>(header: u128, payload: &[u8], prefix: &[u8], end
 /// Makes all CRCs run on vectors of this many bits, or with 0 on tables, if the processor can.
 #[cfg(feature = "benchmarks")]
 pub fn use_vectors_of(bits: u32) -> bool {
-    let wanted = NONE + (u32::BITS - (bits / 128).leading_zeros()) as u8;
+    let wanted = NONE + (bits / 128).bit_width() as u8;
     let is_possible = wanted <= processor::detect();
     VECTORS.store(if is_possible { wanted } else { UNKNOWN }, Relaxed);
     is_possible

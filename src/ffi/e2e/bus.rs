@@ -29,7 +29,7 @@ static nros_safety_bus_groups_and_counts: Extras = EXTRAS;
 #[inline(always)]
 pub(super) unsafe fn open<'a>(bus: *const RawBus<'a>) -> Result<&'a RawBus<'a>, Error> {
     if bus.is_null() {
-        rarely();
+        cold_path();
         return Err(Error::NullPointer);
     }
     Ok(&*bus)
@@ -41,7 +41,7 @@ fn unchecked(frame: *mut u8, len: usize) -> Result<NonNull<[u8]>, Error> {
     let start = match NonNull::new(frame) {
         Some(start) => start,
         None => {
-            rarely();
+            cold_path();
             require(len == 0, Error::NullPointer)?;
             NonNull::dangling()
         }

@@ -61,7 +61,7 @@ impl nros_safety_clock {
             (_, Some(_)) => {
                 let now_ns = self.now_ns();
                 if life.check().is_err() {
-                    rarely();
+                    cold_path();
                     return (now_ns, 0);
                 }
                 (now_ns, self.monotonic_ns())

@@ -25,7 +25,7 @@ impl nros_safety_message {
     #[inline(always)]
     pub(crate) unsafe fn load_usual<'a>(&self, has_attachment: bool) -> Option<Message<'a>> {
         if self.data.is_null() || (self.attachment_len != 0) != has_attachment {
-            rarely();
+            cold_path();
             return None;
         }
         self.load().ok()?.ok()
@@ -35,7 +35,7 @@ impl nros_safety_message {
     #[inline(always)]
     pub(crate) unsafe fn load<'a>(&self) -> Result<Result<Message<'a>, usize>> {
         if self.len > MAX_MESSAGE_LEN || self.attachment_len > MAX_MESSAGE_LEN {
-            rarely();
+            cold_path();
             return Ok(Err(self.len.max(self.attachment_len)));
         }
         let attachment = if self.attachment_len == 0 {

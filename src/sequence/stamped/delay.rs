@@ -78,7 +78,7 @@ impl Delay {
     pub fn pass(&mut self, advance_ns: u32, since_due_ns: u32, arrival: &Arrival) -> bool {
         let waited_ns = u64::from(since_due_ns).saturating_add(arrival.known_wait_ns());
         if waited_ns > u64::from(advance_ns) + limit_ns(arrival) / 2 {
-            crate::error::rarely();
+            core::hint::cold_path();
             return false;
         }
         let step_ns = since_due_ns.min(advance_ns + (advance_ns >> 9));

@@ -1,8 +1,9 @@
 //! What a receiver of frames or attachments accepts, apart from the sequence.
 
-use crate::error::{rarely, require};
+use crate::error::require;
 use crate::time::{SECOND_NS, checked_duration, elapsed_ns};
 use crate::{Error, MAX_MESSAGE_LEN, Status};
+use core::hint::cold_path;
 
 /// The status of a refusal, the limit, and the value that is past it.
 type Breach = (Status, u64, u64);
@@ -63,7 +64,7 @@ impl Limits {
         if self.max_age_ns == 0 {
             return Ok(());
         }
-        rarely();
+        cold_path();
         let (age_ns, lead_ns) = (elapsed_ns(stamp_ns, now_ns), elapsed_ns(now_ns, stamp_ns));
         if age_ns > self.max_age_ns {
             Err((Status::StaleSample, self.max_age_ns, age_ns))

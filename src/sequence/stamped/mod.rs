@@ -14,10 +14,11 @@ pub(crate) use table::SenderId;
 pub use table::{MAX_SOURCES, Source};
 
 use super::Arrival;
-use crate::error::{rarely, require};
+use crate::error::require;
 use crate::time::{SECOND_NS, elapsed_ns};
 use crate::verdict::TypeCheck;
 use crate::{CheckStatus, Error, Status, Verdict};
+use core::hint::cold_path;
 use departed::Departed;
 use table::{Link, Table};
 
@@ -139,7 +140,7 @@ impl<'a, const SLOTS: usize, const DEPARTED: usize> Senders<'a, SLOTS, DEPARTED>
         let slot = match &mut self.lent {
             None => self.table.latest(&mut self.built_in, &sender),
             Some(slots) => {
-                rarely();
+                cold_path();
                 self.table.latest(slots, &sender)
             }
         };
@@ -151,7 +152,7 @@ impl<'a, const SLOTS: usize, const DEPARTED: usize> Senders<'a, SLOTS, DEPARTED>
             verdict.conclude(Status::Ok, CheckStatus::Ok);
             return true;
         }
-        rarely();
+        cold_path();
         false
     }
 

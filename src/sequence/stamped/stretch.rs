@@ -86,7 +86,7 @@ impl Stretch {
     #[inline(always)]
     pub fn push_next(&mut self, point: Point, advance_ns: u64) {
         if (advance_ns >> UNIT) as u32 > self.interval {
-            crate::error::rarely();
+            core::hint::cold_path();
             self.interval = (advance_ns >> UNIT) as u32;
         }
         (self.last_counter, self.last_ns) = (point.counter, point.stamp_ns);
@@ -230,9 +230,5 @@ impl Stretch {
 }
 
 const fn bit_length(count: u32) -> u8 {
-    let mut length = 0;
-    while length < MOST_UNSEEN && count >> length != 0 {
-        length += 1;
-    }
-    length as u8
+    (if count.bit_width() < MOST_UNSEEN { count.bit_width() } else { MOST_UNSEEN }) as u8
 }

@@ -4,9 +4,10 @@ use super::layout::{DataId, Spec};
 use super::method::MethodWord;
 use super::{DataIdMode, Placement};
 use crate::crc::{self, Covered};
-use crate::error::{rarely, require};
+use crate::error::require;
 use crate::wire::Fault;
 use crate::{Error, MAX_MESSAGE_LEN, Status, copy_prefix};
+use core::hint::cold_path;
 
 /// Where the engine finds a channel's data ID. It asks only for what the profile has.
 pub(crate) trait DataIds: Copy {
@@ -150,7 +151,7 @@ pub(crate) fn write<S: Spec, const IS_CLASSIC: bool>(
     let placement = if IS_CLASSIC { &placement.as_classic() } else { placement };
     let (len, offset) = (frame.len(), placement.offset as usize);
     if !placement.allows(len) {
-        rarely();
+        cold_path();
         require(len <= MAX_MESSAGE_LEN, Error::MessageTooLarge)?;
         require(len >= offset + layout.header_len(), Error::BufferTooSmall)?;
         return Err(Error::WrongLength);
