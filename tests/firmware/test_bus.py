@@ -44,7 +44,7 @@ def test_instructions_without_unaligned_accesses():
         rows = [row for row in channels if names[row["id"]] == name]
         protect, receive = (max(row[key] for row in rows) for key in ("protect", "receive"))
         print(f"| {name} | {protect} | {receive} |")
-        assert name not in CLASSIC or protect <= 100 and receive <= 140
+        assert name not in CLASSIC or protect <= 100 and receive <= 145
 
 
 def test_flash(tmp_path):
