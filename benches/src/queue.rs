@@ -90,7 +90,7 @@ pub fn between_threads(stopwatch: &mut Stopwatch, native: &Native) {
         format!("{} ({} to {})", figure(ratios[3]), figure(ratios[0]), figure(ratios[6]))
     };
     let title = "The queue between two threads, 64 B: throughput against rtrb's, median and range of 7 rounds";
-    stopwatch.table(title, &["Interface", "one at a time (1)", "batches of 32 (2)"]);
+    stopwatch.table(title, &["Interface", "one at a time", "batches of 32"]);
     stopwatch.row("Rust", [1, 2].map(spread));
     stopwatch.row("C", [3, 4].map(spread));
 }
