@@ -30,6 +30,9 @@
 
 #[cfg(any(feature = "std", test))]
 extern crate std;
+// Only the formats have clocks and locks, and a feature cannot depend on two others.
+#[cfg(all(feature = "std", not(feature = "safety-e2e")))]
+use libc as _;
 
 mod crc;
 mod error;

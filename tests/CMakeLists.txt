@@ -32,7 +32,8 @@ if(rust_target STREQUAL "thumbv7em-none-eabihf")
 endif()
 
 if(CMAKE_CXX_COMPILER_LOADED AND hosted)
-  foreach(variant 14 17 20 14_with_exceptions)
+  set(NROS_SAFETY_CPP_VARIANTS 14 17 20 14_with_exceptions CACHE STRING "The builds of the C++ tests")
+  foreach(variant ${NROS_SAFETY_CPP_VARIANTS})
     nros_safety_checked_program(cpp${variant}_tests
       c/check.c cpp/main.cpp cpp/values.cpp cpp/formats.cpp cpp/runtime.cpp cpp/exceptions.cpp
       cpp/ownership.cpp cpp/endings.cpp cpp/payloads.cpp cpp/channels.cpp cpp/faults.cpp cpp/circles.cpp)

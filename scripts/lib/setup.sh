@@ -60,7 +60,7 @@ need_cmake() {
 
 need_cargo_tool() {
     export PATH=$tools/bin:$PATH
-    command -v "$1" >/dev/null || cargo install --quiet --locked --root "$tools" "$1" || skip "cannot install $1"
+    command -v "$1" >/dev/null || cargo install --quiet --debug --locked --root "$tools" "$1" || skip "cannot install $1"
 }
 
 # Puts a virtual environment with these packages first on the PATH.
@@ -106,7 +106,12 @@ install_rust_target() {
         # These serve only tests of correctness, so they are compiled quickly.
         [[ $target != *-linux-* ]] || crates=std,panic_abort,panic_unwind,test optimization=0
         mkdir -p "$scratch/src" "$sysroot/lib/rustlib/$target/new"
-        printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$scratch/Cargo.toml"
+        cat >"$scratch/Cargo.toml" <<'TOML'
+cargo-features = ["profile-rustflags"]
+package = { name = "empty", edition = "2024" }
+workspace = {}
+profile.release.package.panic_abort.rustflags = ["-Cpanic=abort"]
+TOML
         echo '#![no_std]' >"$scratch/src/lib.rs"
         env -u RUSTC RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Cembed-bitcode=yes -Copt-level=$optimization" cargo build --quiet --release \
             --manifest-path "$scratch/Cargo.toml" --target "$target" -Zbuild-std=$crates

@@ -7,20 +7,20 @@ need_rust_target aarch64-unknown-linux-gnu
 need_rust_target s390x-unknown-linux-gnu
 need_rust_target "${host%-gnu}-musl"
 
-# Runs the CRC tests for a target on an emulated CPU, which must offer just these paths.
+# Runs the CRC tests on an emulated CPU, which must offer just these paths. Cargo gets the other arguments.
 crc_paths() {
-    local target=$1 runner=$2 paths=$3 output
+    local runner=$1 paths=$2 output
     echo "-- CRC paths on $runner"
-    output=$(cargo test --quiet --locked --package nros-safety --lib --target "$target" \
-        --config "target.$target.runner='$runner'" -- --nocapture 2>&1) || { echo "$output"; return 1; }
+    output=$(cargo test --quiet --locked --package nros-safety --lib --no-default-features --features std "${@:3}" \
+        --config "target.'cfg(unix)'.runner='$runner'" -- --nocapture 2>&1) || { echo "$output"; return 1; }
     grep -F "paths: [$paths\"portable\", \"chosen\"]" <<<"$output" | sed -n 1p
 }
 
 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
-    crc_paths aarch64-unknown-linux-gnu "qemu-aarch64 -L /usr/aarch64-linux-gnu" '"one lane", '
+    crc_paths "qemu-aarch64 -L /usr/aarch64-linux-gnu" '"one lane", ' --target aarch64-unknown-linux-gnu
 if [[ $host == x86_64-* ]]; then
-    crc_paths "$host" "qemu-x86_64 -cpu Westmere" '"one lane", '
-    crc_paths "$host" "qemu-x86_64 -cpu Nehalem" ''
+    crc_paths "qemu-x86_64 -cpu Westmere" '"one lane", '
+    crc_paths "qemu-x86_64 -cpu Nehalem" ''
 fi
 
 # s390x is big-endian.

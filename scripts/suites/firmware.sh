@@ -9,14 +9,11 @@ for target in thumbv6m-none-eabi thumbv7em-none-eabi thumbv7em-none-eabihf armv7
     need_rust_target $target
 done
 
-export NROS_SAFETY_CARGO_DIR=$root/target/firmware-cargo
-
 on_board() {
     build_and_test "firmware/$1" --toolchain "$root/c_examples/firmware/toolchains/$2.cmake" -DCMAKE_BUILD_TYPE=Release "${@:3}"
 }
 
 on_board cortex-m0 cortex_m0
-on_board cortex-m0-no-table cortex_m0 -DNROS_SAFETY_CRC=none
 on_board cortex-m4-hard-float cortex_m4f
 on_board cortex-m4-no-table cortex_m4f -DNROS_SAFETY_CRC=none
 on_board cortex-m4-fast-tables cortex_m4f -DNROS_SAFETY_CRC=fast

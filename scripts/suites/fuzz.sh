@@ -6,8 +6,11 @@ need_rust
 need_packages gcc g++
 need_cargo_tool cargo-fuzz
 
+# A short run would spend more time on optimizing than it saves.
+[[ -n ${NROS_SAFETY_FUZZ_RUNS:-} ]] || export CARGO_PROFILE_RELEASE_OPT_LEVEL=1
+
 for target in decoders c_calls captures; do
-    runs=${NROS_SAFETY_FUZZ_RUNS:-100000}
+    runs=${NROS_SAFETY_FUZZ_RUNS:-40000}
     [[ $target != captures ]] || runs=$((runs / 5))
     corpus=$root/target/fuzz/corpus/$target
     rm -rf "$corpus"

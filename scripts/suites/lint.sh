@@ -17,7 +17,8 @@ for features in ffi ffi,std ffi,safety-e2e,crc-no-table safety-e2e,crc-fast-tabl
     cargo clippy --quiet --locked --target-dir target/lint --package nros-safety --no-default-features --features $features -- -D warnings
 done
 need_rust_target thumbv7em-none-eabihf
-RUSTFLAGS=${RUSTC:+--sysroot=${RUSTC%/*}} cargo clippy --quiet --locked --target-dir target/lint --package nros-safety-clib \
+# Clippy does not run RUSTC, so it is given that one's sysroot.
+RUSTFLAGS=${RUSTC:+--sysroot=${RUSTC%/*}} env -u RUSTC cargo clippy --quiet --locked --target-dir target/lint --package nros-safety-clib \
     --target thumbv7em-none-eabihf --no-default-features --features safety-e2e,aligned-access,sealed -- -D warnings
 RUSTDOCFLAGS="-D warnings" cargo doc --quiet --locked --target-dir target/lint --no-deps --package nros-safety
 sources '*.rs' | xargs rustfmt --check --edition 2024
@@ -45,5 +46,8 @@ sources '*.c' :!c_examples/firmware ':!tests/firmware/me*' ':!*own_libc.c' :!cli
 sources 'c_examples/firmware/*.c' 'tests/firmware/me*.c' '*own_libc.c' ':!*rv32*' ':!*cortex_r.c' | tidy -std=c99 -ffreestanding --target=thumbv7em-none-eabihf
 sources '*cortex_r.c' | tidy -std=c99 -ffreestanding --target=armv7r-none-eabihf
 sources '*rv32.c' | tidy -std=c99 -ffreestanding --target=riscv32
-sources '*.cpp' :!benches | tidy -std=c++14
-sources 'benches/*.cpp' | tidy -std=c++17
+sources '*.cpp' :!benches :!tests | tidy -std=c++14
+# The analyzer would spend minutes on following the long functions of tests into the same headers.
+shallow=(-Xclang -analyzer-config -Xclang mode=shallow)
+sources 'tests/*.cpp' | tidy -std=c++14 "${shallow[@]}"
+sources 'benches/*.cpp' | tidy -std=c++17 "${shallow[@]}"

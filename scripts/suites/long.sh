@@ -6,5 +6,5 @@ NROS_SAFETY_EVIDENCE=long cargo test --quiet --locked --release --package nros-s
 need_packages git cmake ninja-build
 need_python pytest
 # Without a ready command, these have CMake build it.
-env -u NROS_SAFETY_COMMAND pytest -q -p no:cacheprovider tests/package -k builds_the_command
+env -u NROS_SAFETY_COMMAND -u CARGO_PROFILE_COMMAND_OPT_LEVEL pytest -q -p no:cacheprovider tests/package -k builds_the_command
 NROS_SAFETY_FUZZ_RUNS=3000000 source scripts/suites/fuzz.sh

@@ -10,6 +10,6 @@ cargo test --quiet --locked --package nros-safety-headers
 for features in std,crc-no-table std,crc-fast-tables; do
     cargo test --quiet --locked --package nros-safety --lib --no-default-features --features $features
 done
-RUSTFLAGS="--cfg loom" cargo test --quiet --locked --package nros-safety --test loom --test loom_bias --target-dir target/loom
+RUSTFLAGS="--cfg loom" cargo test --quiet --locked --package nros-safety --no-default-features --features std --test loom --test loom_bias --target-dir target/loom
 
 scripts/demo

@@ -14,7 +14,7 @@ folder=target/cmake/asan
 quietly cmake -S . -B $folder -G Ninja -DNROS_SAFETY_TESTS=ON -DNROS_SAFETY_ADAPTERS=OFF \
     -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ "-DCMAKE_C_FLAGS=$sanitize" "-DCMAKE_CXX_FLAGS=$sanitize"
 # Registering Rust's statics needs a symbol that sealing the library makes local.
-RUSTFLAGS="-Zsanitizer=address -Cllvm-args=-asan-globals=0 -Cdebug-assertions" \
+CARGO_PROFILE_RELEASE_OPT_LEVEL=1 RUSTFLAGS="-Zsanitizer=address -Cllvm-args=-asan-globals=0 -Cdebug-assertions" \
     quietly cmake --build $folder --target c_tests cpp14_with_exceptions_tests udp_pipeline
 ctest --test-dir $folder --output-on-failure --no-tests=error --tests-regex '^(c_tests|cpp14_with_exceptions_tests|udp_pipeline)$'
 
@@ -22,7 +22,7 @@ echo "-- ThreadSanitizer"
 export TSAN_OPTIONS="allocator_may_return_null=1 halt_on_error=1"
 # One build serves Rust, C and C++. -Zbuild-std would build twice if only the tests unwound.
 instrumented_cargo() {
-    CARGO_PROFILE_DEV_PANIC=unwind RUSTFLAGS=-Zsanitizer=thread \
+    CARGO_PROFILE_DEV_PANIC=unwind CARGO_PROFILE_TEST_OPT_LEVEL=0 RUSTFLAGS=-Zsanitizer=thread \
         cargo "$1" --quiet --locked -Zbuild-std --target "$host" --target-dir target/tsan --profile test "${@:2}"
 }
 instrumented_cargo build --lib --test api

@@ -176,10 +176,8 @@ def test_the_command_in_the_package(prefix, tmp_path):
 
 
 def test_the_command_from_cargo_install(repository, tmp_path):
-    # This shares the dependencies that scripts/demo builds, and leaves our own crates unoptimized.
+    # This shares the dependencies that scripts/demo builds.
     cheaply = ["--profile", "command", "--target-dir", ROOT / "target"]
-    for crate in ("nros-safety", "nros-safety-cli"):
-        cheaply += ["--config", f"profile.command.package.{crate}.opt-level=0"]
     source = ["--locked", "--git", repository.as_uri(), "nros-safety-cli"]
     run("cargo", "install", *source, "--root", tmp_path, *cheaply, cwd=tmp_path)
     check_the_command(tmp_path / "bin/nros-safety", tmp_path)
