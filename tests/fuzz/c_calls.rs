@@ -293,7 +293,9 @@ libfuzzer_sys::fuzz_target!(|calls: Vec<(u8, Call)>| {
         let result = unsafe { world.make(*slot, call) };
         // A queue counts its refusals, and notes how far the other end has come. A sender that
         // cannot respond forgets the request before, so that it does not answer the wrong client.
-        let may_change = matches!(call, Call::Queue(..) | Call::Respond);
+        // A look into an empty event log leaves its trace in the subscriber's lock.
+        let may_change = matches!(call, Call::Queue(..) | Call::Respond)
+            || result == nros_safety::Error::NoEvent as u32;
         assert!(
             result == 0 || may_change || before == (world.states, world.lent),
             "{call:?} gave {result}"
