@@ -23,6 +23,7 @@ if [[ $host == x86_64-* ]]; then
     crc_paths "qemu-x86_64 -cpu Nehalem" ''
 fi
 
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=1
 # s390x is big-endian.
 for processor in aarch64 s390x; do
     build_and_test $processor -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=$processor-linux-gnu-gcc -DCMAKE_CXX_COMPILER=NOTFOUND \

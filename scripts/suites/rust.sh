@@ -3,7 +3,8 @@
 
 need_rust
 need_packages gcc g++ clang cmake gcc-arm-none-eabi libnewlib-arm-none-eabi
-cargo test --quiet --locked
+# The suite cmake has the same C++ tests.
+cargo test --quiet --locked -- --exact --skip cpp14
 test_command
 cargo test --quiet --locked --package nros-safety-headers
 
