@@ -1951,9 +1951,9 @@ nros_safety_result nros_safety_user_data_from_secured_tlv(nros_safety_user_data 
 
 // A queue's state. It keeps the two ends on separate cache lines.
 typedef struct {
-    uint64_t opaque[24];
+    uint64_t opaque[32];
 } nros_safety_queue;
-NROS_SAFETY_ASSERT_SIZE(nros_safety_queue, 192);
+NROS_SAFETY_ASSERT_SIZE(nros_safety_queue, 256);
 
 // One message of a batch.
 typedef struct {

@@ -4,15 +4,15 @@
 
 use crate::ffi::prelude::*;
 use crate::queue::{Consumer, Producer, Queue, QueueStats};
-use core::ops::ControlFlow;
-use core::sync::atomic::AtomicU32;
+use core::{ops::ControlFlow, sync::atomic::AtomicU32};
 
 /// C has no guards, so what each end has lent is noted here, away from the other end's cache lines.
 #[repr(C)]
 pub(crate) struct Stored {
-    reserved: AtomicU32,
     queue: Queue<'static>,
     peeked: AtomicU32,
+    _gap: [u8; 64],
+    reserved: AtomicU32,
 }
 
 /// One message of a batch.
@@ -43,7 +43,7 @@ unsafe fn consumer<'a>(queue: *mut nros_safety_queue) -> Result<(Consumer<'a>, &
 
 export!(
     /// A queue's state. It keeps the two ends on separate cache lines.
-    type nros_safety_queue = Pinned<Stored, Words<24>, Kind<1>>;
+    type nros_safety_queue = Pinned<Stored, Words<32>, Kind<1>>;
 
     /// Makes an empty queue of exactly `depth` messages (0 means 64) of up to `max_len` bytes each.
     /// `storage` is an array of NROS_SAFETY_QUEUE_WORDS(depth, max_len), and the queue's from now on.
@@ -56,8 +56,9 @@ export!(
     ) {
         state::place(queue)?;
         let words = (storage_bytes / 8).min(crate::queue::storage_words(depth, max_len));
-        let made = Queue::new(slice_mut(storage, words)?, depth, max_len)?;
-        state::init(queue, || Ok(Stored { reserved: 0.into(), queue: made, peeked: 0.into() }))
+        let (made, _gap) = (Queue::new(slice_mut(storage, words)?, depth, max_len)?, [0; _]);
+        let [peeked, reserved] = Default::default();
+        state::init(queue, || Ok(Stored { queue: made, peeked, _gap, reserved }))
     }
 
     /// Copies a message in. NROS_SAFETY_QUEUE_FULL and NROS_SAFETY_MESSAGE_TOO_LARGE count as refusals.

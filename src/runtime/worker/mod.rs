@@ -65,8 +65,7 @@ where
         on_failure: impl FnMut(Failure<W::Error>, &[u8]) + Send + 'static,
     ) -> Result<Self, Error> {
         let clock = publisher.clock().clone();
-        let publish = Publisher::publish_at;
-        Self::spawn(publisher, publish, clock, depth, max_len, on_failure)
+        Self::spawn(publisher, Publisher::publish_at, clock, depth, max_len, on_failure)
     }
 }
 
