@@ -26,6 +26,7 @@ impl<'a> Text<'a> {
         self
     }
 
+    #[cfg_attr(feature = "std", inline(always))]
     pub(crate) fn str(&mut self, text: &str) -> &mut Self {
         let end = self.len.saturating_add(text.len());
         if let Some(place) = self.buffer.get_mut(self.len..end) {
@@ -45,7 +46,10 @@ impl<'a> Text<'a> {
             }
             powers
         };
-        let digits = POWERS_OF_TEN.iter().take_while(|&&power| power <= value).count().max(1);
+        if value < 10 {
+            return self.byte(b'0' + value as u8);
+        }
+        let digits = POWERS_OF_TEN.iter().take_while(|&&power| power <= value).count();
         for &power in POWERS_OF_TEN.iter().take(digits).rev() {
             // Four binary steps: an optimizer turns a subtraction loop back into a division.
             let mut digit = 0;
