@@ -78,21 +78,35 @@ pub fn hamming_distance(payload_len: usize) -> Result<u32, Error> {
     Ok(crc::hamming_distance(Crc16::DISTANCES, CRC + payload_len))
 }
 
-/// Looks for the cause of a CRC failure. Padding is found by running the CRC backwards over it.
-#[cold]
+/// Looks for the cause of a CRC failure, unless it is plain damage at first sight.
+#[inline(always)]
 pub(crate) fn diagnose(header: &[u8; HEADER_LEN], payload: &[u8], verdict: &mut Verdict) {
+    let may_be_padded = match *payload {
+        [.., 0x00 | 0x55 | 0xaa | 0xcc | 0xff] => true,
+        [.., before, last] => before == last,
+        _ => false,
+    };
+    if may_be_padded || matches!(header[CRC], 0 | 0xff) {
+        find_cause(header, payload, verdict);
+    }
+}
+
+/// Padding is found by running the CRC backwards over it.
+#[cold]
+fn find_cause(header: &[u8; HEADER_LEN], payload: &[u8], verdict: &mut Verdict) {
     const MOST_PADDING: u16 = 63;
-    let (polynomial, mut register) = (Crc16::PARAMETERS.polynomial as u16, verdict.expected as u16);
+    const { assert!(Crc16::PARAMETERS.polynomial == 1 << 12 | 1 << 5 | 1) };
+    let mut register = verdict.expected as u16;
     if is_blank(header) {
         verdict.hint = Hint::BlankHeader;
         return;
     }
     let fill = payload.iter().rev().take_while(|&byte| Some(byte) == payload.last());
     for (count, &byte) in (1..=MOST_PADDING).zip(fill) {
-        for _ in 0..8 {
-            register = (register ^ ((register & 1) * (polynomial & !1))).rotate_right(1);
-        }
-        register ^= u16::from(byte) << 8;
+        // The multiple of the polynomial that this byte added shows in the register's low byte.
+        let factor = (register ^ register << 5) & 0xff;
+        let low = (register ^ factor << 12 ^ factor << 5) >> 8;
+        register = (factor ^ factor >> 4 ^ u16::from(byte)) << 8 | low;
         if register == verdict.received as u16 {
             return verdict.note_padding(count.into());
         }

@@ -63,8 +63,9 @@ impl Fault {
 }
 
 /// Whether a header looks as if nobody had written it.
+#[inline(always)]
 fn is_blank(header: &[u8]) -> bool {
-    [0, 0xff].into_iter().any(|fill| header.iter().all(|&byte| byte == fill))
+    matches!(*header, [fill @ (0 | 0xff), ..] if header.iter().all(|&byte| byte == fill))
 }
 
 /// The `N` bytes at `AT` in a header.

@@ -46,7 +46,11 @@ fn read_as<S: Spec, const IS_CLASSIC: bool>(
     verdict.crc_valid = header.is_intact.map_or(-1, i8::from);
     if let Err(Fault { status, expected, received }) = outcome {
         verdict.refuse(status, expected, received);
-        find_cause(framing, frame, verdict);
+        verdict.autosar_status = refusal(status, layout.synchronizes);
+        // A CRC that is not blank has no cause that the frame's looks could show.
+        if status != Status::CrcFailure || matches!(received as u8, 0 | 0xff) {
+            find_cause(framing, frame, verdict);
+        }
     }
     outcome.is_ok()
 }
@@ -73,14 +77,13 @@ fn describe(
     }
 }
 
-/// Adds the standard's status, and what the frame's looks suggest.
+/// Adds what the frame's looks suggest.
 #[cold]
 #[inline(never)]
 fn find_cause(framing: &Framing, frame: &[u8], verdict: &mut Verdict) {
     let (layout, offset, len) =
         (&framing.profile.layout, framing.placement.offset as usize, frame.len());
     let header_end = offset + layout.header_len();
-    verdict.autosar_status = refusal(verdict.status, layout.synchronizes);
     if verdict.status == Status::SchemaViolation {
         if len < header_end {
             (verdict.status, verdict.expected) = (Status::HeaderTooShort, header_end as u64);
