@@ -21,6 +21,9 @@ std::thread_local! {
     static THREAD_ID: Cell<u32> = const { Cell::new(0) };
 }
 
+/// The ID of the process's only thread, or 0. In a shared library, a thread's own variable takes a call.
+static ONLY_THREAD_ID: AtomicU32 = AtomicU32::new(0);
+
 /// How many forks lie between the first process and this one.
 static FORKS: AtomicU32 = AtomicU32::new(0);
 
@@ -92,6 +95,7 @@ fn thread_id() -> u32 {
 fn learn_thread_id() -> u32 {
     extern "C" fn in_child() {
         THREAD_ID.set(0);
+        ONLY_THREAD_ID.store(0, Relaxed);
         FORKS.fetch_add(1, Relaxed);
     }
     static IS_REGISTERED: AtomicU32 = AtomicU32::new(0);
@@ -106,6 +110,9 @@ fn learn_thread_id() -> u32 {
             }
         }
         THREAD_ID.set(libc::syscall(libc::SYS_gettid) as u32);
+    }
+    if is_alone() {
+        ONLY_THREAD_ID.store(THREAD_ID.get(), Relaxed);
     }
     THREAD_ID.get()
 }
@@ -195,11 +202,11 @@ impl RawLock {
 
     #[inline(always)]
     pub fn try_lock(&self) -> bool {
+        if let (true, thread @ 1..) = (is_alone(), ONLY_THREAD_ID.load(Relaxed)) {
+            return change_plainly(&self.word, 0, thread) && self.keep();
+        }
         let thread = thread_id();
         let take = || change_plainly(&self.word, 0, thread);
-        if is_alone() {
-            return take() && self.keep();
-        }
         self.bias.alone::<Membarrier, _>(thread, take).unwrap_or_else(|| {
             self.bias.admit::<Membarrier>(thread).is_ok()
                 && self.word.compare_exchange(0, thread, Acquire, Relaxed).is_ok()
