@@ -457,3 +457,20 @@ fn too_little_state_is_refused() {
     let bus = Bus::start(table.get(), state.slots(), 0).unwrap();
     assert_eq!(bus.with_counts(&mut []).err(), Some(Error::BufferTooSmall));
 }
+
+#[test]
+fn only_a_header_whose_crc_and_counter_are_blank_is_called_blank() {
+    let config = Config { max_len: 8, ..Config::new(PROFILE_01) };
+    let mut rig = Rig::new(config, PERIODIC);
+    for (header, is_blank) in [([0, 0x50], true), ([0, 0x53], false), ([7, 0x50], false)] {
+        let frame = [&header[..], &[1, 2, 3, 4, 5, 6]].concat();
+        let outcome = rig.take(&frame, 1);
+        let on_bus = rig.bus.sample(&outcome, &frame).unwrap().verdict;
+        let bare = nros_safety::autosar::Receiver::new(&config).unwrap().validate(&frame);
+        for verdict in [on_bus, bare] {
+            let found =
+                (verdict.status, verdict.crc_valid, verdict.hint == nros_safety::Hint::BlankHeader);
+            assert_eq!(found, (Status::CrcFailure, 0, is_blank), "{header:?}");
+        }
+    }
+}

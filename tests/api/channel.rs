@@ -6,6 +6,7 @@ use nros_safety::autosar::{self, Config, Framing, Profile, SomeipCoverage};
 use nros_safety::channel::{Channel, Supervision};
 use nros_safety::runtime::{Publisher, Subscriber};
 use nros_safety::supervision::{Metrics, StateMachineConfig};
+use nros_safety::time::TIME_UNKNOWN;
 use nros_safety::{
     ChannelState, Error, Liveness, Message, Protect, Status, Validate, attachment, frame, wire,
 };
@@ -209,4 +210,47 @@ fn a_profiles_channel_releases_no_backlog_and_takes_a_missed_cycle_for_an_empty_
     assert_eq!((released(20, 10 * MS, true), released(5, 10 * MS, false)), (0, 5));
     // An empty queue long ago says nothing of now.
     assert_eq!(released(20, 10 * MS, true) + released(1, 39_000 * MS, false), 0);
+}
+
+#[test]
+fn a_channel_goes_by_its_own_limits_and_tells_a_silence_that_an_empty_cycle_has_found() {
+    let mut limits = StateMachineConfig::DEFAULT;
+    (limits.init.min_ok, limits.valid.min_ok) = (1, 1);
+    let watch = Supervision { state_machine: Some(limits), ..WATCH };
+    let config = profile("5").config(8);
+    let mut channel = Channel::new(autosar::ends(&config).unwrap(), &watch, 0).unwrap();
+    let exchange = |channel: &mut Channel<_, &Supervision>, now_ns| {
+        let (mut bytes, mut side) = ([7; 8], [0; _]);
+        // A profile needs no time for stamps.
+        let message = channel.send(&mut bytes, &mut side, TIME_UNKNOWN).unwrap().message;
+        channel.receive(message, TIME_UNKNOWN, now_ns).payload().is_some()
+    };
+    assert_eq!([10, 20].map(|ms| exchange(&mut channel, ms * MS)), [false, true]);
+    _ = channel.no_new_data(100 * MS);
+    exchange(&mut channel, 101 * MS);
+    assert_eq!(
+        [0, 1].map(|_| channel.poll(102 * MS).liveness),
+        [Liveness::Silent, Liveness::Alive]
+    );
+}
+
+#[test]
+fn a_channel_of_frames_needs_both_times_and_measures_silences_on_the_monotonic_one() {
+    let config = frame::Config::default();
+    let ends = (frame::Sender::new(&config), frame::Receiver::new(&config).unwrap());
+    let mut channel = Channel::new(ends, &WATCH, 0).unwrap();
+    let (mut bytes, mut side) = ([7; 24], [0; _]);
+    assert_eq!(channel.send(&mut bytes, &mut side, TIME_UNKNOWN).err(), Some(Error::ClockFailed));
+    for cycle in 1..20 {
+        let message = channel.send(&mut bytes, &mut side, cycle * MS).unwrap().message;
+        assert_eq!(
+            channel.receive(message, TIME_UNKNOWN, cycle * MS).verdict.status,
+            Status::NotChecked
+        );
+        // The receiver's calendar is set forward by an hour.
+        let now_ns = cycle * MS + cycle / 10 * 3_600_000 * MS;
+        assert_eq!(channel.receive(message, now_ns, cycle * MS).verdict.status, Status::Ok);
+    }
+    channel.ends_mut().reset();
+    assert_eq!(channel.receive(bytes[..].into(), 0, 20 * MS).verdict.status, Status::Ok);
 }

@@ -13,6 +13,7 @@ mod bus;
 mod bus_against_bare;
 mod bus_tables;
 mod c_subscriber;
+mod calm;
 mod channel;
 mod creep;
 mod custom;

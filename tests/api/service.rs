@@ -169,3 +169,33 @@ fn what_cannot_work_is_refused_at_the_start() {
     }
     assert_eq!([0, 1].map(|run| start(&[request, response], run)), [Some(Error::BadRun), None]);
 }
+
+#[test]
+fn an_event_that_the_node_only_sends_is_not_received() {
+    let channel = Description {
+        direction: nros_safety::bus::Direction::Send,
+        ..event(config(PROFILE_04, 1))
+    };
+    let [mut server, mut other] = pair(&[channel]);
+    assert_eq!(other.take(&server.notify(b"stop"), 0).sample.verdict.status, Status::UnknownId);
+}
+
+#[test]
+fn a_first_timeout_may_be_set_and_a_fall_between_two_polls_is_told() {
+    let [mut server, mut client] =
+        pair(&[Description { first_timeout_ms: 50, ..event(config(PROFILE_04, 1)) }]);
+    assert_eq!(server.poll(51 * MS)[0].health.liveness, Liveness::NeverSpoke);
+    for cycle in 1..30 {
+        let mut message = server.notify(b"stop");
+        *message.last_mut().unwrap() ^= u8::from(cycle == 11 || cycle == 12);
+        _ = client.take(&message, cycle * 10 * MS);
+        if cycle == 10 {
+            assert_eq!(client.poll(100 * MS).len(), 1);
+        }
+    }
+    let told: Vec<_> =
+        client.poll(290 * MS).iter().map(|report| (report.id, report.sample.to_string())).collect();
+    let change = |from, to| (EVENT, format!("state_changed: the channel went from {from} to {to}"));
+    assert_eq!(told, [change("valid", "invalid"), change("invalid", "valid")]);
+    assert_eq!(client.service.health(0).map(|health| health.state), Ok(ChannelState::Valid));
+}

@@ -267,3 +267,40 @@ fn a_method_without_responses_has_no_call_and_wants_no_answer() {
     assert_eq!((report.sample.payload(), report.request.wants_answer), (Some(&b"go"[..]), false));
     assert!(client.poll(9_000 * MS).is_empty());
 }
+
+#[test]
+fn each_refusal_of_an_intact_request_has_its_own_status_code_and_sentence() {
+    use nros_safety::AutosarStatus::{Ok, OkSomeLost, Repeated, WrongSequence};
+    let (mut server, sent) = (server(1), requests::<3>(&mut client(1, 1)));
+    let mut take = |index: usize| {
+        let Report { request, sample, .. } = server.take(&sent[index], 0);
+        let is_overtaken = sample.to_string().contains("older than one that has come already");
+        (sample.verdict.autosar_status, request.error_code, request.wants_answer, is_overtaken)
+    };
+    let [repeated, wrong] =
+        [ReturnCode::E2eRepeated, ReturnCode::E2eWrongSequence].map(|it| it as u8);
+    assert_eq!([take(0), take(2)], [(Ok, 0, true, false), (OkSomeLost, 0, true, false)]);
+    assert_eq!([take(2), take(0)], [(Repeated, repeated, false, false); 2]);
+    assert_eq!(take(1), (WrongSequence, wrong, true, true));
+}
+
+#[test]
+fn a_request_that_is_not_usable_cannot_get_a_result() {
+    let (mut server, sent) = (server(1), requests::<2>(&mut client(1, 1)));
+    assert_eq!(status(&mut server, &sent[1], 0), Status::Ok);
+    let Report { mut request, .. } = server.take(&sent[0], 0);
+    let outcome = server.service.respond(&mut request, 0, b"", &mut Datagram::new(&mut [0; 64]));
+    assert_eq!(outcome, Err(Error::NotAUsableRequest));
+}
+
+#[test]
+fn a_call_waits_for_its_channels_timeout_and_its_report_says_how_long_it_was() {
+    let [request, response] = channels();
+    let mut client =
+        Node::start(&[request, Description { timeout_ms: 20, ..response }], (1, 1), 0, 0);
+    client.call(METHOD, b"", 0);
+    assert!(client.poll(20 * MS).is_empty());
+    let [Report { id, channel, sample, .. }] = client.poll(25 * MS)[..] else { panic!() };
+    let times = (sample.verdict.expected as i64, sample.verdict.received as i64);
+    assert_eq!((id, channel, sample.verdict.crc_valid, times), (METHOD, 1, -1, (20 * MS, 25 * MS)));
+}

@@ -26,12 +26,12 @@ impl Reader for Inbox {
     }
 }
 
-fn receiver() -> frame::Receiver<'static> {
+pub fn receiver() -> frame::Receiver<'static> {
     frame::Receiver::new(&frame::Config { data_id: DATA_ID, source_id: 1, ..Default::default() })
         .unwrap()
 }
 
-fn frame(counter: u64, payload: &[u8]) -> Vec<u8> {
+pub fn frame(counter: u64, payload: &[u8]) -> Vec<u8> {
     Format::Frame.message(1, counter, 0, payload)
 }
 
@@ -282,52 +282,5 @@ fn a_payload_is_not_released_after_a_callback_that_outlasts_the_watchdog() {
         );
         let snapshot = metrics.snapshot();
         assert_eq!((snapshot.lost, snapshot.health.liveness), (2, Liveness::Silent));
-    }
-}
-
-struct FailingMonotonic<'a>(&'a Cell<i64>);
-
-impl nros_safety::time::Clock for FailingMonotonic<'_> {
-    fn now_ns(&self) -> i64 {
-        0
-    }
-
-    fn monotonic_ns(&self) -> i64 {
-        self.0.get()
-    }
-}
-
-#[test]
-fn no_message_is_checked_without_a_monotonic_time_however_healthy_the_stream_was() {
-    const UNKNOWN: i64 = nros_safety::time::TIME_UNKNOWN;
-    let (metrics, monotonic_ns) = (Metrics::new("").unwrap(), Cell::new(0));
-    let clock = FailingMonotonic(&monotonic_ns);
-    let mut subscriber = Subscriber::with_clock(receiver(), (), &metrics, clock).unwrap();
-    for counter in 1..=40 {
-        assert!(subscriber.deliver(frame(counter, b"a")[..].into()).verdict.is_valid());
-    }
-    let next = frame(41, b"a");
-    assert_eq!(subscriber.deliver_at(next[..].into(), UNKNOWN).verdict.status, Status::NotChecked);
-    monotonic_ns.set(UNKNOWN);
-    for _ in 0..3 {
-        assert_eq!(subscriber.deliver(next[..].into()).verdict.status, Status::NotChecked);
-    }
-}
-
-#[test]
-fn a_healthy_stream_may_wait_for_the_timeout_and_no_longer() {
-    let (metrics, now_ns) = (Metrics::new("").unwrap(), Cell::new(0));
-    let config = autosar::Config { max_len: 8, ..autosar::Config::new(autosar::PROFILE_05) };
-    let (mut sender, receiver) = autosar::ends(&config).unwrap();
-    let subscriber = Subscriber::with_clock(receiver, (), &metrics, || now_ns.get()).unwrap();
-    let mut subscriber = subscriber.with_watchdog(1000, Watched::AnySender).unwrap();
-    for (waited_ns, count, status) in [(1000, 40, Status::Ok), (1001, 1, Status::WaitedTooLong)] {
-        for _ in 0..count {
-            let mut frame = [0; 8];
-            sender.protect(&mut frame).unwrap();
-            now_ns.set(now_ns.get() + 10);
-            let sample = subscriber.deliver_at(frame[..].into(), now_ns.get() - waited_ns);
-            assert_eq!(sample.verdict.status, status);
-        }
     }
 }

@@ -192,3 +192,52 @@ fn every_verdict_reads_as_a_whole_sentence() {
         );
     }
 }
+
+#[test]
+fn a_status_with_several_causes_has_a_sentence_for_each() {
+    use nros_safety::{AutosarStatus, Hint};
+    let of = |status, expected, received, gap| Verdict {
+        expected,
+        received,
+        gap,
+        ..crate::verdict(status)
+    };
+    let hinted = |status, hint| Verdict { hint, ..of(status, 3, 1, 0) };
+    let cases = [
+        (of(Status::Restarted, 5, 5, 0), "has taken over a slot"),
+        (of(Status::Restarted, 5, 5, 4), "the sender restarted, and 4 were lost"),
+        (of(Status::Restarted, 5, 9, 4), "a clock stepped or the sender restarted"),
+        (of(Status::Restarted, 9, 1, 0), "the sender restarted: expected counter 9"),
+        (of(Status::SchemaViolation, 9, 1, 0), "must be at least 9"),
+        (hinted(Status::Unprotected, Hint::None), "the attachment has 1 bytes"),
+        (hinted(Status::WrongMethod, Hint::None), "expected method word"),
+        (hinted(Status::WrongMethod, Hint::ErrorReply), "an error reply"),
+        (hinted(Status::OutOfOrder, Hint::None), "lies behind a message"),
+        (
+            Verdict { autosar_status: AutosarStatus::Ok, ..of(Status::OutOfOrder, 3, 1, 0) },
+            "among the last 64",
+        ),
+        (of(Status::WaitedTooLong, 3, 4, 0), "up to 4 ns"),
+        (
+            Verdict { crc_valid: -1, ..of(Status::LivenessChanged, 0, 0, 0) },
+            ": the sender is alive",
+        ),
+        (Verdict { crc_valid: -1, ..of(Status::SequenceGap, 1, 2, 1) }, "; it has no CRC"),
+    ];
+    for (verdict, words) in cases {
+        assert!(verdict.to_string().contains(words), "{verdict}");
+    }
+}
+
+#[test]
+fn a_padded_frame_is_named_for_each_usual_fill_and_for_any_that_repeats() {
+    let config = nros_safety::frame::Config::default();
+    let mut frame = *b"..................brake";
+    nros_safety::frame::Sender::new(&config).protect(&mut frame, 0).unwrap();
+    let once = [0x00, 0x55, 0xaa, 0xcc, 0xff].map(|fill| (fill, 1));
+    for (fill, len) in (0..=255).map(|fill| (fill, 2 + u16::from(fill) % 60)).chain(once) {
+        let padded = [&frame[..], &vec![fill; len.into()]].concat();
+        let verdict = nros_safety::frame::Receiver::new(&config).unwrap().validate(&padded, 0);
+        assert_eq!((verdict.status, verdict.padding_len), (Status::CrcFailure, len), "{fill}");
+    }
+}
