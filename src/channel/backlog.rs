@@ -18,6 +18,18 @@ pub(crate) enum Route {
 }
 
 impl Route {
+    /// This route, whose kind is `KIND` if that is below 3, in a form that the compiler can fold.
+    #[cfg(feature = "ffi")]
+    #[inline(always)]
+    pub fn known<const KIND: usize>(self) -> Self {
+        match (KIND, self) {
+            (0, _) => Self::Delivered,
+            (1, Self::Arrived(_)) | (3.., _) => self,
+            (1, _) => Self::Arrived(crate::time::TIME_UNKNOWN),
+            (2, _) => Self::Read,
+        }
+    }
+
     /// A number below 4, which the rare routes share.
     #[cfg(feature = "ffi")]
     #[inline(always)]

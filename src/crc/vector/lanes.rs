@@ -49,6 +49,7 @@ pub(super) unsafe fn load_first_lane<L: Lane>(bytes: &[u8], len: usize) -> L {
     // SAFETY: the first load has its 16 bytes, and `len` is at most 16.
     unsafe {
         if bytes.len() < 16 {
+            core::hint::cold_path();
             return L::splat(short_lane(bytes));
         }
         right_aligned(bytes.as_ptr(), len)

@@ -4,7 +4,6 @@ use super::subscriber_state::{Given, Out, Receivers, Stored};
 use super::{checker::Step, lent::Format, sample::nros_safety_sample, verdict};
 use crate::channel::inlet::{Clocks, Input};
 use crate::{channel::Recheck, channel::backlog::Route, ffi::prelude::*};
-use core::hint::assert_unchecked;
 
 /// Stands for a route's kind in code that takes every route, and a type check too.
 const ANY: usize = usize::MAX;
@@ -47,9 +46,7 @@ unsafe fn receive<S: Format, const KIND: usize>(
     route: Route,
     to: Out,
 ) -> Result {
-    // SAFETY: this function's place among the receivers is the route's kind.
-    unsafe { assert_unchecked(KIND == ANY || route.kind() == KIND) };
-    let life = Life::default();
+    let (route, life) = (route.known::<KIND>(), Life::default());
     let step = begin(it, &life, Patience::Endless, to)?;
     complete(given, route, to, |input| match (*it).config.type_check.filter(|_| KIND == ANY) {
         Some(_) => step.check_type::<S>(input),
@@ -80,9 +77,7 @@ unsafe fn shortcut<S: Format, const KIND: usize>(
     route: Route,
     to: Out,
 ) -> Result {
-    // SAFETY: as in `receive`.
-    unsafe { assert_unchecked(route.kind() == KIND) };
-    let life = Life::default();
+    let (route, life) = (route.known::<KIND>(), Life::default());
     let step = begin(stored, &life, Patience::Endless, to)?;
     let Step { mut turn, times, out, .. } = step.read(Clocks::Both);
     let inlet = &mut turn.get().map_err(|error| fail(to, error))?.inlet;

@@ -52,10 +52,12 @@ impl Limits {
 
     #[inline(always)]
     pub(super) fn check_length(&self, len: usize) -> Result<(), Breach> {
-        if self.min_payload_len <= len && len <= self.max_payload_len {
+        let Self { min_payload_len, max_payload_len, .. } = *self;
+        if len.wrapping_sub(min_payload_len) <= max_payload_len - min_payload_len {
             return Ok(());
         }
-        let limit = len.max(self.min_payload_len).min(self.max_payload_len);
+        cold_path();
+        let limit = len.max(min_payload_len).min(max_payload_len);
         Err((Status::SchemaViolation, limit as u64, len as u64))
     }
 

@@ -203,7 +203,8 @@ impl RawLock {
     #[inline(always)]
     pub fn try_lock(&self) -> bool {
         if let (true, thread @ 1..) = (is_alone(), ONLY_THREAD_ID.load(Relaxed)) {
-            return change_plainly(&self.word, 0, thread) && self.keep();
+            // It takes a second thread to find a lock abandoned.
+            return change_plainly(&self.word, 0, thread);
         }
         let thread = thread_id();
         let take = || change_plainly(&self.word, 0, thread);
