@@ -83,6 +83,8 @@ fn round(stopwatch: &mut Stopwatch, native: &Native) -> [f64; 5] {
 
 /// The cores that the threads get, and so the cost of a cache line, vary from moment to moment.
 pub fn between_threads(stopwatch: &mut Stopwatch, native: &Native) {
+    // The times depend on where the two cores lie, so only those taken together may be compared.
+    stopwatch.counts_earlier_rounds = false;
     let rounds = [(); 7].map(|()| round(stopwatch, native));
     let spread = |case: usize| {
         let mut ratios = rounds.map(|times| times[0] / times[case]);

@@ -8,6 +8,8 @@ pub struct Stopwatch {
     criterion: Criterion,
     folder: PathBuf,
     count: usize,
+    /// Other work on the machine can outlast all samples, so earlier rounds usually count too.
+    pub counts_earlier_rounds: bool,
     pub report: String,
 }
 
@@ -20,7 +22,7 @@ impl Stopwatch {
             .measurement_time(Duration::from_millis(40))
             .sample_size(21)
             .nresamples(1001);
-        Self { criterion, folder, count: 0, report: String::new() }
+        Self { criterion, folder, count: 0, counts_earlier_rounds: true, report: String::new() }
     }
 
     /// Nanoseconds a call in the quickest sample, which other work on the machine disturbed least.
@@ -49,10 +51,9 @@ impl Stopwatch {
             samples[key].as_array().unwrap().iter().map(|number| number.as_f64().unwrap())
         };
         let times = numbers("times").zip(numbers("iters")).map(|(time, calls)| time / calls);
-        // Other work on the machine can outlast all samples, so earlier rounds count too.
         let record = self.folder.join(format!("{}.best", self.count));
-        let earlier = std::fs::read_to_string(&record).map_or(f64::MAX, |it| it.parse().unwrap());
-        let best = times.fold(earlier, f64::min);
+        let earlier = std::fs::read_to_string(&record).ok().filter(|_| self.counts_earlier_rounds);
+        let best = times.fold(earlier.map_or(f64::MAX, |it| it.parse().unwrap()), f64::min);
         std::fs::write(record, best.to_string()).unwrap();
         best
     }
