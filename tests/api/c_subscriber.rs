@@ -163,7 +163,7 @@ fn frames_get_the_same_samples_and_counts_in_c_and_in_rust() {
         let watched = if seed % 2 == 0 { Watched::AnySender } else { Watched::SourceId(1) };
         let make = |source_id, counter: u64, stamp_ns| {
             // Now and then the next counter comes intact from another channel.
-            let data_id = DATA_ID + u16::from(counter % 97 == 0);
+            let data_id = DATA_ID + u16::from(counter.is_multiple_of(97));
             let mut sender = frame::Sender::new(&frame::Config { data_id, source_id, ..config });
             let mut bytes = vec![7; 23];
             sender.set_counter(counter as u32);
